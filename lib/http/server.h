@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+namespace goodput::http {
+
+struct Call {
+  std::string method;
+  /// Decoded, without the query.
+  std::string path;
+  std::map<std::string, std::string> query;
+  /// Names are in lower case.
+  std::map<std::string, std::string> headers;
+  std::string body;
+  /// The address that the peer connected to.
+  std::string localAddress;
+};
+
+struct Answer {
+  int status = 200;
+  std::string contentType = "text/plain; charset=utf-8";
+  std::string body;
+  std::map<std::string, std::string> headers;
+};
+
+/// Answers one call. It may be kept and used later, once, from any thread.
+using Respond = std::function<void(Answer)>;
+/// Runs on the server's one thread, so it must not block.
+using Handler = std::function<void(const Call&, Respond)>;
+
+struct ServerOptions {
+  /// HOST:PORT. Port 0 takes a free one; an empty host means every address.
+  std::string listen;
+  std::size_t maxBodyBytes = std::size_t{64} << 10;
+  std::size_t maxConnections = 256;
+};
+
+/// Serves from construction to destruction. Throws, naming the address, if it cannot listen.
+class Server {
+ public:
+  Server(const ServerOptions& options, Handler handler);
+  ~Server();
+
+  int port() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace goodput::http
