@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "kube/client.h"
+#include "kube/store.h"
+
+namespace goodput::kube {
+
+struct InformerOptions {
+  /// Empty for all namespaces.
+  std::string ns;
+  std::string labelSelector;
+  std::string fieldSelector;
+  /// Each watch lasts one to two times this. It bounds how long a proxy that has gone silent, but
+  /// still answers TCP keep-alives, can hide changes.
+  std::chrono::seconds watchTimeout{60};
+};
+
+/// Keeps a Store equal to a collection by listing and watching it, on a thread of its own, from
+/// construction to destruction. It recovers from every failure by itself.
+class Reflector {
+ public:
+  Reflector(Client& client, const Resource& resource, InformerOptions options, Store& store);
+  ~Reflector();
+
+  std::string problem() const;
+  bool missing() const;
+
+ private:
+  class Loop;
+  std::unique_ptr<Loop> loop_;
+};
+
+}  // namespace goodput::kube
