@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -27,7 +28,8 @@ struct Answer {
   std::map<std::string, std::string> headers;
 };
 
-/// Answers one call. It may be kept and used later, once, from any thread.
+/// Answers one call. It may be kept and used later, once, from any thread, also when the peer or
+/// the server is gone. Dropped unused, it answers 500.
 using Respond = std::function<void(Answer)>;
 /// Runs on the server's one thread, so it must not block.
 using Handler = std::function<void(const Call&, Respond)>;
@@ -36,8 +38,15 @@ struct ServerOptions {
   /// HOST:PORT. Port 0 takes a free one; an empty host means every address.
   std::string listen;
   std::size_t maxBodyBytes = std::size_t{64} << 10;
+  /// Further connections are closed at once.
   std::size_t maxConnections = 256;
+  /// For a connection's first header, for each body and for each answer to be taken.
+  std::chrono::milliseconds transferTimeout = std::chrono::seconds(30);
+  /// Between an answer and the next header on the same connection.
+  std::chrono::milliseconds idleTimeout = std::chrono::minutes(2);
 };
+
+class Listener;
 
 /// Serves from construction to destruction. Throws, naming the address, if it cannot listen.
 class Server {
@@ -48,8 +57,7 @@ class Server {
   int port() const;
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Listener> listener_;
 };
 
 }  // namespace goodput::http

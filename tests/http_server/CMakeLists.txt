@@ -1,0 +1,1 @@
+goodput_test(http_server LIBRARIES goodput::http_server)
