@@ -1,0 +1,72 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/checks/finding.h"
+#include "model/economics/gpu_load.h"
+#include "model/fleet.h"
+#include "model/sample.h"
+
+namespace goodput::model {
+
+/// What is known of one node. It outlives the sample, which is many times larger.
+struct Diagnosis {
+  std::string nodeUid;
+  /// Worst first. A check whose signal the node never had is left out.
+  std::vector<Finding> findings;
+  /// From the checks that may taint.
+  State health = State::Unknown;
+  std::vector<GpuLoad> gpus;
+  /// From the node's storage tier.
+  std::optional<double> readMBps;
+  /// The sources of its stalled network mounts.
+  std::vector<std::string> stalledSources;
+
+  const Finding* finding(std::string_view check) const;
+  /// The fault that explains the node's losses: a rebuilding array, not the busy disk under it.
+  const Finding* rootCause() const;
+};
+
+struct TierLoad {
+  /// Over the nodes whose reads are measured.
+  double readMBps = 0;
+  int measuredNodes = 0;
+  /// Its declared shared bandwidth is used up.
+  bool saturated = false;
+  /// Its mounts are stalled on many nodes.
+  bool down = false;
+};
+
+struct FleetDiagnosis {
+  ByName<Shared<Diagnosis>> nodes;
+  ByName<TierLoad> tiers;
+
+  /// An empty diagnosis for a node that has none.
+  const Diagnosis& of(std::string_view node) const;
+};
+
+/// What a pod's own metrics say of it. Tenants write these, so none can make a `Node` finding.
+struct PodSample {
+  /// Of its progress counter: lately, and the best it has sustained.
+  Reading progressPerSecond, bestProgressPerSecond;
+  /// The share of its time spent copying to the GPU.
+  Reading copyShare;
+};
+
+struct Observations {
+  /// The node's sample, or nothing if it has not changed since the last call.
+  std::function<std::optional<Sample>(const Member&)> newSample;
+  /// By "namespace/name".
+  ByName<PodSample> pods;
+  /// Telemetry has only just begun, so its silence or calm does not yet outweigh a remembered
+  /// finding: a fault that shows in a rate needs two samples.
+  bool warmingUp = false;
+};
+
+FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
+                        const FleetDiagnosis& previous, Time now);
+
+}  // namespace goodput::model

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/time.h"
+
+namespace goodput::model {
+
+enum class State { Healthy, Unknown, Faulty };
+
+/// Whose trouble it is. Only `Node` findings can taint: a symptom of load follows the workload, and
+/// tainting on it would chase that workload round the fleet.
+enum class Scope { Node, Shared, Workload };
+
+/// What a check makes of one sample.
+struct Verdict {
+  State state = State::Healthy;
+  /// One identifier, such as "Rebuilding".
+  std::string reason;
+  Scope scope = Scope::Node;
+  std::string evidence;
+  /// What the user can do about a fault.
+  std::string nextStep;
+  /// How long a fault will last, where the hardware says.
+  std::optional<Duration> timeLeft;
+};
+
+/// A check's standing verdict on a node.
+struct Finding : Verdict {
+  std::string check;
+  /// When the state last changed.
+  Time since;
+  /// Read back from a report, and not yet borne out by a sample. No timer fires on such a finding.
+  bool remembered = false;
+};
+
+}  // namespace goodput::model

@@ -1,0 +1,93 @@
+#include "model/fleet.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "model/names.h"
+
+namespace goodput::model {
+namespace {
+
+template <typename T>
+List<T> validOldestFirst(List<T> claimants) {
+  std::erase_if(claimants, [](const auto& each) { return !each->problem.empty(); });
+  std::ranges::sort(claimants,
+                    [](const auto& a, const auto& b) { return outranks(a->meta, b->meta); });
+  return claimants;
+}
+
+template <typename T>
+Shared<T> claim(const Node& node, const List<T>& oldestFirst, ByName<Conflict>& conflicts) {
+  Shared<T> winner;
+  for (const auto& claimant : oldestFirst) {
+    if (!claimant->nodeSelector.matches(node.labels)) continue;
+    if (!winner) {
+      winner = claimant;
+      continue;
+    }
+    auto& conflict = conflicts.try_emplace(claimant->meta.name, winner->meta.name).first->second;
+    conflict.nodes.push_back(node.meta.name);
+  }
+  return winner;
+}
+
+bool bearsOurMarks(const Node& node) {
+  return node.annotations.find(names::taintedBy) ||
+         std::ranges::any_of(node.conditions, [](const NodeCondition& condition) {
+           return condition.type.starts_with(names::conditionPrefix);
+         });
+}
+
+void bindPods(const List<Pod>& pods, std::vector<Member>& members) {
+  std::unordered_map<std::string_view, Member*> byName(members.size());
+  for (Member& member : members) byName.emplace(member.name(), &member);
+  for (const auto& pod : pods) {
+    if (pod->phase == Pod::Phase::Finished) continue;
+    if (const auto found = byName.find(pod->node); found != byName.end()) {
+      found->second->pods.push_back(pod);
+    }
+  }
+}
+
+}  // namespace
+
+const Member* Fleet::member(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(members, name, std::less<>(), &Member::name);
+  return found != members.end() && found->name() == name ? &*found : nullptr;
+}
+
+std::optional<double> Fleet::hourlyPrice(const Pool& pool, int addedNodes) const {
+  if (!pool.nodeHourly || pool.storageTier.empty()) return pool.nodeHourly;
+  const auto tier = named(cluster.tiers, pool.storageTier);
+  if (!tier) return std::nullopt;
+  const int* nodes = lookUp(nodesOnTier, pool.storageTier);
+  return *pool.nodeHourly + tier->hourlyPerNode((nodes ? *nodes : 0) + addedNodes);
+}
+
+Fleet resolve(Cluster cluster) {
+  Fleet fleet{.cluster = std::move(cluster)};
+  const auto policies = validOldestFirst(fleet.cluster.policies);
+  const auto pools = validOldestFirst(fleet.cluster.pools);
+
+  fleet.members.reserve(fleet.cluster.nodes.size());
+  for (const auto& node : fleet.cluster.nodes) {
+    Member member{.node = node,
+                  .policy = claim(*node, policies, fleet.policyConflicts),
+                  .pool = claim(*node, pools, fleet.poolConflicts)};
+    if (member.pool) member.tier = named(fleet.cluster.tiers, member.pool->storageTier);
+    if (member.tier) ++fleet.nodesOnTier[member.tier->meta.name];
+    if (member.policy || member.pool || node->allocatable.gpus() > 0 || bearsOurMarks(*node)) {
+      fleet.members.push_back(std::move(member));
+    }
+  }
+  if (!std::ranges::is_sorted(fleet.members, {}, &Member::name)) {
+    std::ranges::sort(fleet.members, {}, &Member::name);
+  }
+  for (Member& member : fleet.members) {
+    if (member.pool) member.hourlyPrice = fleet.hourlyPrice(*member.pool);
+  }
+  bindPods(fleet.cluster.pods, fleet.members);
+  return fleet;
+}
+
+}  // namespace goodput::model

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/node.h"
+#include "model/pod.h"
+#include "model/policy.h"
+#include "model/pool.h"
+
+namespace goodput::model {
+
+/// The cluster's objects at one moment.
+struct Cluster {
+  List<Node> nodes;
+  List<Pod> pods;
+  List<Policy> policies;
+  List<Pool> pools;
+  List<Tier> tiers;
+};
+
+/// A node with everything that applies to it. The pointers other than `node` may be null.
+struct Member {
+  Shared<Node> node;
+  Shared<Policy> policy;
+  Shared<Pool> pool;
+  Shared<Tier> tier;
+  /// Those bound to it and not finished.
+  List<Pod> pods;
+  /// Node and storage together. A price is never guessed.
+  std::optional<double> hourlyPrice;
+
+  const std::string& name() const { return node->meta.name; }
+};
+
+/// Nodes that a resource selects but an older one of its kind has.
+struct Conflict {
+  std::string winner;
+  std::vector<std::string> nodes;
+};
+
+/// The cluster with its selectors resolved.
+struct Fleet {
+  Cluster cluster;
+  /// Sorted by name: nodes that have GPUs, a pool or a policy, or still bear Goodput's marks.
+  std::vector<Member> members;
+  /// By the name of the resource that lost.
+  ByName<Conflict> policyConflicts;
+  ByName<Conflict> poolConflicts;
+  ByName<int> nodesOnTier;
+
+  const Member* member(std::string_view name) const;
+  /// What a node of the pool costs with `addedNodes` more on its tier. Absent where the pool has
+  /// no price or names a tier that does not exist.
+  std::optional<double> hourlyPrice(const Pool& pool, int addedNodes = 0) const;
+};
+
+Fleet resolve(Cluster cluster);
+
+}  // namespace goodput::model

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string_view>
+
+/// What Goodput writes on, or reads from, other people's objects.
+namespace goodput::model::names {
+
+// Under any other prefix, Cluster Autoscaler copies the taint into its template for new nodes and
+// stops growing the group.
+inline constexpr std::string_view defaultTaintKey =
+    "status-taint.cluster-autoscaler.kubernetes.io/goodput-degraded";
+inline constexpr std::string_view conditionPrefix = "Goodput";
+
+inline constexpr std::string_view taintedBy = "goodput.dev/tainted-by";
+/// Present while a taint of ours has another key than the default, so that it can always be found.
+inline constexpr std::string_view taintKey = "goodput.dev/taint-key";
+inline constexpr std::string_view ignore = "goodput.dev/ignore";
+inline constexpr std::string_view snoozeUntil = "goodput.dev/snooze-until";
+
+inline constexpr std::string_view admissionGate = "goodput.dev/admission";
+
+}  // namespace goodput::model::names

@@ -1,0 +1,31 @@
+#include "model/node.h"
+
+#include <algorithm>
+
+#include "model/names.h"
+#include "model/text.h"
+
+namespace goodput::model {
+
+const NodeCondition* Node::condition(std::string_view type) const {
+  const auto found = std::ranges::find(conditions, type, &NodeCondition::type);
+  return found == conditions.end() ? nullptr : &*found;
+}
+
+bool Node::ready() const {
+  const NodeCondition* ready = condition("Ready");
+  return ready && ready->status == "True";
+}
+
+const Taint* Node::ownTaint() const {
+  if (taints.empty() || !annotations.find(names::taintedBy)) return nullptr;
+  const auto key = annotations.find(names::taintKey).value_or(names::defaultTaintKey);
+  const auto found = std::ranges::find(taints, key, &Taint::key);
+  return found == taints.end() ? nullptr : &*found;
+}
+
+double Node::replicasPerGpu() const {
+  return std::max(1.0, parseNumber(labels["nvidia.com/gpu.replicas"]).value_or(1));
+}
+
+}  // namespace goodput::model

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/labels.h"
+#include "model/object.h"
+#include "model/resources.h"
+
+namespace goodput::model {
+
+/// Weakest first.
+enum class Effect { None, PreferNoSchedule, NoSchedule, NoExecute };
+
+struct Taint {
+  std::string key;
+  std::string value;
+  Effect effect = Effect::NoSchedule;
+  /// As stored, so that others' taints are written back unchanged.
+  std::string timeAdded;
+
+  bool operator==(const Taint&) const = default;
+};
+
+struct NodeCondition {
+  std::string type;
+  /// "True", "False" or "Unknown".
+  std::string status;
+  std::string reason;
+  Time since;
+
+  bool operator==(const NodeCondition&) const = default;
+};
+
+struct Node {
+  Meta meta;
+  /// The precondition for rewriting its taints.
+  std::string resourceVersion;
+  Labels labels;
+  /// Only those that Goodput, autoscalers and Cluster API define.
+  Labels annotations;
+  std::vector<Taint> taints;
+  std::vector<NodeCondition> conditions;
+  Resources allocatable;
+  std::string providerId;
+  std::optional<Time> snoozedUntil;
+  bool cordoned = false;
+  bool deleting = false;
+
+  const NodeCondition* condition(std::string_view type) const;
+  bool ready() const;
+  /// The health taint that Goodput put there. Ownership goes by annotation, never by key alone.
+  const Taint* ownTaint() const;
+  /// How many GPUs the device plugin advertises for each card; above 1 under time-slicing.
+  double replicasPerGpu() const;
+
+  bool operator==(const Node&) const = default;
+};
+
+}  // namespace goodput::model

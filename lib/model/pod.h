@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/labels.h"
+#include "model/object.h"
+#include "model/resources.h"
+
+namespace goodput::model {
+
+/// Pods as their user thinks of them: the Deployment, not its ReplicaSets.
+struct Workload {
+  std::string kind;
+  std::string ns;
+  std::string name;
+  /// Empty where a pod does not tell it.
+  std::string uid;
+
+  auto operator<=>(const Workload&) const = default;
+};
+
+/// Pods that run in step, so that one is useless without the rest and the slowest sets the pace.
+struct Gang {
+  /// Unique within the namespace.
+  std::string name;
+  /// Absent where the pod alone does not tell it.
+  std::optional<int> size;
+
+  bool operator==(const Gang&) const = default;
+};
+
+/// What a pod says of itself in annotations. Tenants write these, so none can taint a node.
+struct Hints {
+  std::string progressMetric;
+  std::optional<int> progressPort;
+  std::optional<double> referenceRate;
+  std::optional<double> readMBps;
+  std::optional<double> stepSeconds;
+  std::optional<Time> lastCheckpoint;
+  std::optional<Duration> restartCost;
+  /// A sentence for each malformed annotation, which counts as absent.
+  std::vector<std::string> problems;
+
+  bool operator==(const Hints&) const = default;
+};
+
+struct Pod {
+  enum class Phase { Pending, Running, Finished };
+
+  Meta meta;
+  Labels labels;
+  /// Only those that Goodput, autoscalers and gang schedulers define.
+  Labels annotations;
+  Workload workload;
+  /// The kind of its direct controller; empty if it has none.
+  std::string controllerKind;
+  /// Null for most pods, which keeps a large cache small.
+  Shared<Gang> gang;
+  Shared<Hints> declared;
+
+  /// As the scheduler counts them: with init containers, sidecars and overhead.
+  Resources requests;
+  /// Of the container that asks for GPUs; empty for a pod with none.
+  std::string image;
+  int priority = 0;
+  std::vector<std::string> gates;
+
+  std::string node;
+  std::string ip;
+  Phase phase = Phase::Pending;
+  std::optional<Time> started;
+  bool ready = false;
+  /// The scheduler has tried and found no node.
+  bool unschedulable = false;
+  bool hostNetwork = false;
+  bool deleting = false;
+
+  const Hints& hints() const {
+    static const Hints none;
+    return declared ? *declared : none;
+  }
+};
+
+}  // namespace goodput::model

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/labels.h"
+#include "model/object.h"
+#include "model/scaling/pool_scaling.h"
+
+namespace goodput::model {
+
+/// A StorageTier.
+struct Tier {
+  /// Globs that say which of a node's reads come from this tier.
+  struct Traffic {
+    std::vector<std::string> interfaces;
+    std::vector<std::string> devices;
+    std::vector<std::string> mounts;
+
+    bool operator==(const Traffic&) const = default;
+  };
+
+  Meta meta;
+  double perNodeHourly = 0;
+  double fixedHourly = 0;
+  std::optional<double> perNodeMBps;
+  std::optional<double> sharedMBps;
+  Traffic traffic;
+
+  /// What one of `nodes` nodes pays: the fixed price is split evenly.
+  double hourlyPerNode(int nodes) const {
+    return perNodeHourly + fixedHourly / (nodes > 0 ? nodes : 1);
+  }
+  bool operator==(const Tier&) const = default;
+};
+
+/// How a GPU's power draw maps to useful work.
+struct PowerCurve {
+  /// At or below this share of its limit, a GPU is waiting.
+  double waiting = 0.22;
+  /// At or above this share, it is fully at work.
+  double working = 0.60;
+  /// For GPUs whose telemetry has no limit.
+  std::optional<double> limitWatts;
+
+  bool operator==(const PowerCurve&) const = default;
+};
+
+/// A GPUPool.
+struct Pool {
+  Meta meta;
+  Selector nodeSelector;
+  std::optional<double> nodeHourly;
+  /// Empty for none.
+  std::string storageTier;
+  double relativeSpeed = 1;
+  PowerCurve power;
+  std::optional<PoolScaling> scaling;
+  /// What is wrong with it. Such a pool selects nothing.
+  std::string problem;
+
+  bool operator==(const Pool&) const = default;
+};
+
+}  // namespace goodput::model

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace goodput::model {
+
+/// Absent is not zero: a reading that was not taken, or made no sense, is empty. Flags read 0 or 1.
+using Reading = std::optional<double>;
+
+inline bool isSet(Reading flag) { return flag > 0; }
+
+/// A Linux md array.
+struct RaidArray {
+  std::string name;
+  Reading wanted, working, failed, unreadable;
+  Reading recovering, resyncing, checking, reshaping, queued;
+  Reading progress, secondsLeft;
+  /// Its disks, where known.
+  std::vector<std::string> members;
+};
+
+/// A ZFS pool or a hardware RAID volume, which report a state and no member counts.
+struct Volume {
+  std::string name;
+  Reading optimal, degraded, failed;
+};
+
+struct NvmeDrive {
+  std::string name;
+  /// The kernel's name for it, where `name` is that of a sensor chip.
+  std::string device;
+  Reading celsius, limitCelsius, criticalCelsius, alarm;
+  /// The SMART log's bit mask.
+  Reading criticalWarning;
+  Reading sparePercent, spareThresholdPercent, mediaErrorsPerSecond;
+  Reading throttledShare, overTemperatureShare;
+};
+
+/// A card, or one MIG slice of it. A slice repeats its card's power and temperature.
+struct Gpu {
+  std::string name;
+  std::string index, slice, model;
+  /// "namespace/name" of the pod that holds it, where the exporter says.
+  std::string pod;
+  Reading utilization, engineActivity;
+  Reading watts, meanWatts, limitWatts;
+  Reading celsius, slowdownCelsius, clockEvents, throttledShare;
+  /// AMD counts throttled ticks among all ticks.
+  Reading throttledTicksPerSecond, ticksPerSecond;
+  Reading pcieReceivedBytesPerSecond, pcieGeneration, pcieLanes;
+};
+
+struct Disk {
+  std::string name;
+  std::string model, transport;
+  Reading readsPerSecond, readBytesPerSecond, readWaitShare;
+  Reading writesPerSecond, writtenBytesPerSecond;
+  /// The share of time with any request in flight, which on NVMe is not saturation.
+  Reading busyShare;
+  Reading queueDepth;
+};
+
+/// A watched path, an NFS export or a FUSE file system.
+struct Mount {
+  std::string name;
+  /// What is mounted there; the same on every node that shares it.
+  std::string source, type;
+  Reading stalled, pendingSeconds, p50Seconds, p99Seconds;
+  Reading readsPerSecond, readBytesPerSecond, readWaitShare;
+  Reading cacheHitsPerSecond, cacheMissesPerSecond;
+};
+
+struct Interface {
+  std::string name;
+  Reading receivedBytesPerSecond;
+  /// Shares of time that the network paused this node, and that this node paused the network.
+  Reading pausedShare, pausingShare;
+  Reading stormsPerSecond;
+};
+
+struct Host {
+  /// In CPUs' worth: a mean over 200 threads would hide 30 blocked loaders.
+  Reading iowaitCpus, systemCpus, softirqCpus, userCpus, idleCpus;
+  Reading ioPressureShare;
+  Reading dirtyPages, writebackPages, dirtyLimitPages, dirtyBackgroundPages;
+};
+
+/// A series that a custom rule asked for.
+struct CustomSeries {
+  /// With its labels, as exposed.
+  std::string name;
+  std::string metric;
+  std::vector<std::pair<std::string, std::string>> labels;
+  Reading value, perSecond;
+};
+
+/// Whether silence about a kind of device means that there is none.
+enum class Sight {
+  /// Nothing reads this kind of device on the node.
+  None,
+  /// It was read without error, so a device that is not listed is gone.
+  Clear,
+  /// Something that used to read it has stopped, so good news from the rest proves nothing.
+  Lost,
+};
+
+struct Sights {
+  Sight raid = Sight::None;
+  Sight nvme = Sight::None;
+  Sight gpus = Sight::None;
+  Sight disks = Sight::None;
+  Sight mounts = Sight::None;
+  Sight network = Sight::None;
+};
+
+/// One node's telemetry, whatever its source. Counters have already become rates.
+struct Sample {
+  std::vector<RaidArray> arrays;
+  std::vector<Volume> volumes;
+  std::vector<NvmeDrive> drives;
+  std::vector<Gpu> gpus;
+  std::vector<Disk> disks;
+  std::vector<Mount> mounts;
+  std::vector<Interface> interfaces;
+  std::vector<CustomSeries> custom;
+  Host host;
+  Sights sights;
+};
+
+}  // namespace goodput::model

@@ -1,0 +1,37 @@
+#include "model/text.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace goodput::model {
+
+std::optional<double> parseNumber(std::string_view text) {
+  double number = 0;
+  const char* const last = text.data() + text.size();
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc{} || end != last || !std::isfinite(number)) return std::nullopt;
+  return number;
+}
+
+bool matchesAny(const std::vector<std::string>& globs, std::string_view text) {
+  return std::ranges::any_of(globs, [&](const std::string& glob) {
+    return fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0;
+  });
+}
+
+std::string listSome(const std::vector<std::string>& items, std::string_view separator) {
+  const auto shown = std::min<std::ptrdiff_t>(std::ssize(items), 3);
+  std::string list = fmt::to_string(fmt::join(items.begin(), items.begin() + shown, separator));
+  if (std::ssize(items) > shown) list += fmt::format(" and {} more", std::ssize(items) - shown);
+  return list;
+}
+
+std::string counted(long count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace goodput::model

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace goodput::model {
+
+/// A finite number and nothing else.
+std::optional<double> parseNumber(std::string_view text);
+
+/// Whether any of the patterns matches; `*` stands for any run of characters and `?` for one.
+bool matchesAny(const std::vector<std::string>& globs, std::string_view text);
+
+/// "a, b, c and 4 more": the first few items, so that a message stays short on any fleet.
+std::string listSome(const std::vector<std::string>& items, std::string_view separator = ", ");
+
+/// "1 node", "3 nodes".
+std::string counted(long count, std::string_view noun);
+
+}  // namespace goodput::model
