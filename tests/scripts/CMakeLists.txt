@@ -1,0 +1,1 @@
+goodput_test(scripts LIBRARIES goodput::support)
