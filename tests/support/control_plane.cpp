@@ -9,7 +9,7 @@ namespace {
 const ProcessOptions kLazyCollector{.environment = {{"GOGC", "400"}, {"GOMEMLIMIT", "4GiB"}}};
 
 constexpr auto kControllers =
-    "job,deployment,replicaset,statefulset,daemonset,disruption,garbagecollector,podgc,namespace,"
+    "job,deployment,replicaset,statefulset,disruption,garbagecollector,podgc,namespace,"
     "clusterrole-aggregation";
 
 void awaitReady(const Process& process, std::string_view name, const std::function<bool()>& ready) {

@@ -13,7 +13,7 @@ namespace goodput::test {
 
 struct ControlPlaneOptions {
   bool scheduler = false;
-  /// Runs the controllers that make and remove pods: Jobs, Deployments, garbage collection...
+  /// Runs the controllers that make and remove pods, but for the DaemonSet controller.
   bool controllerManager = false;
   /// Added last, so they override ours.
   Arguments apiServerFlags;

@@ -1,0 +1,38 @@
+#include "fleet/objects.h"
+
+#include <nlohmann/json.hpp>
+
+#include "json/value.h"
+
+namespace goodput::fleet {
+namespace {
+
+Json podTemplate(const PodSpec& pod) {
+  Json container{{"name", "main"}, {"image", "modelled"}};
+  if (pod.gpus > 0) container["resources"]["limits"][kGpuResource] = pod.gpus;
+  Json spec{{"containers", Json::array({container})},
+            {"restartPolicy", "Never"},
+            {"nodeName", pod.node},
+            {"nodeSelector", pod.nodeSelector}};
+  spec.merge_patch(Json::parse(pod.specPatch));
+  return {{"metadata", {{"labels", pod.labels}, {"annotations", pod.annotations}}}, {"spec", spec}};
+}
+
+std::string manifest(Json object, const char* apiVersion, const char* kind, const PodSpec& pod) {
+  object["apiVersion"] = apiVersion;
+  object["kind"] = kind;
+  object["metadata"]["name"] = pod.name;
+  object["metadata"]["namespace"] = pod.ns;
+  return object.dump();
+}
+
+}  // namespace
+
+std::string podManifest(const PodSpec& pod) { return manifest(podTemplate(pod), "v1", "Pod", pod); }
+
+std::string jobManifest(const PodSpec& pod, int pods) {
+  return manifest({{"spec", {{"parallelism", pods}, {"template", podTemplate(pod)}}}}, "batch/v1",
+                  "Job", pod);
+}
+
+}  // namespace goodput::fleet
