@@ -17,6 +17,8 @@ bool Node::ready() const {
   return ready && ready->status == "True";
 }
 
+bool Node::ignored() const { return annotations[names::ignore] == "true"; }
+
 const Taint* Node::ownTaint() const {
   if (taints.empty() || !annotations.find(names::taintedBy)) return nullptr;
   const auto key = annotations.find(names::taintKey).value_or(names::defaultTaintKey);

@@ -44,12 +44,15 @@ struct Node {
   std::vector<NodeCondition> conditions;
   Resources allocatable;
   std::string providerId;
+  std::vector<std::string> addresses;
   std::optional<Time> snoozedUntil;
   bool cordoned = false;
   bool deleting = false;
 
   const NodeCondition* condition(std::string_view type) const;
   bool ready() const;
+  /// It opts out of taints and conditions.
+  bool ignored() const;
   /// The health taint that Goodput put there. Ownership goes by annotation, never by key alone.
   const Taint* ownTaint() const;
   /// How many GPUs the device plugin advertises for each card; above 1 under time-slicing.

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace goodput::model {
@@ -82,7 +83,7 @@ struct Interface {
 
 struct Host {
   /// In CPUs' worth: a mean over 200 threads would hide 30 blocked loaders.
-  Reading iowaitCpus, systemCpus, softirqCpus, userCpus, idleCpus;
+  Reading iowaitCpus, systemCpus, softirqCpus, userCpus;
   Reading ioPressureShare;
   Reading dirtyPages, writebackPages, dirtyLimitPages, dirtyBackgroundPages;
 };
@@ -109,6 +110,7 @@ enum class Sight {
 struct Sights {
   Sight raid = Sight::None;
   Sight nvme = Sight::None;
+  Sight smart = Sight::None;
   Sight gpus = Sight::None;
   Sight disks = Sight::None;
   Sight mounts = Sight::None;
@@ -127,6 +129,14 @@ struct Sample {
   std::vector<CustomSeries> custom;
   Host host;
   Sights sights;
+};
+
+/// What a pod's own metrics say of it. Tenants write these, so none can make a `Node` finding.
+struct PodSample {
+  /// Of its progress counter: lately, and the best it has sustained.
+  Reading progressPerSecond, bestProgressPerSecond;
+  /// The share of its time spent copying to the GPU.
+  Reading copyShare;
 };
 
 }  // namespace goodput::model

@@ -12,6 +12,12 @@
 
 namespace goodput::model {
 
+struct ProbedMount {
+  /// The same on every node that mounts the same thing.
+  std::string identity;
+  bool stalled = false;
+};
+
 /// What is known of one node. It outlives the sample, which is many times larger.
 struct Diagnosis {
   std::string nodeUid;
@@ -22,8 +28,7 @@ struct Diagnosis {
   std::vector<GpuLoad> gpus;
   /// From the node's storage tier.
   std::optional<double> readMBps;
-  /// The sources of its stalled network mounts.
-  std::vector<std::string> stalledSources;
+  std::vector<ProbedMount> mounts;
 
   const Finding* finding(std::string_view check) const;
   /// The fault that explains the node's losses: a rebuilding array, not the busy disk under it.
@@ -46,14 +51,6 @@ struct FleetDiagnosis {
 
   /// An empty diagnosis for a node that has none.
   const Diagnosis& of(std::string_view node) const;
-};
-
-/// What a pod's own metrics say of it. Tenants write these, so none can make a `Node` finding.
-struct PodSample {
-  /// Of its progress counter: lately, and the best it has sustained.
-  Reading progressPerSecond, bestProgressPerSecond;
-  /// The share of its time spent copying to the GPU.
-  Reading copyShare;
 };
 
 struct Observations {

@@ -46,6 +46,7 @@ struct Split {
   /// Not allocated to any pod.
   Amount idle;
   Amount unmeasured;
+  /// Sorted by blame.
   std::vector<Badput> badput;
   /// The weakest that went in.
   std::optional<Basis> basis;

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "model/checks/subject.h"
+
+/// Each check gives nothing where the sample has none of its signals.
+namespace goodput::model::checks {
+
+std::optional<Verdict> raidDegraded(const Subject& subject);
+std::optional<Verdict> raidSyncing(const Subject& subject);
+
+std::optional<Verdict> nvmeFailing(const Subject& subject);
+std::optional<Verdict> nvmeThermal(const Subject& subject);
+
+std::optional<Verdict> gpuThermal(const Subject& subject);
+std::optional<Verdict> copyBound(const Subject& subject);
+
+std::optional<Verdict> slowDisk(const Subject& subject);
+std::optional<Verdict> smallReads(const Subject& subject);
+std::optional<Verdict> ioSaturated(const Subject& subject);
+
+std::optional<Verdict> dirtyThrottle(const Subject& subject);
+std::optional<Verdict> stackBound(const Subject& subject);
+
+std::optional<Verdict> mountStalled(const Subject& subject);
+std::optional<Verdict> remoteStorageSlow(const Subject& subject);
+std::optional<Verdict> coldCache(const Subject& subject);
+std::optional<Verdict> tailLatency(const Subject& subject);
+
+std::optional<Verdict> pauseStorm(const Subject& subject);
+
+std::optional<Verdict> custom(const CustomRule& rule, const Subject& subject);
+
+}  // namespace goodput::model::checks

@@ -1,0 +1,150 @@
+#include "model/checks/diagnosis.h"
+
+#include <algorithm>
+
+#include "model/checks/checks.h"
+#include "model/checks/reads.h"
+#include "model/checks/sharing.h"
+#include "model/checks/table.h"
+
+namespace goodput::model {
+namespace {
+
+/// A check that once had a signal stays in the report, and says what became of it.
+std::optional<Verdict> accountForSilence(std::optional<Verdict> verdict, Sight sight,
+                                         bool hadSignal) {
+  const bool faultSeen = verdict && verdict->state == State::Faulty;
+  if (!verdict && !hadSignal) return std::nullopt;
+  if (!verdict && sight == Sight::Clear) return healthy("DeviceGone");
+  if (!verdict || (sight == Sight::Lost && !faultSeen)) {
+    return unknown("NoSignal", "its telemetry has stopped");
+  }
+  return verdict;
+}
+
+/// Runs every check on one node's sample. The findings have no times yet.
+Diagnosis examine(Subject subject, const Diagnosis& before) {
+  const Member& member = subject.member;
+  const Policy* policy = member.policy.get();
+  const Sample& sample = subject.sample;
+  Diagnosis diagnosis{
+      .nodeUid = member.node->meta.uid,
+      .gpus = gpuLoads(sample.gpus, member.pool ? member.pool->power : PowerCurve{}),
+      .readMBps = member.tier ? tierReadMBps(sample, *member.tier) : std::nullopt};
+  for (const Mount& mount : sample.mounts) {
+    if (!mount.stalled) continue;
+    diagnosis.mounts.push_back({mount.source + ' ' + mount.name, isSet(mount.stalled)});
+  }
+
+  const Taint* taint = member.node->ownTaint();
+  const auto run = [&](std::string_view name, const auto& check, Sight sight, Scope scope) {
+    subject.rule = ruleFor(policy, name);
+    subject.previous = before.finding(name);
+    // A taint proves that there was a signal, even if the report that said so is lost.
+    const bool hadSignal = subject.previous || (taint && taint->value == name);
+    auto verdict = accountForSilence(check(subject), sight, hadSignal);
+    if (!verdict) return;
+    if (verdict->state != State::Faulty) verdict->scope = scope;
+    diagnosis.findings.push_back({std::move(*verdict), std::string(name)});
+  };
+
+  for (const Check& check : builtInChecks()) {
+    run(check.name, check.run, check.sight ? sample.sights.*check.sight : Sight::None, check.scope);
+  }
+  if (!policy || policy->customRules.empty()) return diagnosis;
+
+  for (const CustomRule& custom : policy->customRules) {
+    const auto check = [&](const Subject& each) { return checks::custom(custom, each); };
+    run(custom.rule.check, check, Sight::None, Scope::Node);
+  }
+  std::ranges::stable_sort(diagnosis.findings, {},
+                           [](const Finding& finding) { return severityRank(finding.check); });
+  return diagnosis;
+}
+
+Finding settle(Finding finding, const Finding* previous, bool warmingUp, Time now) {
+  const bool unchanged =
+      previous && previous->state == finding.state && previous->scope == finding.scope;
+  if (previous && previous->remembered && warmingUp && !unchanged &&
+      finding.state != State::Faulty) {
+    return *previous;
+  }
+  finding.since = unchanged ? previous->since : now;
+  return finding;
+}
+
+State healthOf(const Diagnosis& diagnosis, const Policy* policy) {
+  std::optional<State> worst;
+  for (const Finding& finding : diagnosis.findings) {
+    if (!consequenceOf(policy, finding.check).bearsOnHealth) continue;
+    const State state = finding.scope == Scope::Node ? finding.state : State::Healthy;
+    worst = std::max(worst.value_or(state), state);
+  }
+  return worst.value_or(State::Unknown);
+}
+
+const Diagnosis nothingKnown;
+
+}  // namespace
+
+const Finding* Diagnosis::finding(std::string_view check) const {
+  const auto found = std::ranges::find(findings, check, &Finding::check);
+  return found == findings.end() ? nullptr : &*found;
+}
+
+const Finding* Diagnosis::rootCause() const {
+  const auto found = std::ranges::find(findings, State::Faulty, &Finding::state);
+  return found == findings.end() ? nullptr : &*found;
+}
+
+const Diagnosis& FleetDiagnosis::of(std::string_view node) const {
+  const auto* found = lookUp(nodes, node);
+  return found ? **found : nothingKnown;
+}
+
+FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
+                        const FleetDiagnosis& previous, Time now) {
+  struct Examined {
+    const Member& member;
+    const Diagnosis& before;
+    std::shared_ptr<Diagnosis> after;
+  };
+  std::vector<Examined> examined;
+  std::vector<const Diagnosis*> latest;
+  FleetDiagnosis next;
+
+  for (const Member& member : fleet.members) {
+    const auto* known = lookUp(previous.nodes, member.name());
+    // A new node under an old name inherits nothing.
+    if (known && (*known)->nodeUid != member.node->meta.uid) known = nullptr;
+
+    auto sample = observations.newSample(member);
+    Shared<Diagnosis> diagnosis = known ? *known : nullptr;
+    if (sample || !known) {
+      if (!sample) sample.emplace();
+      const Diagnosis& before = known ? **known : nothingKnown;
+      auto after =
+          std::make_shared<Diagnosis>(examine({member, *sample, observations.pods, now}, before));
+      examined.push_back({member, before, after});
+      diagnosis = std::move(after);
+    }
+    latest.push_back(diagnosis.get());
+    next.nodes.emplace_hint(next.nodes.end(), member.name(), std::move(diagnosis));
+  }
+
+  const SharedTroubles troubles(fleet, latest, previous.tiers);
+  next.tiers = troubles.tiers();
+  for (const auto& [member, before, after] : examined) {
+    for (Finding& finding : after->findings) {
+      Verdict& verdict = finding;
+      verdict = troubles.widen(finding.check, std::move(verdict), member, *after);
+      const Finding* last = before.finding(finding.check);
+      finding = settle(std::move(finding), last, observations.warmingUp, now);
+    }
+    after->findings.shrink_to_fit();
+    after->health = healthOf(*after, member.policy.get());
+  }
+  return next;
+}
+
+}  // namespace goodput::model

@@ -1,0 +1,126 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "model/checks/checks.h"
+#include "model/checks/reads.h"
+
+namespace goodput::model::checks {
+namespace {
+
+constexpr std::size_t fewestPeers = 2;
+constexpr double fewestComparedReadsPerSecond = 10;
+constexpr double slowFactor = 5;
+// Five times 20 microseconds starves nobody.
+constexpr double slowMarginSeconds = 0.0005;
+
+constexpr double manyReadsPerSecond = 2000;
+constexpr double smallReadBytes = 32 * 1024;
+constexpr double ampleBytesPerSecond = 1e9;
+
+constexpr double highPressureShare = 0.2;
+constexpr double highIowaitCpus = 0.8;
+constexpr double deepQueue = 4;
+constexpr double raisedReadSeconds = 0.002;
+
+bool sameKind(const Disk& a, const Disk& b) {
+  // Without a model, the start of the name tells NVMe from SATA.
+  return &a != &b && a.model == b.model && a.transport == b.transport &&
+         a.name.compare(0, 2, b.name, 0, 2) == 0;
+}
+
+// A peer that is busier and still faster makes the case stronger, so only a lighter load excuses.
+bool underLikeLoad(const Disk& disk, const Disk& peer) {
+  const auto written = [](const Disk& each) { return each.writtenBytesPerSecond.value_or(0); };
+  return peer.readsPerSecond >= *disk.readsPerSecond / 2 &&
+         meanReadBytes(peer).value_or(0) >= meanReadBytes(disk).value_or(0) / 2 &&
+         written(disk) <= 2 * written(peer) + 50e6;
+}
+
+std::optional<Verdict> paceOf(const Disk& disk, const Subject& subject) {
+  const auto& disks = subject.sample.disks;
+  const auto alike = [&](const Disk& peer) { return sameKind(disk, peer); };
+  if (isStacked(disk) || isRemote(disk, subject.member.tier.get()) || !disk.readWaitShare ||
+      std::cmp_less(std::ranges::count_if(disks, alike), fewestPeers)) {
+    return std::nullopt;
+  }
+  if (!(disk.readsPerSecond >= fewestComparedReadsPerSecond)) return healthy();
+
+  std::vector<double> peers;
+  for (const Disk& peer : disks) {
+    const Reading seconds = meanReadSeconds(peer);
+    if (seconds && alike(peer) && underLikeLoad(disk, peer)) peers.push_back(*seconds);
+  }
+  if (peers.size() < fewestPeers) return healthy();
+  std::ranges::sort(peers);
+  const double usual = peers[peers.size() / 2];
+  const Reading seconds = meanReadSeconds(disk);
+  if (!subject.reaches(seconds, std::max(usual * slowFactor, usual + slowMarginSeconds))) {
+    return healthy();
+  }
+  return faulty("SlowerThanPeers",
+                fmt::format("{}: {:.2f} ms a read, where {} like drives take {:.2f} ms", disk.name,
+                            *seconds * 1e3, peers.size(), usual * 1e3),
+                "Replace the drive; SMART rarely predicts one that fails slowly.");
+}
+
+template <typename Device>
+std::optional<Verdict> readSizeOf(const Device& device, const Subject& subject) {
+  if (!device.readsPerSecond || !device.readBytesPerSecond) return std::nullopt;
+  if (!subject.reaches(device.readsPerSecond, manyReadsPerSecond) ||
+      meanReadBytes(device) > smallReadBytes || device.readBytesPerSecond > ampleBytesPerSecond) {
+    return healthy();
+  }
+  return faulty("SmallReads",
+                fmt::format("{}: {:.0f} reads a second of {:.0f} KiB each, only {:.0f} MB/s",
+                            device.name, *device.readsPerSecond, *meanReadBytes(device) / 1024,
+                            *device.readBytesPerSecond / 1e6),
+                "Pack small files into shards, and read those in order.", Scope::Workload);
+}
+
+// Either sign alone misleads: io_uring shows as iowait on idle disks, and an NVMe drive is "100%
+// utilised" with one request in flight.
+std::optional<Verdict> queueOf(const Disk& disk, const Subject& subject) {
+  const Host& host = subject.sample.host;
+  if (isStacked(disk) || (!disk.queueDepth && !disk.busyShare)) return std::nullopt;
+  const bool pressed = subject.reaches(host.ioPressureShare, highPressureShare);
+  if ((!pressed && !subject.reaches(host.iowaitCpus, highIowaitCpus)) ||
+      !subject.reaches(disk.queueDepth, deepQueue) ||
+      !subject.reaches(meanReadSeconds(disk), raisedReadSeconds)) {
+    return healthy();
+  }
+  const auto waiting =
+      pressed ? fmt::format("tasks wait for I/O {:.0f}% of the time", *host.ioPressureShare * 100)
+              : fmt::format("{:.1f} CPUs wait for I/O", *host.iowaitCpus);
+  return faulty("QueueDeep",
+                fmt::format("{}: {:.0f} requests queued, {:.1f} ms a read, and {}", disk.name,
+                            *disk.queueDepth, *meanReadSeconds(disk) * 1e3, waiting),
+                "Spread the readers over more nodes, or cache on faster local NVMe.",
+                Scope::Workload);
+}
+
+}  // namespace
+
+std::optional<Verdict> slowDisk(const Subject& subject) {
+  return Verdicts(subject)
+      .judge(subject.sample.disks, [&](const Disk& disk) { return paceOf(disk, subject); })
+      .worst();
+}
+
+std::optional<Verdict> smallReads(const Subject& subject) {
+  const auto judge = [&](const auto& device) { return readSizeOf(device, subject); };
+  return Verdicts(subject)
+      .judge(subject.sample.disks, judge)
+      .judge(subject.sample.mounts, judge)
+      .worst();
+}
+
+std::optional<Verdict> ioSaturated(const Subject& subject) {
+  if (!subject.sample.host.ioPressureShare && !subject.sample.host.iowaitCpus) return std::nullopt;
+  return Verdicts(subject)
+      .judge(subject.sample.disks, [&](const Disk& disk) { return queueOf(disk, subject); })
+      .worst();
+}
+
+}  // namespace goodput::model::checks

@@ -1,0 +1,75 @@
+#include "model/checks/sharing.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/checks/subject.h"
+
+namespace goodput::model {
+namespace {
+
+// One hung client is that node's fault. So are a few among thousands.
+ByName<int> widelyStalled(const std::vector<const Diagnosis*>& diagnoses) {
+  ByName<int> stalled;
+  std::map<std::string_view, int> probed;
+  for (const Diagnosis* diagnosis : diagnoses) {
+    for (const ProbedMount& mount : diagnosis->mounts) {
+      ++probed[mount.identity];
+      if (mount.stalled) ++stalled[mount.identity];
+    }
+  }
+  std::erase_if(stalled, [&](const auto& entry) {
+    return entry.second < 2 || entry.second * 10 < probed[entry.first];
+  });
+  return stalled;
+}
+
+bool hasStall(const Diagnosis& diagnosis) {
+  return std::ranges::any_of(diagnosis.mounts, &ProbedMount::stalled);
+}
+
+}  // namespace
+
+SharedTroubles::SharedTroubles(const Fleet& fleet, const std::vector<const Diagnosis*>& diagnoses,
+                               const ByName<TierLoad>& before)
+    : sharedStalls_(widelyStalled(diagnoses)) {
+  for (const auto& tier : fleet.cluster.tiers) {
+    TierLoad& load = tiers_[tier->meta.name];
+    for (std::size_t i = 0; i < diagnoses.size(); ++i) {
+      if (fleet.members[i].tier != tier) continue;
+      load.readMBps += diagnoses[i]->readMBps.value_or(0);
+      load.measuredNodes += diagnoses[i]->readMBps ? 1 : 0;
+      load.down |= hasStall(*diagnoses[i]) && allStallsAreShared(*diagnoses[i]);
+    }
+    const TierLoad* last = lookUp(before, tier->meta.name);
+    load.saturated = tier->sharedMBps && reaches(load.readMBps, usedUpShare * *tier->sharedMBps,
+                                                 last && last->saturated);
+  }
+}
+
+bool SharedTroubles::allStallsAreShared(const Diagnosis& diagnosis) const {
+  return std::ranges::all_of(diagnosis.mounts, [&](const ProbedMount& mount) {
+    return !mount.stalled || sharedStalls_.contains(mount.identity);
+  });
+}
+
+Verdict SharedTroubles::widen(std::string_view check, Verdict verdict, const Member& member,
+                              const Diagnosis& diagnosis) const {
+  if (check == "MountStalled" && verdict.state == State::Faulty && allStallsAreShared(diagnosis)) {
+    return faulty("StalledOnManyNodes", verdict.evidence + ", and hangs on other nodes too",
+                  "Check the storage service and the network to it; this node is not at fault.",
+                  Scope::Shared);
+  }
+  if (check == "RemoteStorageSlow" && member.tier && diagnosis.readMBps > 0) {
+    const TierLoad& load = tiers_.at(member.tier->meta.name);
+    if (!load.saturated) return verdict;
+    return faulty("TierBandwidthUsedUp",
+                  fmt::format("{}: its nodes read {:.0f} of the {:.0f} MB/s that they share",
+                              member.tier->meta.name, load.readMBps, *member.tier->sharedMBps),
+                  std::string(fasterStorage), Scope::Shared);
+  }
+  return verdict;
+}
+
+}  // namespace goodput::model

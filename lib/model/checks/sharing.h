@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/checks/diagnosis.h"
+
+namespace goodput::model {
+
+/// Storage rarely delivers quite its nominal bandwidth, so this much of it counts as all.
+inline constexpr double usedUpShare = 0.9;
+
+inline constexpr std::string_view fasterStorage =
+    "Cache on local NVMe, or move the pool to a faster tier.";
+
+/// What no single node can tell: that a tier is full, or that a mount hangs for everyone.
+class SharedTroubles {
+ public:
+  /// `diagnoses` need only their traffic and mounts, and follow the order of the fleet's members.
+  SharedTroubles(const Fleet& fleet, const std::vector<const Diagnosis*>& diagnoses,
+                 const ByName<TierLoad>& before);
+
+  const ByName<TierLoad>& tiers() const { return tiers_; }
+
+  /// A node's own verdict, seen in that light.
+  Verdict widen(std::string_view check, Verdict verdict, const Member& member,
+                const Diagnosis& diagnosis) const;
+
+ private:
+  bool allStallsAreShared(const Diagnosis& diagnosis) const;
+
+  ByName<TierLoad> tiers_;
+  /// How many nodes each widely stalled mount hangs on.
+  ByName<int> sharedStalls_;
+};
+
+}  // namespace goodput::model

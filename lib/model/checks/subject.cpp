@@ -1,0 +1,64 @@
+#include "model/checks/subject.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "model/text.h"
+
+namespace goodput::model {
+
+bool Subject::ignores(std::string_view device) const {
+  return rule && matchesAny(rule->ignoreDevices, device);
+}
+
+bool Subject::reaches(Reading reading, double threshold) const {
+  return model::reaches(reading, threshold, previous && previous->state == State::Faulty);
+}
+
+bool reaches(Reading reading, double threshold, bool reachedBefore) {
+  return reading >= (reachedBefore ? threshold * 0.9 : threshold);
+}
+
+Verdict healthy(std::string reason, std::string evidence) {
+  return {.state = State::Healthy, .reason = std::move(reason), .evidence = std::move(evidence)};
+}
+
+Verdict unknown(std::string reason, std::string evidence) {
+  return {.state = State::Unknown, .reason = std::move(reason), .evidence = std::move(evidence)};
+}
+
+Verdict faulty(std::string reason, std::string evidence, std::string nextStep, Scope scope) {
+  return {State::Faulty, std::move(reason), scope, std::move(evidence), std::move(nextStep)};
+}
+
+Verdicts& Verdicts::add(std::optional<Verdict> verdict) {
+  if (!verdict) return *this;
+  if (!verdicts_.empty() && verdict->state > verdicts_.front().state) verdicts_.clear();
+  if (verdicts_.empty() ||
+      (verdict->state == verdicts_.front().state && !verdict->evidence.empty())) {
+    verdicts_.push_back(std::move(*verdict));
+  }
+  return *this;
+}
+
+std::optional<Verdict> Verdicts::worst(const std::vector<std::string_view>& worstReasons) const {
+  if (verdicts_.empty()) return std::nullopt;
+  auto sorted = verdicts_;
+  std::ranges::stable_sort(sorted, {}, [&](const Verdict& verdict) {
+    return std::tuple(verdict.evidence.empty(), std::ranges::find(worstReasons, verdict.reason));
+  });
+
+  Verdict worst = sorted.front();
+  std::vector<std::string> evidence;
+  for (Verdict& verdict : sorted) {
+    // A node's trouble ends only when that of every device does.
+    worst.timeLeft = worst.timeLeft && verdict.timeLeft ? std::max(worst.timeLeft, verdict.timeLeft)
+                                                        : std::nullopt;
+    if (verdict.evidence.empty() || std::ranges::count(evidence, verdict.evidence) > 0) continue;
+    evidence.push_back(std::move(verdict.evidence));
+  }
+  worst.evidence = listSome(evidence, "; ");
+  return worst;
+}
+
+}  // namespace goodput::model

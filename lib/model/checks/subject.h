@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/checks/finding.h"
+#include "model/fleet.h"
+#include "model/sample.h"
+
+namespace goodput::model {
+
+/// All that one check may look at.
+struct Subject {
+  const Member& member;
+  const Sample& sample;
+  const ByName<PodSample>& podSamples;
+  Time now;
+  /// The policy's rule for this check, and its last finding. Either may be null.
+  const Rule* rule = nullptr;
+  const Finding* previous = nullptr;
+
+  bool ignores(std::string_view device) const;
+  bool reaches(Reading reading, double threshold) const;
+};
+
+/// A threshold with hysteresis: once crossed it lies a tenth lower, so noise cannot toggle it.
+bool reaches(Reading reading, double threshold, bool reachedBefore);
+
+Verdict healthy(std::string reason = "Healthy", std::string evidence = {});
+Verdict unknown(std::string reason, std::string evidence);
+Verdict faulty(std::string reason, std::string evidence, std::string nextStep,
+               Scope scope = Scope::Node);
+
+/// Gathers a check's verdicts on single devices into one for the node.
+class Verdicts {
+ public:
+  explicit Verdicts(const Subject& subject) : subject_(subject) {}
+
+  /// `judge` gives nothing for a device that it has no signal from.
+  template <typename Device, typename Judge>
+  Verdicts& judge(const std::vector<Device>& devices, Judge judge) {
+    for (const Device& device : devices) {
+      auto verdict = judge(device);
+      add(isIgnored(device) ? healthy() : std::move(verdict));
+    }
+    return *this;
+  }
+  Verdicts& add(std::optional<Verdict> verdict);
+
+  /// The worst state with the evidence of every device in it, led by the reason that comes first
+  /// in `worstReasons`. Nothing if no device had a signal.
+  std::optional<Verdict> worst(const std::vector<std::string_view>& worstReasons = {}) const;
+
+ private:
+  template <typename Device>
+  bool isIgnored(const Device& device) const {
+    if constexpr (requires { device.device; }) {
+      if (subject_.ignores(device.device)) return true;
+    }
+    return subject_.ignores(device.name);
+  }
+
+  const Subject& subject_;
+  /// Only those in the worst state so far.
+  std::vector<Verdict> verdicts_;
+};
+
+}  // namespace goodput::model

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "model/checks/subject.h"
+
+namespace goodput::model {
+
+struct Check {
+  std::string_view name;
+  std::optional<Verdict> (*run)(const Subject&);
+  /// The kind of device that it reads. Null where a missing signal never means a missing device.
+  Sight Sights::* sight;
+  /// Of its findings, unless one says otherwise.
+  Scope scope;
+  /// By default.
+  Effect effect = Effect::None;
+  Duration after{};
+};
+
+/// Worst first, which also puts a root cause before its symptoms.
+std::span<const Check> builtInChecks();
+/// Null for a custom rule.
+const Check* builtInCheck(std::string_view name);
+
+/// Lower is worse. Custom rules come after the checks that taint by default.
+int severityRank(std::string_view check);
+
+/// Whether this cause means that GPUs wait for data.
+bool isStorageCause(std::string_view check);
+
+/// The policy's own rule for a check, built in or custom. Null if it has none, or is null itself.
+const Rule* ruleFor(const Policy* policy, std::string_view check);
+
+/// A check's defaults with the policy's rule laid over them.
+struct Consequence {
+  Effect effect = Effect::None;
+  Duration after{};
+  Duration clearAfter = 5min;
+  /// It counts towards the node's health and conditions, even if a rule turns its taint off.
+  bool bearsOnHealth = false;
+};
+
+Consequence consequenceOf(const Policy* policy, std::string_view check);
+
+}  // namespace goodput::model

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/economics/split.h"
+#include "model/pod.h"
+
+namespace goodput::model {
+
+/// What something costs an hour and where that goes, smoothed.
+struct Economics {
+  Split split;
+  /// Otherwise its costs are unknown, though its GPU time still adds up.
+  bool priced = false;
+};
+
+/// Every hour from `since` to `through`, counted once. Its amounts are node-hours, GPU-hours and
+/// money.
+struct Totals {
+  Time since;
+  Time through;
+  Split split;
+};
+
+struct NodeAccount {
+  Economics economics;
+  /// What its faults cost an hour, here and on the nodes that wait for it.
+  double causedHourlyCost = 0;
+};
+
+struct PoolAccount {
+  int nodes = 0;
+  Economics economics;
+  Totals totals;
+};
+
+struct WorkloadAccount {
+  /// Sorted.
+  std::vector<std::string> nodes;
+  int pods = 0;
+  Economics economics;
+  Totals totals;
+  /// When its last GPU pod went.
+  std::optional<Time> ended;
+  /// Since when it has kept GPUs busy with nothing to show, as a hung collective does.
+  std::optional<Time> stalledSince;
+};
+
+struct Accounts {
+  ByName<NodeAccount> nodes;
+  ByName<PoolAccount> pools;
+  /// Those that hold GPUs, and those that did an interval ago.
+  std::map<Workload, WorkloadAccount> workloads;
+  /// Ended so long ago that their reports should go. Each is listed once.
+  std::vector<Workload> expired;
+};
+
+}  // namespace goodput::model

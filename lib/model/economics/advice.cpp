@@ -1,0 +1,95 @@
+#include "model/economics/advice.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace goodput::model {
+namespace {
+
+// Even ample storage leaves some waiting.
+constexpr double wellFedFraction = 0.95;
+constexpr double leastSaving = 0.01;
+
+struct Demand {
+  /// GPUs that are productive or wait for the tier.
+  double gpus = 0;
+  /// What they would read at full speed, where traffic is measured: in all, and on each node.
+  std::optional<double> totalMBps, perNodeMBps;
+};
+
+Demand demandOf(const Pool& pool, const Split& split, const Fleet& fleet,
+                const FleetDiagnosis& diagnosis) {
+  Demand demand{split.productive.gpus + split.lostTo("RemoteStorageSlow").gpus};
+  double readMBps = 0;
+  int readers = 0;
+  for (const Member& member : fleet.members) {
+    const auto read = diagnosis.of(member.name()).readMBps;
+    if (member.pool.get() != &pool || !(read > 0)) continue;
+    readMBps += *read;
+    ++readers;
+  }
+  if (readers == 0) return demand;
+  demand.totalMBps = readMBps * demand.gpus / split.productive.gpus;
+  demand.perNodeMBps = *demand.totalMBps / readers;
+  return demand;
+}
+
+double fedFraction(const Demand& demand, const Tier& tier, double othersMBps) {
+  double fraction = wellFedFraction;
+  if (demand.perNodeMBps && tier.perNodeMBps) {
+    fraction = std::min(fraction, *tier.perNodeMBps / *demand.perNodeMBps);
+  }
+  if (demand.totalMBps && tier.sharedMBps) {
+    fraction = std::min(fraction, (*tier.sharedMBps - othersMBps) / *demand.totalMBps);
+  }
+  return fraction;
+}
+
+std::string assumption(const Demand& demand, const Tier& tier, double fraction) {
+  const auto result =
+      fmt::format("GPUs that now wait for storage would be {:.0f}% productive", fraction * 100);
+  if (!demand.totalMBps || (!tier.perNodeMBps && !tier.sharedMBps)) {
+    return fmt::format("Assumes that {} is fast enough, as {}; {}.", tier.meta.name,
+                       demand.totalMBps ? "it declares no bandwidth" : "reads are not measured",
+                       result);
+  }
+  return fmt::format(
+      "Assumes that {} delivers its declared bandwidth and that work grows with reads, up to "
+      "{:.0f} MB/s a node; {}.",
+      tier.meta.name, *demand.perNodeMBps, result);
+}
+
+}  // namespace
+
+std::vector<Advice> adviseOnStorage(const Pool& pool, const PoolAccount& account,
+                                    const Fleet& fleet, const FleetDiagnosis& diagnosis) {
+  const Split& split = account.economics.split;
+  const auto current = split.costPerProductiveNodeHour();
+  if (!account.economics.priced || !current || split.lostTo("RemoteStorageSlow").gpus <= 0) {
+    return {};
+  }
+  const Demand demand = demandOf(pool, split, fleet, diagnosis);
+
+  std::vector<Advice> advice;
+  for (const auto& tier : fleet.cluster.tiers) {
+    const std::string& name = tier->meta.name;
+    if (name == pool.storageTier) continue;
+    const TierLoad* load = lookUp(diagnosis.tiers, name);
+    const double fraction = fedFraction(demand, *tier, load ? load->readMBps : 0);
+    if (fraction <= 0) continue;
+
+    const int* others = lookUp(fleet.nodesOnTier, name);
+    const double price =
+        *pool.nodeHourly + tier->hourlyPerNode(account.nodes + (others ? *others : 0));
+    const double cost = price / (fraction * demand.gpus / split.measured().gpus);
+    const double saving = 1 - cost / *current;
+    if (saving >= leastSaving) {
+      advice.push_back({name, cost, saving, assumption(demand, *tier, fraction)});
+    }
+  }
+  std::ranges::stable_sort(advice, {}, &Advice::costPerProductiveHour);
+  return advice;
+}
+
+}  // namespace goodput::model

@@ -1,0 +1,137 @@
+#include "model/economics/books.h"
+
+#include <algorithm>
+
+namespace goodput::model {
+namespace {
+
+constexpr Duration workloadRetention = 7 * 24h;
+
+bool looksHung(const PodUsage& pod) {
+  return pod.productivity && pod.productivity->fraction < 0.01 && pod.utilization > 0.5;
+}
+
+}  // namespace
+
+void Books::restorePool(const std::string& uid, Totals totals) { pools_[uid] = std::move(totals); }
+
+void Books::restoreWorkload(const Workload& workload, Totals totals, std::optional<Time> ended) {
+  workloads_[workload] = {std::move(totals), ended};
+}
+
+Accounts Books::record(const Fleet& fleet, const Usage& usage, Time now) {
+  const bool watched = lastRecord_ && now - *lastRecord_ <= longestMeasuredSpan_;
+  const Span span{watched ? std::min(*lastRecord_, now) : now, now};
+  lastRecord_ = now;
+
+  Accounts accounts;
+  recordNodes(usage, accounts);
+  recordPools(fleet, usage, span, accounts);
+  recordWorkloads(usage, span, accounts);
+  closeWorkloads(now, accounts);
+  return accounts;
+}
+
+// Nothing before `through` is ever added, which is what keeps a restart, a change of leader or a
+// clock that steps back from counting an hour twice.
+void Books::accrue(Totals& totals, const Split& rate, Time began, Span span) {
+  const Time from = std::max(totals.through, began);
+  const auto hours = [](Time start, Time end) { return std::max(0.0, toHours(end - start)); };
+  totals.split.unmeasured += rate.total() * hours(from, span.from);
+  totals.split.add(rate.byCause(), hours(std::max(from, span.from), span.to));
+}
+
+void Books::recordNodes(const Usage& usage, Accounts& accounts) {
+  for (const NodeUsage& each : usage) {
+    const Meta& meta = each.node->meta;
+    NodeBook& book = nodes_[meta.name];
+    if (book.uid != meta.uid) book = {meta.uid};
+    accounts.nodes.emplace_hint(accounts.nodes.end(), meta.name,
+                                NodeAccount{{book.history.add(splitOf(each)), each.priced}});
+  }
+  if (nodes_.size() > accounts.nodes.size()) {
+    std::erase_if(nodes_, [&](const auto& book) { return !accounts.nodes.contains(book.first); });
+  }
+  for (const auto& [name, account] : accounts.nodes) {
+    for (const auto& [blame, amount] : account.economics.split.badput) {
+      const auto blamed = accounts.nodes.find(blame.node);
+      if (blamed != accounts.nodes.end()) blamed->second.causedHourlyCost += amount.cost;
+    }
+  }
+}
+
+void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accounts& accounts) {
+  ByName<Totals> kept;
+  for (const auto& pool : fleet.cluster.pools) {
+    const Totals* totals = lookUp(pools_, pool->meta.uid);
+    PoolAccount& account = accounts.pools[pool->meta.name];
+    account.economics.priced = fleet.hourlyPrice(*pool).has_value();
+    account.totals = totals ? *totals : Totals{span.from, span.from};
+
+    for (const NodeUsage& each : usage) {
+      if (each.pool != pool) continue;
+      const Meta& node = each.node->meta;
+      ++account.nodes;
+      account.economics.split.add(accounts.nodes.at(node.name).economics.split.byCause());
+      accrue(account.totals, splitOf(each), node.created, span);
+    }
+    account.totals.through = std::max(account.totals.through, span.to);
+    kept[pool->meta.uid] = account.totals;
+  }
+  pools_ = std::move(kept);
+}
+
+void Books::recordWorkloads(const Usage& usage, Span span, Accounts& accounts) {
+  struct Held {
+    const NodeUsage& node;
+    const PodUsage& pod;
+  };
+  std::map<std::reference_wrapper<const Workload>, std::vector<Held>, std::less<Workload>> holdings;
+  for (const NodeUsage& node : usage) {
+    for (const PodUsage& pod : node.pods) holdings[pod.pod->workload].push_back({node, pod});
+  }
+
+  for (const auto& [workload, held] : holdings) {
+    WorkloadBook& book =
+        workloads_.try_emplace(workload, Totals{span.from, span.from}).first->second;
+    WorkloadAccount account{.pods = static_cast<int>(held.size()), .economics = {.priced = true}};
+    Split rate;
+    for (const auto& [node, pod] : held) {
+      const Split split = splitOf(pod);
+      rate.add(split);
+      accrue(book.totals, split, pod.pod->started.value_or(span.from), span);
+      account.economics.priced &= node.priced;
+      const std::string& name = node.node->meta.name;
+      if (account.nodes.empty() || account.nodes.back() != name) account.nodes.push_back(name);
+    }
+    book.totals.through = std::max(book.totals.through, span.to);
+    book.ended.reset();
+
+    RunningBook& running = running_[workload];
+    const bool hung =
+        rate.productiveFraction() < 0.01 &&
+        std::ranges::any_of(held, [](const Held& each) { return looksHung(each.pod); });
+    running.stalledSince = hung ? running.stalledSince.value_or(span.to) : std::optional<Time>();
+    account.economics.split = running.history.add(rate);
+    account.totals = book.totals;
+    account.stalledSince = running.stalledSince;
+    accounts.workloads.emplace_hint(accounts.workloads.end(), workload, std::move(account));
+  }
+}
+
+void Books::closeWorkloads(Time now, Accounts& accounts) {
+  for (auto& [workload, book] : workloads_) {
+    if (book.ended) {
+      if (now - *book.ended >= workloadRetention) accounts.expired.push_back(workload);
+    } else if (!accounts.workloads.contains(workload)) {
+      book.ended = now;
+      running_.erase(workload);
+      accounts.workloads[workload] = {.economics = {.priced = book.totals.split.total().cost > 0},
+                                      .totals = book.totals,
+                                      .ended = now};
+    }
+  }
+  for (const Workload& workload : accounts.expired) workloads_.erase(workload);
+}
+
+}  // namespace goodput::model

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "model/economics/accounts.h"
+#include "model/economics/moving_split.h"
+#include "model/economics/usage.h"
+
+namespace goodput::model {
+
+/// Turns each interval's usage into smoothed figures and running totals.
+class Books {
+ public:
+  /// Time between two records counts as unmeasured if it is much longer than `interval`.
+  explicit Books(Duration interval) : longestMeasuredSpan_(4 * interval) {}
+
+  /// Continues from stored totals. The time since they were stored will count as unmeasured.
+  void restorePool(const std::string& uid, Totals totals);
+  void restoreWorkload(const Workload& workload, Totals totals, std::optional<Time> ended);
+
+  Accounts record(const Fleet& fleet, const Usage& usage, Time now);
+
+ private:
+  /// The stretch that the latest usage speaks for.
+  struct Span {
+    Time from, to;
+  };
+  struct NodeBook {
+    std::string uid;
+    MovingSplit history;
+  };
+  struct RunningBook {
+    MovingSplit history;
+    std::optional<Time> stalledSince;
+  };
+  struct WorkloadBook {
+    Totals totals;
+    std::optional<Time> ended;
+  };
+
+  static void accrue(Totals& totals, const Split& rate, Time began, Span span);
+  void recordNodes(const Usage& usage, Accounts& accounts);
+  void recordPools(const Fleet& fleet, const Usage& usage, Span span, Accounts& accounts);
+  void recordWorkloads(const Usage& usage, Span span, Accounts& accounts);
+  void closeWorkloads(Time now, Accounts& accounts);
+
+  Duration longestMeasuredSpan_;
+  std::optional<Time> lastRecord_;
+  ByName<NodeBook> nodes_;
+  /// By UID.
+  ByName<Totals> pools_;
+  std::map<Workload, WorkloadBook> workloads_;
+  std::map<Workload, RunningBook> running_;
+};
+
+}  // namespace goodput::model

@@ -1,0 +1,74 @@
+#include "model/economics/split.h"
+
+#include <algorithm>
+
+namespace goodput::model {
+namespace {
+
+// Less than this is rounding, and dividing by it would give a price that means nothing.
+constexpr double negligible = 1e-6;
+
+}  // namespace
+
+void Split::addBadput(const Blame& blame, const Amount& amount) {
+  if (amount.nodes <= 0) return;
+  const auto place = std::ranges::lower_bound(badput, blame, {}, &Badput::blame);
+  if (place != badput.end() && place->blame == blame) {
+    place->amount += amount;
+  } else {
+    badput.insert(place, {blame, amount});
+  }
+}
+
+void Split::add(const Split& more, double factor) {
+  productive += more.productive * factor;
+  idle += more.idle * factor;
+  unmeasured += more.unmeasured * factor;
+  for (const auto& [blame, amount] : more.badput) addBadput(blame, amount * factor);
+  if (more.basis) basis = std::min(basis.value_or(*more.basis), *more.basis);
+}
+
+Split Split::byCause() const {
+  Split merged{productive, idle, unmeasured, {}, basis};
+  for (const auto& [blame, amount] : badput) merged.addBadput({blame.cause}, amount);
+  return merged;
+}
+
+Amount Split::lost() const {
+  Amount sum;
+  for (const Badput& each : badput) sum += each.amount;
+  return sum;
+}
+
+Amount Split::lostTo(std::string_view cause) const {
+  Amount sum;
+  for (const Badput& each : badput) {
+    if (each.blame.cause == cause) sum += each.amount;
+  }
+  return sum;
+}
+
+Amount Split::measured() const {
+  Amount sum = lost();
+  sum += productive;
+  return sum += idle;
+}
+
+Amount Split::total() const { return measured() += unmeasured; }
+
+std::optional<double> Split::productiveFraction() const {
+  const double gpus = measured().gpus;
+  return gpus > negligible ? std::optional(productive.gpus / gpus) : std::nullopt;
+}
+
+std::optional<double> Split::costPerProductiveNodeHour() const {
+  if (productive.gpus <= negligible) return std::nullopt;
+  return measured().cost / productive.nodes;
+}
+
+std::optional<double> Split::costPerProductiveGpuHour() const {
+  if (productive.gpus <= negligible) return std::nullopt;
+  return measured().cost / productive.gpus;
+}
+
+}  // namespace goodput::model

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/policy.h"
+
+namespace goodput::model {
+
+/// What is left of one policy's three bounds on tainting.
+class Budget {
+ public:
+  Budget(const TaintBudget& limits, Time now) : limits_(limits), now_(now) {}
+
+  /// Counts one of the policy's nodes, with the times at which it was tainted.
+  void count(const Node& node, bool tainted, const std::vector<Time>& offences);
+
+  /// Why the node cannot be tainted now, or nothing if it can.
+  std::optional<std::string> refusal(const Node& node) const;
+  void spend(const Node& node);
+
+  /// When the rate next allows one more, if it is used up.
+  std::optional<Time> rateFreesAt() const;
+
+ private:
+  struct Tally {
+    int nodes = 0;
+    int tainted = 0;
+  };
+
+  std::string domainOf(const Node& node) const;
+
+  TaintBudget limits_;
+  Time now_;
+  Tally all_;
+  ByName<Tally> domains_;
+  std::vector<Time> lastMinute_;
+};
+
+}  // namespace goodput::model
