@@ -18,5 +18,8 @@ inline constexpr std::string_view ignore = "goodput.dev/ignore";
 inline constexpr std::string_view snoozeUntil = "goodput.dev/snooze-until";
 
 inline constexpr std::string_view admissionGate = "goodput.dev/admission";
+/// Keeps new pods off a node that is about to be removed.
+inline constexpr std::string_view removalTaint =
+    "status-taint.cluster-autoscaler.kubernetes.io/goodput-removing";
 
 }  // namespace goodput::model::names

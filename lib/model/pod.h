@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/constraints.h"
 #include "model/labels.h"
 #include "model/object.h"
 #include "model/resources.h"
@@ -59,6 +60,8 @@ struct Pod {
   /// Null for most pods, which keeps a large cache small.
   Shared<Gang> gang;
   Shared<Hints> declared;
+  /// Null for a pod with none. Pods of one template share theirs.
+  Shared<Constraints> constrained;
 
   /// As the scheduler counts them: with init containers, sidecars and overhead.
   Resources requests;
@@ -74,12 +77,18 @@ struct Pod {
   bool ready = false;
   /// The scheduler has tried and found no node.
   bool unschedulable = false;
+  /// The scheduler is preempting other pods to make room for it.
+  bool nominated = false;
   bool hostNetwork = false;
   bool deleting = false;
 
   const Hints& hints() const {
     static const Hints none;
     return declared ? *declared : none;
+  }
+  const Constraints& constraints() const {
+    static const Constraints none;
+    return constrained ? *constrained : none;
   }
 };
 

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/labels.h"
+#include "model/node.h"
+
+namespace goodput::model {
+
+struct Toleration {
+  /// Each matches anything when empty or absent.
+  std::string key;
+  std::optional<std::string> value;
+  std::optional<Effect> effect;
+
+  bool operator==(const Toleration&) const = default;
+};
+
+struct HostPort {
+  int number = 0;
+  std::string protocol;
+  /// Empty for every address.
+  std::string address;
+
+  bool clashesWith(const HostPort& other) const;
+  bool operator==(const HostPort&) const = default;
+};
+
+/// The nodes that a pod or a volume may be on.
+struct NodeAffinity {
+  /// The key by which a term asks for a node's name rather than a label.
+  static constexpr std::string_view nameField = "metadata.name";
+
+  /// A node must match one, if there are any.
+  std::vector<Selector> terms;
+
+  bool allows(const Node& node) const;
+  /// Narrows it to the nodes that also meet these.
+  void require(const std::vector<Requirement>& requirements);
+  bool operator==(const NodeAffinity&) const = default;
+};
+
+/// Pods that a pod will not share a node with.
+struct Aversion {
+  Selector pods;
+  /// Empty for all.
+  std::vector<std::string> namespaces;
+
+  bool operator==(const Aversion&) const = default;
+};
+
+/// What decides where a pod can run, apart from its requests, and what ties it there.
+struct Constraints {
+  NodeAffinity nodes;
+  std::vector<Toleration> tolerations;
+  std::vector<HostPort> hostPorts;
+  std::vector<Aversion> aversions;
+  /// Its PersistentVolumeClaims.
+  std::vector<std::string> claims;
+  /// Volumes whose data stays behind when it leaves.
+  std::vector<std::string> localVolumes;
+  /// A further constraint, such as "pod affinity", that only the scheduler can judge.
+  std::string unmodelled;
+
+  bool tolerates(const Taint& taint) const;
+  bool operator==(const Constraints&) const = default;
+};
+
+}  // namespace goodput::model
