@@ -1,7 +1,7 @@
-find_package(CURL 7.85 REQUIRED)
+find_package(CURL 7.87 REQUIRED)
 
 goodput_library(http_client
-  SOURCES client.cpp
+  SOURCES client.cpp fetcher.cpp transfer.cpp
   PRIVATE CURL::libcurl Threads::Threads)
 
 find_package(Boost REQUIRED)
