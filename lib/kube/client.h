@@ -16,6 +16,8 @@
 
 namespace goodput::kube {
 
+class Transport;
+
 enum class PatchType {
   Merge,
   Strategic,
@@ -65,8 +67,8 @@ class Client {
   /// Visits one consistent state of a collection, a page at a time, and returns its version.
   std::string list(const std::string& path, const std::function<void(json::View)>& onItem,
                    const Selectors& selectors = {}, const CallOptions& options = {});
-  /// Visits each event after `version`, bookmarks included, for about `options.timeout`. An ERROR
-  /// event is thrown.
+  /// Visits each event after `version`, bookmarks included, for about `options.timeout`. The first
+  /// is OPENED, with no object, when the server accepts the watch. An ERROR event is thrown.
   void watch(const std::string& path, const std::string& version,
              const std::function<void(std::string_view type, json::View object)>& onEvent,
              const Selectors& selectors = {}, const CallOptions& options = {});
@@ -81,8 +83,7 @@ class Client {
   void abort();
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::unique_ptr<Transport> transport_;
 };
 
 }  // namespace goodput::kube

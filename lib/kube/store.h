@@ -5,7 +5,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -50,21 +49,23 @@ class Store {
  private:
   struct Entry {
     std::string version;
+    /// Null for one that could never be decoded.
     Object object;
+    /// From accept(), and so perhaps ahead of the list or the watch.
+    bool written = false;
   };
   using Entries = std::map<std::string, Entry>;
 
   Entry decode(const std::string& key, json::View object) const;
+  Entry cached(const std::string& key) const;
+  bool isAhead(const std::string& key, std::string_view version) const;
   bool put(const std::string& key, Entry entry);
-  bool erase(const std::string& key, std::string_view version);
   void change(const std::function<bool()>& edit);
 
   Codec codec_;
   std::function<void()> onChange_;
   mutable std::mutex mutex_;
   Entries entries_;
-  /// What accept() stored and the watch has yet to confirm.
-  std::set<std::string> unconfirmed_;
   std::string version_;
   std::uint64_t generation_ = 1;
   bool synced_ = false;

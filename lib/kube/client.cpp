@@ -1,0 +1,175 @@
+#include "kube/client.h"
+
+#include <nlohmann/json.hpp>
+
+#include "kube/transport.h"
+
+namespace goodput::kube {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::string_view kPageSize = "500";
+// etcd stores no object over 1.5 MiB, but JSON is wordier than what it stores.
+constexpr std::size_t kMaxEventBytes = std::size_t{16} << 20;
+// How long past a watch's end the server may stay silent before the connection counts as dead.
+constexpr auto kWatchGrace = 5s;
+
+std::string withParameter(std::string path, std::string_view name, std::string_view value) {
+  if (value.empty()) return path;
+  path += path.find('?') == std::string::npos ? '?' : '&';
+  return path.append(name).append("=").append(http::escape(value));
+}
+
+std::string withSelectors(const std::string& path, const Selectors& selectors) {
+  return withParameter(withParameter(path, "labelSelector", selectors.labels), "fieldSelector",
+                       selectors.fields);
+}
+
+// Messages quote devices and tenants, whose bytes need not be UTF-8.
+std::string serialise(const Json& body) {
+  return body.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::string contentType(PatchType type) {
+  switch (type) {
+    case PatchType::Merge: return "application/merge-patch+json";
+    case PatchType::Strategic: return "application/strategic-merge-patch+json";
+    case PatchType::Json: return "application/json-patch+json";
+    case PatchType::Apply: return "application/apply-patch+yaml";
+  }
+  return {};
+}
+
+json::Document parse(const Call& call, std::string_view text) {
+  try {
+    return json::Document(text);
+  } catch (const json::ParseError& error) {
+    throw ApiError(call.name(), 0, "BadReply", std::string("the reply is ") + error.what());
+  }
+}
+
+json::Document exchange(Transport& transport, const Call& call, const CallOptions& options) {
+  return parse(call, transport.send(call, options));
+}
+
+/// Adds a piece of a stream to `pending` and visits each line that this completes.
+void splitLines(std::string& pending, std::string_view piece,
+                const std::function<void(std::string_view)>& onLine) {
+  for (auto end = piece.find('\n'); end != piece.npos; end = piece.find('\n')) {
+    pending.append(piece.substr(0, end));
+    piece.remove_prefix(end + 1);
+    if (!pending.empty()) onLine(pending);
+    pending.clear();
+  }
+  pending.append(piece);
+}
+
+}  // namespace
+
+Client::Client(Config config, std::string userAgent)
+    : transport_(std::make_unique<Transport>(std::move(config), std::move(userAgent))) {}
+
+Client::~Client() = default;
+
+const Config& Client::config() const { return transport_->config(); }
+
+json::Document Client::get(const std::string& path, const CallOptions& options) {
+  return exchange(*transport_, {.path = path}, options);
+}
+
+std::optional<json::Document> Client::find(const std::string& path, const CallOptions& options) {
+  try {
+    return get(path, options);
+  } catch (const ApiError& error) {
+    if (error.isNotFound()) return std::nullopt;
+    throw;
+  }
+}
+
+json::Document Client::create(const std::string& path, const Json& body,
+                              const CallOptions& options) {
+  return exchange(*transport_, {"POST", path, serialise(body)}, options);
+}
+
+json::Document Client::replace(const std::string& path, const Json& body,
+                               const CallOptions& options) {
+  return exchange(*transport_, {"PUT", path, serialise(body)}, options);
+}
+
+json::Document Client::patch(const std::string& path, PatchType type, const Json& body,
+                             const CallOptions& options) {
+  Call call{"PATCH", path, serialise(body), contentType(type)};
+  if (type == PatchType::Apply) {
+    // For every other write the server takes the manager from the user agent.
+    const std::string& agent = transport_->userAgent();
+    call.path = withParameter(withParameter(path, "force", "true"), "fieldManager",
+                              agent.substr(0, agent.find('/')));
+  }
+  return exchange(*transport_, call, options);
+}
+
+json::Document Client::remove(const std::string& path, std::string_view uid,
+                              const CallOptions& options) {
+  // Without this a Job would leave its pods behind.
+  Json body{{"propagationPolicy", "Background"}};
+  if (!uid.empty()) body["preconditions"]["uid"] = uid;
+  return exchange(*transport_, {"DELETE", path, serialise(body)}, options);
+}
+
+std::string Client::list(const std::string& path, const std::function<void(json::View)>& onItem,
+                         const Selectors& selectors, const CallOptions& options) {
+  const std::string firstPage = withParameter(withSelectors(path, selectors), "limit", kPageSize);
+  for (std::string token;;) {
+    const Call call{.path = withParameter(firstPage, "continue", token)};
+    const json::Document page = exchange(*transport_, call, options);
+    const std::string version = page["metadata"]["resourceVersion"].string();
+    // Taken for an empty list, some proxy's JSON would empty a cache.
+    if (!page["kind"].text().ends_with("List") && !page["items"]) {
+      throw ApiError(call.name(), 0, "BadReply", "the reply is not a list");
+    }
+    for (const json::View item : page["items"].items()) onItem(item);
+    token = page["metadata"]["continue"].text();
+    if (token.empty()) return version;
+  }
+}
+
+void Client::watch(const std::string& path, const std::string& version,
+                   const std::function<void(std::string_view, json::View)>& onEvent,
+                   const Selectors& selectors, const CallOptions& options) {
+  const auto seconds = std::chrono::ceil<std::chrono::seconds>(options.timeout);
+  Call call{.path = withParameter(withSelectors(path, selectors), "watch", "true")};
+  call.path = withParameter(call.path, "resourceVersion", version) +
+              "&allowWatchBookmarks=true&timeoutSeconds=" + std::to_string(seconds.count());
+
+  const std::function onLine = [&](std::string_view line) {
+    const json::Document event = parse(call, line);
+    if (event["type"].text() == "ERROR") throw ApiError(call.name(), event["object"]);
+    onEvent(event["type"].text(), event["object"]);
+  };
+  std::string pending;
+  call.onData = [&](std::string_view piece) {
+    if (piece.empty()) onEvent("OPENED", {});
+    splitLines(pending, piece, onLine);
+    if (pending.size() > kMaxEventBytes) {
+      throw ApiError(call.name(), 0, "BadReply", "an event is longer than 16 MiB");
+    }
+    return true;
+  };
+  transport_->send(call, {.timeout = seconds + kWatchGrace, .stop = options.stop});
+}
+
+std::optional<std::string> Client::preferredVersion(std::string_view group) {
+  if (group.empty()) return "v1";
+  const auto found = find("/apis/" + http::escape(group));
+  if (!found) return std::nullopt;
+  return (*found)["preferredVersion"]["version"].string();
+}
+
+void Client::guardWrites(std::function<bool()> mayWrite) {
+  transport_->guardWrites(std::move(mayWrite));
+}
+
+void Client::abort() { transport_->abort(); }
+
+}  // namespace goodput::kube

@@ -1,0 +1,127 @@
+#include "kube/reflector.h"
+
+#include <spdlog/spdlog.h>
+
+#include <atomic>
+#include <mutex>
+#include <thread>
+#include <utility>
+
+#include "kube/pacing.h"
+
+namespace goodput::kube {
+
+using namespace std::chrono_literals;
+
+class Reflector::Loop {
+ public:
+  Loop(Client& client, const Resource& resource, InformerOptions options, Store& store)
+      : client_(client),
+        store_(store),
+        plural_(resource.plural),
+        path_(resource.path(options.ns)),
+        selectors_{std::move(options.labelSelector), std::move(options.fieldSelector)},
+        watchTimeout_(options.watchTimeout),
+        thread_([this](const std::stop_token& stop) { run(stop); }) {}
+
+  std::string problem() const {
+    const std::lock_guard lock(mutex_);
+    return problem_;
+  }
+
+  bool missing() const { return missing_; }
+
+ private:
+  void run(const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      try {
+        if (!listed_) list(stop);
+        watch(stop);
+      } catch (const ApiError& error) {
+        recover(error, stop);
+      } catch (const std::exception& error) {
+        recover(ApiError(path_, 0, "BadReply", error.what()), stop);
+      }
+    }
+  }
+
+  void list(const std::stop_token& stop) {
+    store_.replace([&](const Store::Visitor& visit) {
+      std::string version = client_.list(path_, visit, selectors_, {.stop = stop});
+      missing_ = false;
+      return version;
+    });
+    listed_ = true;
+  }
+
+  void watch(const std::stop_token& stop) {
+    const auto began = Clock::now();
+    const std::string from = store_.version();
+    const auto onEvent = [this](std::string_view type, json::View object) {
+      type == "OPENED" ? report({}) : store_.apply(type, object);
+    };
+    client_.watch(path_, from, onEvent, selectors_,
+                  {.timeout = jittered(watchTimeout_), .stop = stop});
+    if (Clock::now() - began < 1s && store_.version() == from) {
+      throw ApiError("GET " + path_, 0, "Unreachable", "the watch ended at once");
+    }
+  }
+
+  void recover(const ApiError& error, const std::stop_token& stop) {
+    if (stop.stop_requested()) return;
+    const bool unreachable = error.reason == "Unreachable";
+    if (!unreachable && error.code != 429) listed_ = false;
+
+    if (error.isNotFound()) {
+      missing_ = true;
+      report("the server has no resource at " + path_ + "; is its CRD installed?");
+      store_.clear();
+    } else if (error.code != 410) {  // A version that has expired is routine.
+      report(error.what());
+    }
+
+    if (Clock::now() - lastFailure_ > 2min) failures_ = 0;
+    lastFailure_ = Clock::now();
+    // Asking an absent server, or for an absent resource, burdens nobody.
+    const auto cap = unreachable || error.isNotFound() ? 3s : 30s;
+    sleepFor(jittered(backOff(800ms, failures_++, cap)), stop);
+  }
+
+  void report(const std::string& problem) {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(problem_, problem) == problem) return;
+    if (problem.empty()) {
+      spdlog::info("watching again resource={}", plural_);
+    } else {
+      spdlog::warn("cannot watch resource={} error=\"{}\"", plural_, problem);
+    }
+  }
+
+  Client& client_;
+  Store& store_;
+  const std::string plural_;
+  const std::string path_;
+  const Selectors selectors_;
+  const std::chrono::seconds watchTimeout_;
+
+  bool listed_ = false;
+  int failures_ = 0;
+  Clock::time_point lastFailure_;
+
+  mutable std::mutex mutex_;
+  std::string problem_;
+  std::atomic<bool> missing_ = false;
+  std::jthread thread_;
+};
+
+Reflector::Reflector(Client& client, const Resource& resource, InformerOptions options,
+                     Store& store)
+    : loop_(std::make_unique<Loop>(client, resource, std::move(options), store)) {}
+
+Reflector::~Reflector() = default;
+
+std::string Reflector::problem() const { return loop_->problem(); }
+
+bool Reflector::missing() const { return loop_->missing(); }
+
+}  // namespace goodput::kube
