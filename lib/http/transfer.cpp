@@ -225,15 +225,24 @@ bool Transfer::fail(std::string why) {
   return false;
 }
 
+std::string Transfer::explain(CURLcode result) const {
+  if (result == CURLE_OPERATION_TIMEDOUT) {
+    if (!sent_) return "timed out while connecting";
+    return "timed out after " + std::to_string(request_.timeout.count()) + " ms";
+  }
+  // curl keeps the first detail, which is of the old connection if it went on to make a new one.
+  const std::string detail = sent_ && !reply_.broken ? "" : detail_.data();
+  // It also quotes a proxy URL that it dislikes, password and all.
+  const bool usable = !detail.empty() && detail.find('@') == std::string::npos;
+  return usable ? detail : curl_easy_strerror(result);
+}
+
 Reply Transfer::finish(CURLcode result) {
   if (thrown_) std::rethrow_exception(thrown_);
   if (result != CURLE_OK && !readerLeft_ && reply_.failure.empty()) {
-    // curl quotes a proxy URL that it dislikes, password and all.
-    const std::string_view detail = detail_.data();
-    const bool usable = !detail.empty() && detail.find('@') == detail.npos;
-    reply_.failure = usable ? detail : curl_easy_strerror(result);
     reply_.broken = result == CURLE_SEND_ERROR || result == CURLE_RECV_ERROR ||
                     result == CURLE_GOT_NOTHING || result == CURLE_PARTIAL_FILE;
+    reply_.failure = explain(result);
   }
   if (!reply_.failure.empty()) reply_.body = std::string();
   return std::move(reply_);

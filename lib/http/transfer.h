@@ -60,6 +60,7 @@ class Transfer {
   bool takeBody(std::string_view data);
   bool streaming() const { return onData_ != nullptr && reply_.status / 100 == 2; }
   bool fail(std::string why);
+  std::string explain(CURLcode result) const;
 
   CURLM* multi_;
   const Request& request_;
