@@ -1,0 +1,1 @@
+goodput_test(kube LIBRARIES goodput::kube goodput::https_server goodput::support fmt::fmt)
