@@ -14,7 +14,7 @@ namespace {
 
 namespace ip = boost::asio::ip;
 
-constexpr auto acceptPause = std::chrono::milliseconds(100);
+constexpr auto kAcceptPause = std::chrono::milliseconds(100);
 
 template <typename Integer>
 bool parseWhole(std::string_view text, Integer& value, int base) {
@@ -149,10 +149,13 @@ Listener::Listener(ServerOptions options, Handler handler, Serve serve)
       handler_(std::move(handler)),
       serve_(std::move(serve)),
       mailbox_(std::make_shared<Mailbox>(io_)) {
+  const auto failure = "cannot listen on \"" + options_.listen + "\": ";
   try {
     open(acceptor_, options_.listen);
+  } catch (const std::invalid_argument& error) {
+    throw std::invalid_argument(failure + error.what());
   } catch (const std::exception& error) {
-    throw std::runtime_error("cannot listen on \"" + options_.listen + "\": " + error.what());
+    throw std::runtime_error(failure + error.what());
   }
   port_ = acceptor_.local_endpoint().port();
   accept();
@@ -169,7 +172,7 @@ void Listener::accept() {
   acceptor_.async_accept([this](Error error, Socket socket) {
     if (error) {
       // Out of descriptors, most likely. Trying again at once would spin.
-      pause_.expires_after(acceptPause);
+      pause_.expires_after(kAcceptPause);
       pause_.async_wait([this](Error) { accept(); });
       return;
     }

@@ -48,7 +48,8 @@ struct ServerOptions {
 
 class Listener;
 
-/// Serves from construction to destruction. Throws, naming the address, if it cannot listen.
+/// Serves from construction to destruction. Throws, naming the address, if it cannot listen:
+/// std::invalid_argument if the address is malformed.
 class Server {
  public:
   Server(const ServerOptions& options, Handler handler);

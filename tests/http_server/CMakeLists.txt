@@ -1,1 +1,1 @@
-goodput_test(http_server LIBRARIES goodput::http_server)
+goodput_test(http_server LIBRARIES goodput::https_server goodput::http_client goodput::support)

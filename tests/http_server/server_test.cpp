@@ -139,7 +139,7 @@ TEST(Server, NamesTheAddressItCannotListenOn) {
   for (const std::string& listen :
        {"127.0.0.1:" + std::to_string(first.port()), {"127.0.0.1"}, {"127.0.0.1:70000"}}) {
     EXPECT_THAT([&] { Server({.listen = listen}, echo); },
-                testing::ThrowsMessage<std::runtime_error>(HasSubstr(listen)));
+                testing::ThrowsMessage<std::exception>(HasSubstr(listen)));
   }
 }
 

@@ -1,0 +1,161 @@
+#include "agent/sources/nvml.h"
+
+#include <dlfcn.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "agent/text.h"
+
+namespace goodput::agent {
+namespace {
+
+// The part of NVML's stable binary interface that is used here, so that building needs no SDK.
+using Device = struct OpaqueDevice*;
+using Wide = unsigned long long;
+using Text = std::array<char, 96>;
+struct Utilization {
+  unsigned gpu;
+  unsigned memory;
+};
+struct Violation {
+  Wide referenceMicroseconds;
+  Wide nanoseconds;
+};
+enum Status { Success = 0, FunctionNotFound = 13, GpuIsLost = 15 };
+constexpr int kDieSensor = 0;
+constexpr int kSlowdownThreshold = 1;
+constexpr int kThermalPolicy = 1;
+constexpr int kTransmitCounter = 0;
+constexpr int kReceiveCounter = 1;
+constexpr Wide kThermalReasons = 0x60;
+
+constexpr Metric kUtilization{"DCGM_FI_DEV_GPU_UTIL", Kind::Gauge, "Percent of time in kernels."};
+constexpr Metric kPower{"DCGM_FI_DEV_POWER_USAGE", Kind::Gauge, "Watts."};
+constexpr Metric kEnergy{"DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", Kind::Counter, "Millijoules."};
+constexpr Metric kPowerLimit{"DCGM_FI_DEV_ENFORCED_POWER_LIMIT", Kind::Gauge, "Watts."};
+constexpr Metric kTemperature{"DCGM_FI_DEV_GPU_TEMP", Kind::Gauge, "Celsius."};
+constexpr Metric kSlowdown{"DCGM_FI_DEV_SLOWDOWN_TEMP", Kind::Gauge, "Celsius."};
+constexpr Metric kReasons{"DCGM_FI_DEV_CLOCKS_EVENT_REASONS", Kind::Gauge, "Throttle bits."};
+constexpr Metric kViolation{"DCGM_FI_DEV_THERMAL_VIOLATION", Kind::Counter,
+                            "Nanoseconds slowed by heat."};
+constexpr Metric kLinkGeneration{"DCGM_FI_DEV_PCIE_LINK_GEN", Kind::Gauge, "PCIe generation."};
+constexpr Metric kLinkWidth{"DCGM_FI_DEV_PCIE_LINK_WIDTH", Kind::Gauge, "PCIe lanes."};
+constexpr Metric kReceived{"DCGM_FI_PROF_PCIE_RX_BYTES", Kind::Gauge, "Bytes a second."};
+constexpr Metric kTransmitted{"DCGM_FI_PROF_PCIE_TX_BYTES", Kind::Gauge, "Bytes a second."};
+
+template <typename... Arguments>
+int call(void* library, const char* function, Arguments... arguments) {
+  const auto address = reinterpret_cast<int (*)(Arguments...)>(dlsym(library, function));
+  return address ? address(arguments...) : FunctionNotFound;
+}
+
+std::string failure(const std::string& subject, int status) {
+  return subject + " failed with NVML error " + std::to_string(status);
+}
+
+}  // namespace
+
+/// One card, and the page that its readings go to.
+class Nvml::Gpu {
+ public:
+  Gpu(void* library, unsigned index, Device device, Page& page)
+      : library_(library),
+        device_(device),
+        page_(page),
+        index_(std::to_string(index)),
+        uuid_(text("nvmlDeviceGetUUID")),
+        model_(text("nvmlDeviceGetName")) {}
+
+  /// Absent where the card, its mode or its driver does not support it.
+  template <typename Value = unsigned, typename... Selectors>
+  std::optional<Value> get(const char* function, Selectors... selectors) const {
+    Value value{};
+    const int status = call(library_, function, device_, selectors..., &value);
+    if (status == GpuIsLost) page_.fail("GPU " + index_ + " is lost");
+    return status == Success ? std::optional(value) : std::nullopt;
+  }
+
+  void add(const Metric& metric, std::optional<double> value) const {
+    page_.add(metric, {{"gpu", index_}, {"UUID", uuid_}, {"modelName", model_}}, value);
+  }
+
+  void addThrottleReasons() const {
+    auto reasons = get<Wide>("nvmlDeviceGetCurrentClocksEventReasons");
+    if (!reasons) reasons = get<Wide>("nvmlDeviceGetCurrentClocksThrottleReasons");
+    add(kReasons, reasons);
+    // The other bits come and go with the load.
+    page_.noteState(uuid_ + " " + std::to_string(reasons.value_or(0) & kThermalReasons));
+  }
+
+ private:
+  std::string text(const char* function) const {
+    Text text{};
+    call(library_, function, device_, text.data(), unsigned{sizeof text});
+    return text.data();
+  }
+
+  void* library_;
+  Device device_;
+  Page& page_;
+  std::string index_;
+  std::string uuid_;
+  std::string model_;
+};
+
+void* Nvml::load() {
+  const std::lock_guard lock(mutex_);
+  if (!handle_) handle_ = dlopen(library_.c_str(), RTLD_LAZY);
+  if (!handle_) throw std::runtime_error(dlerror());
+  if (!initialised_) {
+    if (const int status = call(handle_, "nvmlInit_v2")) {
+      throw std::runtime_error(failure("reaching the driver", status));
+    }
+    initialised_ = true;
+  }
+  return handle_;
+}
+
+void Nvml::forEachGpu(Page& page, const std::function<void(const Gpu&)>& read) {
+  auto* library = load();
+  unsigned count = 0;
+  if (const int status = call(library, "nvmlDeviceGetCount_v2", &count)) {
+    return page.fail(failure("counting the GPUs", status));
+  }
+  for (unsigned index = 0; index < count; ++index) {
+    Device device = nullptr;
+    if (const int status = call(library, "nvmlDeviceGetHandleByIndex_v2", index, &device)) {
+      page.fail(failure("opening GPU " + std::to_string(index), status));
+    } else {
+      read(Gpu(library, index, device, page));
+    }
+  }
+}
+
+void Nvml::readGpus(Page& page) {
+  forEachGpu(page, [](const Gpu& gpu) {
+    if (const auto busy = gpu.get<Utilization>("nvmlDeviceGetUtilizationRates")) {
+      gpu.add(kUtilization, busy->gpu);
+    }
+    gpu.add(kPower, over(gpu.get("nvmlDeviceGetPowerUsage"), 1000));
+    gpu.add(kEnergy, gpu.get<Wide>("nvmlDeviceGetTotalEnergyConsumption"));
+    gpu.add(kPowerLimit, over(gpu.get("nvmlDeviceGetEnforcedPowerLimit"), 1000));
+    gpu.add(kTemperature, gpu.get("nvmlDeviceGetTemperature", kDieSensor));
+    gpu.add(kSlowdown, gpu.get("nvmlDeviceGetTemperatureThreshold", kSlowdownThreshold));
+    gpu.addThrottleReasons();
+    if (const auto slowed = gpu.get<Violation>("nvmlDeviceGetViolationStatus", kThermalPolicy)) {
+      gpu.add(kViolation, slowed->nanoseconds);
+    }
+    gpu.add(kLinkGeneration, gpu.get("nvmlDeviceGetCurrPcieLinkGeneration"));
+    gpu.add(kLinkWidth, gpu.get("nvmlDeviceGetCurrPcieLinkWidth"));
+  });
+}
+
+void Nvml::readPcieTraffic(Page& page) {
+  forEachGpu(page, [](const Gpu& gpu) {
+    gpu.add(kReceived, times(gpu.get("nvmlDeviceGetPcieThroughput", kReceiveCounter), 1024));
+    gpu.add(kTransmitted, times(gpu.get("nvmlDeviceGetPcieThroughput", kTransmitCounter), 1024));
+  });
+}
+
+}  // namespace goodput::agent

@@ -1,0 +1,8 @@
+#pragma once
+
+/// What a test can change in the stand-in library, which exports one as `standIn`.
+struct NvmlStandIn {
+  bool driverLoaded = true;
+  bool firstGpuLost = false;
+  unsigned long long clockEventReasons = 0;
+};
