@@ -22,10 +22,13 @@ std::string sourcePath(std::string_view name) { return fs::path(SOURCE_DIR) / na
 
 std::string program(std::string_view name) { return fs::path(PROGRAM_DIR) / name; }
 
+fs::path cacheFolder() {
+  return environment("XDG_CACHE_HOME", environment("HOME") + "/.cache") + "/goodput";
+}
+
 std::optional<std::string> findTool(std::string_view name) {
-  const std::string cache = environment("XDG_CACHE_HOME", environment("HOME") + "/.cache");
   std::istringstream folders(
-      fmt::format("{}:{}/goodput/tools/bin:/usr/sbin", environment("PATH"), cache));
+      fmt::format("{}:{}/tools/bin:/usr/sbin", environment("PATH"), cacheFolder().string()));
   for (std::string folder; std::getline(folders, folder, ':');) {
     const fs::path candidate = fs::path(folder) / name;
     if (access(candidate.c_str(), X_OK) == 0 && fs::is_regular_file(candidate)) return candidate;

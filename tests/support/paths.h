@@ -13,6 +13,9 @@ std::string sourcePath(std::string_view name);
 /// One of the project's built programs: `program("goodput-operator")`.
 std::string program(std::string_view name);
 
+/// Where scripts/install keeps what it fetches.
+std::filesystem::path cacheFolder();
+
 /// Someone else's program, from PATH or else from where scripts/install puts it.
 std::optional<std::string> findTool(std::string_view name);
 /// The same, but throws if it is missing.

@@ -1,0 +1,1 @@
+goodput_test(kernel LIBRARIES goodput::rig)
