@@ -1,0 +1,26 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <vector>
+
+namespace goodput::bench {
+
+/// By nearest rank.
+inline double percentile(std::vector<double> values, double percent) {
+  std::ranges::sort(values);
+  const auto rank = std::ceil(percent / 100 * static_cast<double>(values.size()));
+  return values.at(static_cast<std::size_t>(rank) - 1);
+}
+
+/// Prints a figure beside its target, and returns whether it meets it.
+inline bool atMost(std::string_view what, double value, double target, std::string_view unit) {
+  fmt::print("{}: {:.1f}{} (target: at most {}{}){}\n", what, value, unit, target, unit,
+             value <= target ? "" : "  MISSED");
+  return value <= target;
+}
+
+}  // namespace goodput::bench
