@@ -16,7 +16,7 @@ inline bool isSet(Reading flag) { return flag > 0; }
 struct RaidArray {
   std::string name;
   Reading wanted, working, failed, unreadable;
-  Reading recovering, resyncing, checking, reshaping, queued;
+  Reading running, inactive, recovering, resyncing, checking, reshaping, queued;
   Reading progress, secondsLeft;
   /// Its disks, where known.
   std::vector<std::string> members;

@@ -11,6 +11,18 @@ bool lacksMembers(const RaidArray& array) {
   return array.working && array.wanted && *array.working < *array.wanted;
 }
 
+// Usually a firmware RAID's metadata container. Old exporters give it members, none of them
+// working.
+bool isInactive(const RaidArray& array) {
+  return isSet(array.inactive) || (array.running == 0 && array.working == 0 && !array.recovering);
+}
+
+// node_exporter shows a broken array, and in later versions a reshape, as being in no state at all.
+bool isInNoState(const RaidArray& array) {
+  return !array.failed && array.running == 0 && array.inactive == 0 && array.recovering == 0 &&
+         array.resyncing == 0 && array.checking == 0;
+}
+
 Verdict withProgress(Verdict verdict, const RaidArray& array) {
   if (array.progress) verdict.evidence += fmt::format(" {:.0f}% done", *array.progress * 100);
   if (!array.progress) verdict.evidence += " under way";
@@ -29,7 +41,11 @@ Verdict redundancyOf(const RaidArray& array) {
   if (!array.working || !array.wanted || isSet(array.unreadable)) {
     return unknown("Unreadable", array.name + ": its members cannot be counted");
   }
-  if (!lacksMembers(array)) return healthy();
+  if (isInactive(array)) return healthy();
+  if (!lacksMembers(array)) {
+    return isInNoState(array) ? unknown("Unreadable", array.name + ": either broken or reshaping")
+                              : healthy();
+  }
 
   const auto members =
       fmt::format("{}: {:.0f} of {:.0f} members", array.name, *array.working, *array.wanted);

@@ -11,7 +11,7 @@ constexpr double negligible = 1e-6;
 }  // namespace
 
 void Split::addBadput(const Blame& blame, const Amount& amount) {
-  if (amount.nodes <= 0) return;
+  if (amount.nodes <= 0 && amount.gpus <= 0 && amount.cost <= 0) return;
   const auto place = std::ranges::lower_bound(badput, blame, {}, &Badput::blame);
   if (place != badput.end() && place->blame == blame) {
     place->amount += amount;

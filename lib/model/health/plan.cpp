@@ -101,7 +101,7 @@ class Planner {
   void judge(const Member& member, const Diagnosis& diagnosis, TaintRecord& record) {
     const Taint* taint = member.node->ownTaint();
     const bool observed = !taint && (member.policy->mode == Mode::Observe || !settings_.mayTaint);
-    adopt(record, *member.policy, observed);
+    adopt(record, member, observed);
     const bool standing = taint || (observed && record.standing == Standing::WouldTaint);
     if (!standing) record.checks.clear();
     if (taint && std::ranges::count(record.checks, taint->value) == 0) {
@@ -157,10 +157,14 @@ class Planner {
                            .record = standingAs(Standing::Tainted, record, holds)});
   }
 
-  /// What was only observed, or done under another policy, is not held against a node.
-  static void adopt(TaintRecord& record, const Policy& policy, bool observed) {
-    if (record.policy == policy.meta.name && record.observed == observed) return;
-    record = {.policy = policy.meta.name, .observed = observed};
+  /// What was only observed, or done under another policy or to a namesake, is not held against it.
+  static void adopt(TaintRecord& record, const Member& member, bool observed) {
+    const TaintRecord fresh{
+        .nodeUid = member.node->meta.uid, .policy = member.policy->meta.name, .observed = observed};
+    const auto subject = [](const TaintRecord& r) {
+      return std::tie(r.nodeUid, r.policy, r.observed);
+    };
+    if (subject(record) != subject(fresh)) record = fresh;
   }
 
   std::optional<std::string> exemptionOf(const Node& node) {
@@ -184,7 +188,8 @@ class Planner {
 
   TaintRecord cleared(const TaintRecord& record) const {
     const bool recent = !record.offences.empty() && now_ - record.offences.back() < offenceMemory;
-    return {.policy = record.policy,
+    return {.nodeUid = record.nodeUid,
+            .policy = record.policy,
             .offences = recent ? record.offences : std::vector<Time>{},
             .observed = record.observed};
   }

@@ -20,6 +20,7 @@ struct TaintRecord {
     Exempt,
   };
 
+  std::string nodeUid;
   Standing standing = Standing::Clear;
   std::string policy;
   /// The checks that hold the taint, or would; worst first.

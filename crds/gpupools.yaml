@@ -1,0 +1,390 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: gpupools.goodput.dev
+spec:
+  group: goodput.dev
+  scope: Cluster
+  names:
+    kind: GPUPool
+    plural: gpupools
+    singular: gpupool
+    shortNames: [pool]
+    categories: [goodput]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Nodes
+          type: integer
+          jsonPath: .status.nodes
+        - name: Tier
+          type: string
+          jsonPath: .spec.storageTier
+          priority: 1
+        - name: Hourly
+          type: number
+          jsonPath: .status.economics.hourlyCost
+        - name: Productive
+          type: number
+          jsonPath: .status.economics.productiveFraction
+        - name: Per-Prod-Hour
+          type: number
+          jsonPath: .status.economics.costPerProductiveHour
+        - name: Per-Prod-GPU-Hour
+          type: number
+          jsonPath: .status.economics.costPerProductiveGPUHour
+          priority: 1
+        - name: Badput
+          type: number
+          jsonPath: .status.economics.badputHourlyCost
+        - name: Cause
+          type: string
+          jsonPath: .status.economics.badput[0].cause
+        - name: Basis
+          type: string
+          jsonPath: .status.economics.basis
+          priority: 1
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: >-
+            A set of like GPU nodes with their price. Its status says what a
+            productive hour costs, and where the rest of the bill goes.
+          type: object
+          required: [spec]
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: Which nodes belong to it, and what they cost.
+              type: object
+              required: [nodeSelector]
+              properties:
+                nodeSelector:
+                  description: >-
+                    Its nodes. Where two pools select one node, the older has it.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: >-
+                        (has(self.matchLabels) && size(self.matchLabels) > 0) ||
+                        (has(self.matchExpressions) && size(self.matchExpressions) > 0)
+                      message: must not be empty, as that would select every node
+                  properties:
+                    matchLabels:
+                      description: Labels that a node must have.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Requirements that a node must meet.
+                      type: array
+                      maxItems: 64
+                      items:
+                        type: object
+                        required: [key, operator]
+                        x-kubernetes-validations:
+                          - rule: >-
+                              (self.operator in ['In', 'NotIn']) == (has(self.values) &&
+                              size(self.values) > 0)
+                            message: In and NotIn need values; Exists and DoesNotExist take none
+                        properties:
+                          key:
+                            description: The label's key.
+                            type: string
+                            minLength: 1
+                          operator:
+                            description: How the label relates to the values.
+                            type: string
+                            enum: [In, NotIn, Exists, DoesNotExist]
+                          values:
+                            description: For In and NotIn.
+                            type: array
+                            items:
+                              type: string
+                price:
+                  description: >-
+                    In the cluster's one currency. Without it only fractions are reported.
+                  type: object
+                  required: [nodeHourly]
+                  properties:
+                    nodeHourly:
+                      description: For one node, without storage.
+                      type: number
+                      minimum: 0
+                      maximum: 1000000000
+                storageTier:
+                  description: The StorageTier that its nodes read from.
+                  type: string
+                relativeSpeed:
+                  description: How much one of its GPUs does, against other pools' GPUs.
+                  type: number
+                  minimum: 0
+                  exclusiveMinimum: true
+                  default: 1
+                power:
+                  description: How a GPU's power draw maps to useful work.
+                  type: object
+                  x-kubernetes-validations:
+                    - rule: >-
+                        self.waitingFraction < self.workingFraction
+                      message: waitingFraction must be below workingFraction
+                  properties:
+                    limitWatts:
+                      description: >-
+                        The power limit, for GPUs whose telemetry has none. By default it comes
+                        from a table by model.
+                      type: number
+                      minimum: 0
+                      exclusiveMinimum: true
+                    waitingFraction:
+                      description: At or below this share of its limit a GPU is waiting.
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                      default: 0.22
+                    workingFraction:
+                      description: At or above this share a GPU is fully at work.
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                      default: 0.6
+                scaling:
+                  description: How a PoolAutoscaler may resize it.
+                  type: object
+                  required: [maxNodes]
+                  x-kubernetes-validations:
+                    - rule: >-
+                        self.minNodes <= self.maxNodes
+                      message: minNodes must not exceed maxNodes
+                  properties:
+                    minNodes:
+                      description: The fewest nodes.
+                      type: integer
+                      minimum: 0
+                      maximum: 1000000
+                      default: 0
+                    maxNodes:
+                      description: The most nodes.
+                      type: integer
+                      minimum: 0
+                      maximum: 1000000
+                    maxSurge:
+                      description: Nodes beyond the maximum, to stand in for faulty ones.
+                      type: integer
+                      minimum: 0
+                      maximum: 1000000
+                      default: 0
+                    committedNodes:
+                      description: Nodes that are paid for anyway.
+                      type: integer
+                      minimum: 0
+                      maximum: 1000000
+                      default: 0
+                    faultyNodes:
+                      description: What becomes of an empty faulty node.
+                      type: string
+                      enum: [Keep, Replace]
+                      default: Keep
+                    clusterAPI:
+                      description: The Cluster API resource that holds its machines.
+                      type: object
+                      required: [namespace, name]
+                      properties:
+                        kind:
+                          description: Its kind.
+                          type: string
+                          enum: [MachineDeployment, MachineSet, MachinePool]
+                          default: MachineDeployment
+                        namespace:
+                          description: Its namespace.
+                          type: string
+                          minLength: 1
+                        name:
+                          description: Its name.
+                          type: string
+                          minLength: 1
+                    template:
+                      description: A new node's shape, for scaling from zero.
+                      type: object
+                      properties:
+                        labels:
+                          description: Its labels.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        allocatable:
+                          description: Its resources, as quantities.
+                          type: object
+                          additionalProperties:
+                            x-kubernetes-int-or-string: true
+            status:
+              description: What it costs and produces.
+              type: object
+              properties:
+                nodes:
+                  description: Its nodes.
+                  type: integer
+                economics:
+                  description: >-
+                    Means over the last 20 intervals. Costs are absent where a price is
+                    missing.
+                  type: object
+                  properties:
+                    hourlyCost:
+                      description: The sum of the next four.
+                      type: number
+                    productiveHourlyCost:
+                      description: What is paid for useful work.
+                      type: number
+                    badputHourlyCost:
+                      description: What is paid for allocated GPUs that wait.
+                      type: number
+                    idleHourlyCost:
+                      description: What is paid for GPUs that no pod holds.
+                      type: number
+                    unmeasuredHourlyCost:
+                      description: What is paid for GPUs with no telemetry.
+                      type: number
+                    productiveFraction:
+                      description: The productive share of the measured GPU time.
+                      type: number
+                    basis:
+                      description: The weakest evidence that went in.
+                      type: string
+                      enum: [Progress, Power, Utilization]
+                    costPerProductiveHour:
+                      description: Per node. Absent where nothing is produced.
+                      type: number
+                    costPerProductiveGPUHour:
+                      description: Per GPU. Absent where nothing is produced.
+                      type: number
+                    badput:
+                      description: The loss by cause, largest first.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          cause:
+                            description: A check, or Unexplained.
+                            type: string
+                          node:
+                            description: The node whose fault it is.
+                            type: string
+                          hourlyCost:
+                            description: What it costs.
+                            type: number
+                          fraction:
+                            description: Its share of the measured GPU time.
+                            type: number
+                totals:
+                  description: >-
+                    Running sums. Time when the operator was down is unmeasured.
+                  type: object
+                  properties:
+                    since:
+                      description: When counting began.
+                      type: string
+                      format: date-time
+                    through:
+                      description: The end of the time counted.
+                      type: string
+                      format: date-time
+                    cost:
+                      description: The whole bill.
+                      type: number
+                    productiveCost:
+                      description: Paid for useful work.
+                      type: number
+                    idleCost:
+                      description: Paid for GPUs that no pod held.
+                      type: number
+                    unmeasuredCost:
+                      description: Paid for GPUs with no telemetry.
+                      type: number
+                    productiveGPUHours:
+                      description: GPU time spent on useful work.
+                      type: number
+                    idleGPUHours:
+                      description: GPU time that no pod held.
+                      type: number
+                    unmeasuredGPUHours:
+                      description: GPU time with no telemetry.
+                      type: number
+                    badput:
+                      description: The loss by cause, largest first.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          cause:
+                            description: A check, or Unexplained.
+                            type: string
+                          cost:
+                            description: What it has cost.
+                            type: number
+                          gpuHours:
+                            description: The GPU time lost.
+                            type: number
+                advice:
+                  description: >-
+                    Tiers on which it would pay less, best first. Given only where its tier
+                    causes a loss.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      storageTier:
+                        description: The tier.
+                        type: string
+                      costPerProductiveHour:
+                        description: What a productive node-hour would cost there.
+                        type: number
+                      savingPercent:
+                        description: Against what it costs now.
+                        type: integer
+                      assumption:
+                        description: What the estimate rests on.
+                        type: string
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                  format: int64
+                conditions:
+                  description: >-
+                    Ready, and Conflict where an older pool has some of its nodes.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, message, lastTransitionTime]
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum: ["True", "False", Unknown]
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        format: int64

@@ -1,0 +1,233 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: nodereports.goodput.dev
+spec:
+  group: goodput.dev
+  scope: Cluster
+  names:
+    kind: NodeReport
+    plural: nodereports
+    singular: nodereport
+    shortNames: [nrep]
+    categories: [goodput]
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Pool
+          type: string
+          jsonPath: .status.pool
+        - name: Health
+          type: string
+          jsonPath: .status.health
+        - name: Fault
+          type: string
+          jsonPath: .status.checks[?(@.state=="Faulty")].name
+        - name: Taint
+          type: string
+          jsonPath: .status.taint.state
+        - name: Productive
+          type: number
+          jsonPath: .status.economics.productiveFraction
+        - name: Badput
+          type: number
+          jsonPath: .status.economics.badputHourlyCost
+        - name: Evidence
+          type: string
+          jsonPath: .status.checks[?(@.state=="Faulty")].evidence
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: >-
+            One node's health and economics. The operator writes it, and names it
+            after the node.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            status:
+              description: What is known of the node.
+              type: object
+              properties:
+                nodeUID:
+                  description: The Node that this describes.
+                  type: string
+                updated:
+                  description: When this was written.
+                  type: string
+                  format: date-time
+                pool:
+                  description: Its GPUPool.
+                  type: string
+                policy:
+                  description: Its NodeHealthPolicy.
+                  type: string
+                health:
+                  description: From the checks that may taint.
+                  type: string
+                  enum: [Healthy, Faulty, Unknown]
+                checks:
+                  description: >-
+                    Worst first. A check whose signal the node never had is left out.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        description: The check.
+                        type: string
+                      state:
+                        description: Unknown once its signal has gone stale.
+                        type: string
+                        enum: [Healthy, Faulty, Unknown]
+                      reason:
+                        description: One word for what it found.
+                        type: string
+                      scope:
+                        description: Whose trouble it is. Only Node can taint.
+                        type: string
+                        enum: [Node, Shared, Workload]
+                      since:
+                        description: When the state last changed.
+                        type: string
+                        format: date-time
+                      evidence:
+                        description: The readings behind it.
+                        type: string
+                      nextStep:
+                        description: What to do about a fault.
+                        type: string
+                      expectedEnd:
+                        description: When the fault should end, if that is known.
+                        type: string
+                        format: date-time
+                taint:
+                  description: Where the node stands with its policy.
+                  type: object
+                  properties:
+                    state:
+                      description: Exempt means snoozed or opted out.
+                      type: string
+                      enum: [Clear, Tainted, WouldTaint, HeldByBudget, Exempt]
+                    policy:
+                      description: The policy.
+                      type: string
+                    checks:
+                      description: The checks that hold the taint, or would.
+                      type: array
+                      items:
+                        type: string
+                    offences:
+                      description: When it was tainted, over the day up to the latest time.
+                      type: array
+                      items:
+                        type: string
+                        format: date-time
+                    observed:
+                      description: The policy only observed those.
+                      type: boolean
+                    releaseAt:
+                      description: When the taint goes if its checks stay healthy.
+                      type: string
+                      format: date-time
+                    message:
+                      description: What happens next, and why.
+                      type: string
+                readMBps:
+                  description: What it reads from its storage tier.
+                  type: number
+                economics:
+                  description: >-
+                    Means over the last 20 intervals. Costs are absent where a price is
+                    missing.
+                  type: object
+                  properties:
+                    hourlyCost:
+                      description: The sum of the next four.
+                      type: number
+                    productiveHourlyCost:
+                      description: What is paid for useful work.
+                      type: number
+                    badputHourlyCost:
+                      description: What is paid for allocated GPUs that wait.
+                      type: number
+                    idleHourlyCost:
+                      description: What is paid for GPUs that no pod holds.
+                      type: number
+                    unmeasuredHourlyCost:
+                      description: What is paid for GPUs with no telemetry.
+                      type: number
+                    productiveFraction:
+                      description: The productive share of the measured GPU time.
+                      type: number
+                    basis:
+                      description: The weakest evidence that went in.
+                      type: string
+                      enum: [Progress, Power, Utilization]
+                    costPerProductiveHour:
+                      description: Per node. Absent where nothing is produced.
+                      type: number
+                    costPerProductiveGPUHour:
+                      description: Per GPU. Absent where nothing is produced.
+                      type: number
+                    badput:
+                      description: The loss by cause, largest first.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          cause:
+                            description: A check, or Unexplained.
+                            type: string
+                          node:
+                            description: The node whose fault it is.
+                            type: string
+                          hourlyCost:
+                            description: What it costs.
+                            type: number
+                          fraction:
+                            description: Its share of the measured GPU time.
+                            type: number
+                causedHourlyCost:
+                  description: >-
+                    What its faults cost, here and on the nodes that wait for it.
+                  type: number
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                  format: int64
+                conditions:
+                  description: Healthy, which follows health.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [type]
+                  items:
+                    type: object
+                    required: [type, status, reason, message, lastTransitionTime]
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                        enum: ["True", "False", Unknown]
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        format: int64

@@ -1,0 +1,1 @@
+goodput_library(api PUBLIC goodput::model goodput::kube goodput::json PRIVATE fmt::fmt)

@@ -1,0 +1,98 @@
+#include "api/fields.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "api/spelling.h"
+#include "kube/quantity.h"
+#include "kube/time.h"
+
+namespace goodput::api {
+namespace {
+
+constexpr auto readAnnotations =
+    words("goodput.dev/", "cluster-autoscaler.kubernetes.io/", "karpenter.sh/", "cluster.x-k8s.io/",
+          "kueue.x-k8s.io/pod-group-total-count", "scheduling.k8s.io/group-name",
+          "leaderworkerset.sigs.k8s.io/size", "kubernetes.io/config.mirror");
+
+}  // namespace
+
+model::Meta decodeMeta(json::View object) {
+  const auto meta = object["metadata"];
+  return {.name = meta["name"].string(),
+          .ns = meta["namespace"].string(),
+          .uid = meta["uid"].string(),
+          .created = decodeTime(meta["creationTimestamp"]).value_or(model::Time{}),
+          .generation = meta["generation"].integer()};
+}
+
+model::Labels decodeLabels(json::View map) {
+  std::vector<model::Labels::Pair> pairs;
+  for (const auto& [key, value] : map.fields()) pairs.emplace_back(key, value.text());
+  return model::Labels(std::move(pairs));
+}
+
+model::Labels decodeAnnotations(json::View map) {
+  std::vector<model::Labels::Pair> pairs;
+  for (const auto& field : map.fields()) {
+    const auto isPrefix = [&](std::string_view prefix) { return field.first.starts_with(prefix); };
+    if (std::ranges::any_of(readAnnotations, isPrefix)) {
+      pairs.emplace_back(field.first, field.second.text().substr(0, 1024));
+    }
+  }
+  return model::Labels(std::move(pairs));
+}
+
+std::vector<model::Requirement> decodeRequirements(json::View list) {
+  using Operator = model::Requirement::Operator;
+  std::vector<model::Requirement> requirements;
+  for (const auto each : list.items()) {
+    // "In" with no values matches nothing, which is the safe reading of an unknown operator.
+    const auto op = unspell<Operator>(each["operator"].text());
+    requirements.push_back({each["key"].string(), op.value_or(Operator::In),
+                            op ? each["values"].strings() : std::vector<std::string>{}});
+  }
+  return requirements;
+}
+
+model::Selector decodeSelector(json::View selector) {
+  model::Selector decoded{decodeRequirements(selector["matchExpressions"])};
+  for (const auto& [key, value] : selector["matchLabels"].fields()) {
+    decoded.requirements.push_back(
+        {std::string(key), model::Requirement::Operator::In, {value.string()}});
+  }
+  return decoded;
+}
+
+model::Resources decodeResources(json::View map) {
+  model::Resources resources;
+  for (const auto& [name, value] : map.fields()) {
+    const auto amount = value.number() ? value.number() : kube::parseQuantity(value.text());
+    resources.add(name, amount.value_or(0));
+  }
+  return resources;
+}
+
+std::optional<model::Time> decodeTime(json::View time) { return kube::parseTime(time.text()); }
+
+void Problems::add(std::string_view field, std::string_view what) {
+  text_ += fmt::format("{}{}: {}", text_.empty() ? "" : "; ", field, what);
+}
+
+std::optional<model::Duration> Problems::duration(json::View value, std::string_view field) {
+  const auto duration = model::parseDuration(value.text());
+  if (value && !duration) {
+    add(field, value.dump() + " is not a duration of at most 100 years, such as 90s or 1h30m");
+  }
+  return duration;
+}
+
+model::Selector Problems::nodeSelector(json::View spec) {
+  auto selector = decodeSelector(spec["nodeSelector"]);
+  if (selector.requirements.empty()) add("spec.nodeSelector", "must not be empty");
+  return selector;
+}
+
+}  // namespace goodput::api

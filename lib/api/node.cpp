@@ -1,0 +1,93 @@
+#include "api/node.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/fields.h"
+#include "api/spelling.h"
+#include "kube/time.h"
+
+namespace goodput::api {
+
+std::vector<model::Taint> decodeTaints(json::View list) {
+  std::vector<model::Taint> taints;
+  for (const auto taint : list.items()) {
+    taints.push_back(
+        {taint["key"].string(), taint["value"].string(),
+         unspell<model::Effect>(taint["effect"].text()).value_or(model::Effect::NoSchedule),
+         taint["timeAdded"].string()});
+  }
+  return taints;
+}
+
+model::Node decodeNode(json::View object) {
+  const auto meta = object["metadata"];
+  const auto spec = object["spec"];
+  const auto status = object["status"];
+  model::Node node{.meta = decodeMeta(object),
+                   .resourceVersion = meta["resourceVersion"].string(),
+                   .labels = decodeLabels(meta["labels"]),
+                   .annotations = decodeAnnotations(meta["annotations"]),
+                   .taints = decodeTaints(spec["taints"]),
+                   .allocatable = decodeResources(status["allocatable"]),
+                   .providerId = spec["providerID"].string(),
+                   .snoozedUntil = decodeTime(meta["annotations"][model::names::snoozeUntil]),
+                   .cordoned = spec["unschedulable"].flag(),
+                   .deleting = static_cast<bool>(meta["deletionTimestamp"])};
+  const auto conditions = status["conditions"].items();
+  node.conditions.reserve(conditions.size());
+  for (const auto each : conditions) {
+    node.conditions.push_back({each["type"].string(), each["status"].string(),
+                               each["reason"].string(),
+                               decodeTime(each["lastTransitionTime"]).value_or(node.meta.created)});
+  }
+  for (const auto each : status["addresses"].items()) {
+    node.addresses.push_back(each["address"].string());
+  }
+  return node;
+}
+
+Json taintsPatch(const model::Node& node, const std::vector<model::Taint>& taints) {
+  Json list = Json::array();
+  for (const model::Taint& taint : taints) {
+    Json& each = list.emplace_back(Json{{"key", taint.key}, {"effect", spell(taint.effect)}});
+    if (!taint.value.empty()) each["value"] = taint.value;
+    if (!taint.timeAdded.empty()) each["timeAdded"] = taint.timeAdded;
+  }
+  return {{"metadata", {{"resourceVersion", node.resourceVersion}}}, {"spec", {{"taints", list}}}};
+}
+
+Json taintsPatch(const model::TaintEdit& edit) {
+  namespace names = model::names;
+  const model::Node& node = *edit.node;
+  std::vector<model::Taint> taints;
+  for (const model::Taint& taint : node.taints) {
+    if (&taint != node.ownTaint()) taints.push_back(taint);
+  }
+  if (edit.taint) taints.push_back(*edit.taint);
+
+  Json patch = taintsPatch(node, taints);
+  Json& annotations = patch["metadata"]["annotations"];
+  const bool ownKey = edit.taint && edit.taint->key != names::defaultTaintKey;
+  annotations[names::taintedBy] = edit.taint ? Json(edit.record.policy) : Json();
+  annotations[names::taintKey] = ownKey ? Json(edit.taint->key) : Json();
+  if (edit.snoozeUntil) annotations[names::snoozeUntil] = kube::formatTime(*edit.snoozeUntil);
+  return patch;
+}
+
+Json conditionsPatch(const model::ConditionChanges& changes, model::Time now) {
+  Json conditions = Json::array();
+  for (const auto& [condition, message] : changes.updates) {
+    conditions.push_back({{"type", condition.type},
+                          {"status", condition.status},
+                          {"reason", condition.reason},
+                          {"message", message},
+                          {"lastHeartbeatTime", kube::formatTime(now)},
+                          {"lastTransitionTime", kube::formatTime(condition.since)}});
+  }
+  for (const std::string& type : changes.removals) {
+    conditions.push_back({{"type", type}, {"$patch", "delete"}});
+  }
+  return {{"status", {{"conditions", conditions}}}};
+}
+
+}  // namespace goodput::api

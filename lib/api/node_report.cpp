@@ -1,0 +1,123 @@
+#include "api/node_report.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "api/conditions.h"
+#include "api/economics.h"
+#include "api/fields.h"
+#include "api/kinds.h"
+#include "api/spelling.h"
+#include "kube/time.h"
+
+namespace goodput::api {
+namespace {
+
+using model::State;
+
+Json encodeFinding(const model::Finding& finding, model::Time now) {
+  Json json{{"name", finding.check},
+            {"state", spell(finding.state)},
+            {"reason", finding.reason},
+            {"scope", spell(finding.scope)},
+            {"since", kube::formatTime(finding.since)}};
+  if (!finding.evidence.empty()) json["evidence"] = finding.evidence;
+  if (!finding.nextStep.empty()) json["nextStep"] = finding.nextStep;
+  if (finding.timeLeft) json["expectedEnd"] = kube::formatTime(now + *finding.timeLeft);
+  return json;
+}
+
+Json encodeRecord(const model::TaintRecord& record) {
+  Json json{{"state", spell(record.standing)}, {"policy", record.policy}};
+  if (!record.checks.empty()) json["checks"] = record.checks;
+  for (const model::Time time : record.offences) json["offences"].push_back(kube::formatTime(time));
+  if (record.observed) json["observed"] = true;
+  if (record.releaseAt) json["releaseAt"] = kube::formatTime(*record.releaseAt);
+  if (!record.message.empty()) json["message"] = record.message;
+  return json;
+}
+
+Condition healthCondition(const model::Diagnosis& diagnosis, model::Time fallback) {
+  const auto& findings = diagnosis.findings;
+  const auto decisive = std::ranges::find(findings, diagnosis.health, &model::Finding::state);
+  if (decisive == findings.end()) {
+    return {"Healthy", std::nullopt, "NoSignal", "No check that may taint has a signal.", fallback};
+  }
+  if (diagnosis.health == State::Healthy) return {"Healthy", true, "NoFault", "", decisive->since};
+  return {"Healthy", diagnosis.health == State::Faulty ? std::optional(false) : std::nullopt,
+          decisive->check, decisive->evidence, decisive->since};
+}
+
+}  // namespace
+
+Json newNodeReport(const model::Node& node) {
+  const Json owner{{"apiVersion", nodes.apiVersion()},
+                   {"kind", nodes.name},
+                   {"name", node.meta.name},
+                   {"uid", node.meta.uid}};
+  return {{"apiVersion", nodeReports.apiVersion()},
+          {"kind", nodeReports.name},
+          {"metadata", {{"name", node.meta.name}, {"ownerReferences", Json::array({owner})}}}};
+}
+
+Json encodeNodeReport(const model::Member& member, const model::Diagnosis& diagnosis,
+                      const model::TaintRecord* record, const model::NodeAccount* account,
+                      model::Time now) {
+  Json status{{"nodeUID", member.node->meta.uid},
+              {"updated", kube::formatTime(now)},
+              {"health", spell(diagnosis.health)},
+              {"checks", Json::array()}};
+  if (member.pool) status["pool"] = member.pool->meta.name;
+  if (member.policy) status["policy"] = member.policy->meta.name;
+  for (const auto& finding : diagnosis.findings) {
+    status["checks"].push_back(encodeFinding(finding, now));
+  }
+  if (record) status["taint"] = encodeRecord(*record);
+  if (diagnosis.readMBps) status["readMBps"] = rounded(*diagnosis.readMBps, 0);
+  if (account) status["economics"] = encodeEconomics(account->economics);
+  if (account && account->causedHourlyCost > 0) {
+    status["causedHourlyCost"] = rounded(account->causedHourlyCost, 2);
+  }
+  // A report has no spec, so its generation never moves.
+  addConditions(status, {healthCondition(diagnosis, member.node->meta.created)}, 1, {}, now);
+  return status;
+}
+
+model::Diagnosis decodeDiagnosis(json::View status) {
+  const auto stateOf = [](json::View word) {
+    return unspell<State>(word.text()).value_or(State::Unknown);
+  };
+  model::Diagnosis diagnosis{.nodeUid = status["nodeUID"].string(),
+                             .health = stateOf(status["health"])};
+  for (const auto check : status["checks"].items()) {
+    const model::Verdict verdict{
+        .state = stateOf(check["state"]),
+        .reason = check["reason"].string(),
+        .scope = unspell<model::Scope>(check["scope"].text()).value_or(model::Scope::Node),
+        .evidence = check["evidence"].string(),
+        .nextStep = check["nextStep"].string()};
+    diagnosis.findings.push_back({verdict, check["name"].string(),
+                                  decodeTime(check["since"]).value_or(model::Time{}), true});
+  }
+  return diagnosis;
+}
+
+model::TaintRecord decodeTaintRecord(json::View status) {
+  using Standing = model::TaintRecord::Standing;
+  const auto taint = status["taint"];
+  model::TaintRecord record{
+      .nodeUid = status["nodeUID"].string(),
+      .standing = unspell<Standing>(taint["state"].text()).value_or(Standing::Clear),
+      .policy = taint["policy"].string(),
+      .checks = taint["checks"].strings(),
+      .observed = taint["observed"].flag(),
+      .releaseAt = decodeTime(taint["releaseAt"]),
+      .message = taint["message"].string()};
+  for (const auto offence : taint["offences"].items()) {
+    if (const auto time = decodeTime(offence)) record.offences.push_back(*time);
+  }
+  return record;
+}
+
+}  // namespace goodput::api

@@ -1,0 +1,87 @@
+#include "api/pod.h"
+
+#include "api/fields.h"
+#include "api/hints.h"
+#include "api/workload.h"
+
+namespace goodput::api {
+namespace {
+
+model::Resources requestsOf(json::View container) {
+  // The API server copies a lone limit to the request, but not before admission or in a template.
+  const auto resources = container["resources"];
+  model::Resources requests = decodeResources(resources["requests"]);
+  if (!resources["limits"]) return requests;
+  const model::Resources limits = decodeResources(resources["limits"]);
+  for (const auto& [name, limit] : resources["limits"].fields()) {
+    if (!resources["requests"][name]) requests.add(name, limits.get(name));
+  }
+  return requests;
+}
+
+std::string gpuImage(json::View spec) {
+  for (const auto container : spec["containers"].items()) {
+    if (requestsOf(container).gpus() > 0) return container["image"].string();
+  }
+  return {};
+}
+
+model::Pod::Phase phaseOf(std::string_view phase) {
+  using enum model::Pod::Phase;
+  if (phase == "Succeeded" || phase == "Failed") return Finished;
+  return phase == "Running" ? Running : Pending;
+}
+
+}  // namespace
+
+model::Resources decodeRequests(json::View spec) {
+  // Init containers run one at a time, each beside the sidecars that started before it.
+  model::Resources sidecars;
+  model::Resources peak;
+  for (const auto container : spec["initContainers"].items()) {
+    model::Resources running = requestsOf(container);
+    running += sidecars;
+    peak.raiseTo(running);
+    if (container["restartPolicy"].text() == "Always") sidecars = running;
+  }
+  model::Resources requests = sidecars;
+  for (const auto container : spec["containers"].items()) requests += requestsOf(container);
+  requests.raiseTo(peak);
+  requests.raiseTo(decodeResources(spec["resources"]["requests"]));
+  return requests += decodeResources(spec["overhead"]);
+}
+
+model::Pod decodePod(json::View object) {
+  const auto meta = object["metadata"];
+  const auto spec = object["spec"];
+  const auto status = object["status"];
+  model::Pod pod{.meta = decodeMeta(object),
+                 .labels = decodeLabels(meta["labels"]),
+                 .annotations = decodeAnnotations(meta["annotations"]),
+                 .requests = decodeRequests(spec),
+                 .priority = spec["priority"].integer(),
+                 .node = spec["nodeName"].string(),
+                 .ip = status["podIP"].string(),
+                 .phase = phaseOf(status["phase"].text()),
+                 .started = decodeTime(status["startTime"]),
+                 .hostNetwork = spec["hostNetwork"].flag(),
+                 .deleting = static_cast<bool>(meta["deletionTimestamp"])};
+  for (const auto gate : spec["schedulingGates"].items())
+    pod.gates.push_back(gate["name"].string());
+  for (const auto condition : status["conditions"].items()) {
+    const auto type = condition["type"].text();
+    pod.ready |= type == "Ready" && condition["status"].text() == "True";
+    pod.unschedulable |=
+        type == "PodScheduled" && condition["reason"].text() == "Unschedulable" && pod.node.empty();
+  }
+
+  const Controller controller = controllerOf(meta);
+  pod.controllerKind = controller.kind;
+  pod.workload = workloadOf(pod, controller);
+  pod.gang = gangOf(pod);
+  pod.declared = decodeHints(pod.annotations);
+  if (pod.requests.gpus() > 0) pod.image = gpuImage(spec);
+  return pod;
+}
+
+}  // namespace goodput::api

@@ -1,0 +1,42 @@
+#include "api/pool.h"
+
+#include "api/fields.h"
+
+namespace goodput::api {
+namespace {
+
+model::PowerCurve decodePowerCurve(json::View view) {
+  const model::PowerCurve defaults;
+  return {.waiting = view["waitingFraction"].number().value_or(defaults.waiting),
+          .working = view["workingFraction"].number().value_or(defaults.working),
+          .limitWatts = view["limitWatts"].number()};
+}
+
+}  // namespace
+
+model::Pool decodePool(json::View object) {
+  const auto spec = object["spec"];
+  Problems problems;
+  model::Pool pool{.meta = decodeMeta(object),
+                   .nodeSelector = problems.nodeSelector(spec),
+                   .nodeHourly = spec["price"]["nodeHourly"].number(),
+                   .storageTier = spec["storageTier"].string(),
+                   .relativeSpeed = spec["relativeSpeed"].number().value_or(1),
+                   .power = decodePowerCurve(spec["power"])};
+  pool.problem = problems.text();
+  return pool;
+}
+
+model::Tier decodeTier(json::View object) {
+  const auto spec = object["spec"];
+  const auto traffic = spec["traffic"];
+  return {.meta = decodeMeta(object),
+          .perNodeHourly = spec["price"]["perNodeHourly"].number().value_or(0),
+          .fixedHourly = spec["price"]["fixedHourly"].number().value_or(0),
+          .perNodeMBps = spec["throughput"]["perNodeMBps"].number(),
+          .sharedMBps = spec["throughput"]["sharedMBps"].number(),
+          .traffic = {traffic["interfaces"].strings(), traffic["devices"].strings(),
+                      traffic["mounts"].strings()}};
+}
+
+}  // namespace goodput::api

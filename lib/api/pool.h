@@ -1,0 +1,12 @@
+#pragma once
+
+#include "json/view.h"
+#include "model/pool.h"
+
+namespace goodput::api {
+
+/// Never throws: what is wrong with the resource goes into `problem`.
+model::Pool decodePool(json::View object);
+model::Tier decodeTier(json::View object);
+
+}  // namespace goodput::api
