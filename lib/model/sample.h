@@ -18,8 +18,6 @@ struct RaidArray {
   Reading wanted, working, failed, unreadable;
   Reading running, inactive, recovering, resyncing, checking, reshaping, queued;
   Reading progress, secondsLeft;
-  /// Its disks, where known.
-  std::vector<std::string> members;
 };
 
 /// A ZFS pool or a hardware RAID volume, which report a state and no member counts.
@@ -46,7 +44,7 @@ struct Gpu {
   /// "namespace/name" of the pod that holds it, where the exporter says.
   std::string pod;
   Reading utilization, engineActivity;
-  Reading watts, meanWatts, limitWatts;
+  Reading watts, meanWatts, limitWatts, requestedLimitWatts;
   Reading celsius, slowdownCelsius, clockEvents, throttledShare;
   /// AMD counts throttled ticks among all ticks.
   Reading throttledTicksPerSecond, ticksPerSecond;
@@ -57,7 +55,7 @@ struct Disk {
   std::string name;
   std::string model, transport;
   Reading readsPerSecond, readBytesPerSecond, readWaitShare;
-  Reading writesPerSecond, writtenBytesPerSecond;
+  Reading writtenBytesPerSecond;
   /// The share of time with any request in flight, which on NVMe is not saturation.
   Reading busyShare;
   Reading queueDepth;

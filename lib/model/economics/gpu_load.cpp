@@ -8,8 +8,10 @@ namespace goodput::model {
 namespace {
 
 Reading powerLimit(const Gpu& gpu, const PowerCurve& curve) {
-  if (gpu.limitWatts) return gpu.limitWatts;
-  return curve.limitWatts ? curve.limitWatts : gpuModel(gpu.model).limitWatts;
+  for (const Reading limit : {gpu.limitWatts, gpu.requestedLimitWatts, curve.limitWatts}) {
+    if (limit) return limit;
+  }
+  return gpuModel(gpu.model).limitWatts;
 }
 
 std::optional<Productivity> productivityOf(const Gpu& gpu, Reading utilization,

@@ -1,0 +1,76 @@
+#include "telemetry/merge.h"
+
+#include <algorithm>
+#include <array>
+
+#include "telemetry/signals.h"
+
+namespace goodput::telemetry {
+namespace {
+
+using namespace model;
+
+constexpr std::array everySight{&Sights::raid,  &Sights::nvme,   &Sights::smart,  &Sights::gpus,
+                                &Sights::disks, &Sights::mounts, &Sights::network};
+
+void overlay(std::string& older, const std::string& newer) {
+  if (!newer.empty()) older = newer;
+}
+
+template <typename Device>
+void overlayDevice(Device& older, const Device& newer) {
+  for (const Signal& signal : signals()) {
+    const auto* field = std::get_if<Reading Device::*>(&signal.field);
+    if (field && newer.**field) older.** field = newer.**field;
+  }
+  if constexpr (requires { older.model; }) overlay(older.model, newer.model);
+  if constexpr (requires { older.pod; }) overlay(older.pod, newer.pod);
+  if constexpr (requires { older.device; }) overlay(older.device, newer.device);
+  if constexpr (requires { older.transport; }) overlay(older.transport, newer.transport);
+}
+
+template <typename Device>
+void overlayDevices(std::vector<Device>& older, const std::vector<Device>& newer) {
+  if (older.empty()) {
+    older = newer;
+    return;
+  }
+  for (const Device& device : newer) {
+    const auto same = std::ranges::find_if(older, [&](const Device& each) {
+      if constexpr (requires { each.slice; }) {
+        if (each.slice != device.slice) return false;
+      }
+      return each.name == device.name;
+    });
+    if (same == older.end()) {
+      older.push_back(device);
+    } else {
+      overlayDevice(*same, device);
+    }
+  }
+}
+
+}  // namespace
+
+void overlay(Sample& older, const Sample& newer) {
+  overlayDevices(older.arrays, newer.arrays);
+  overlayDevices(older.volumes, newer.volumes);
+  overlayDevices(older.drives, newer.drives);
+  overlayDevices(older.gpus, newer.gpus);
+  overlayDevices(older.disks, newer.disks);
+  overlayDevices(older.mounts, newer.mounts);
+  overlayDevices(older.interfaces, newer.interfaces);
+  overlayDevice(older.host, newer.host);
+  older.custom.insert(older.custom.end(), newer.custom.begin(), newer.custom.end());
+  for (const auto sight : everySight) {
+    older.sights.*sight = std::max(older.sights.*sight, newer.sights.*sight);
+  }
+}
+
+void markLost(Sample& sample, const Sights& stale) {
+  for (const auto sight : everySight) {
+    if (stale.*sight != Sight::None) sample.sights.*sight = Sight::Lost;
+  }
+}
+
+}  // namespace goodput::telemetry

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "http/client.h"
+#include "model/time.h"
+
+namespace goodput::telemetry {
+
+/// Reads many `/metrics` pages once an interval, each at its own pace. Where a page comes from
+/// goodput-agent it holds a waiting request instead, so that a change arrives at once.
+class Poller {
+ public:
+  /// Takes a page, and returns the agent's state version if it has one. Runs on the poller's
+  /// thread.
+  using OnPage = std::function<std::optional<std::uint64_t>(std::string_view page)>;
+
+  struct Target {
+    /// Unique. A target is left running for as long as its name and address stay.
+    std::string name;
+    std::string host;
+    int port = 0;
+    OnPage onPage;
+  };
+  struct Tally {
+    int targets = 0;
+    int failing = 0;
+  };
+
+  Poller(model::Duration interval, std::size_t largestPage);
+
+  void setTargets(std::vector<Target> targets);
+  Tally tally() const;
+
+ private:
+  struct Poll;
+  void schedule(const std::shared_ptr<Poll>& poll, model::Duration delay);
+  void receive(const std::shared_ptr<Poll>& poll, const http::Reply& reply);
+
+  model::Duration interval_;
+  std::size_t largestPage_;
+  mutable std::mutex mutex_;
+  std::map<std::string, std::shared_ptr<Poll>> polls_;
+  // Last, so that its thread stops before what it calls back is gone.
+  http::Fetcher fetcher_;
+};
+
+}  // namespace goodput::telemetry

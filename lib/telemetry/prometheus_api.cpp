@@ -1,0 +1,64 @@
+#include "telemetry/prometheus_api.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <sstream>
+
+namespace goodput::telemetry {
+namespace {
+
+constexpr std::size_t largestReplyBytes = std::size_t{512} << 20;
+
+std::ifstream open(const std::string& path) {
+  std::ifstream file(path);
+  if (!file) throw PrometheusError(fmt::format("cannot read {}", path));
+  return file;
+}
+
+http::Tls tlsOf(const PrometheusOptions& options) {
+  if (options.caFile.empty()) return {};
+  std::ostringstream pem;
+  pem << open(options.caFile).rdbuf();
+  return {.caPem = std::move(pem).str()};
+}
+
+}  // namespace
+
+PrometheusApi::PrometheusApi(PrometheusOptions options)
+    : options_(std::move(options)), client_(tlsOf(options_)) {
+  while (options_.url.ends_with('/')) options_.url.pop_back();
+}
+
+json::Document PrometheusApi::call(std::string_view endpoint, const Parameters& parameters,
+                                   std::stop_token stop) {
+  http::Request request{.method = "POST",
+                        .url = fmt::format("{}/api/v1/{}", options_.url, endpoint),
+                        .headers = {{"Content-Type", "application/x-www-form-urlencoded"}},
+                        .timeout = std::chrono::seconds(60),
+                        .maxReplyBytes = largestReplyBytes};
+  for (const auto& [name, value] : parameters) {
+    request.body +=
+        fmt::format("{}{}={}", request.body.empty() ? "" : "&", name, http::escape(value));
+  }
+  if (!options_.tenant.empty()) request.headers.emplace_back("X-Scope-OrgID", options_.tenant);
+  if (!options_.tokenFile.empty()) {
+    std::string token;
+    open(options_.tokenFile) >> token;
+    request.headers.emplace_back("Authorization", "Bearer " + token);
+  }
+
+  const http::Reply reply = client_.send(request, std::move(stop));
+  if (!reply.failure.empty()) throw PrometheusError("cannot reach Prometheus: " + reply.failure);
+  try {
+    json::Document document(reply.body);
+    if (reply.ok() && document["status"].text() == "success") return document;
+    throw PrometheusError(fmt::format("Prometheus answered {}: {}", reply.status,
+                                      document["error"].text("no reason given")));
+  } catch (const json::ParseError&) {
+    throw PrometheusError(
+        fmt::format("Prometheus answered {}, but not as its query API does", reply.status));
+  }
+}
+
+}  // namespace goodput::telemetry

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <stdexcept>
+#include <stop_token>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "http/client.h"
+#include "json/view.h"
+
+namespace goodput::telemetry {
+
+struct PrometheusOptions {
+  /// Up to, but without, /api/v1.
+  std::string url;
+  /// Read for every query, since tokens rotate.
+  std::string tokenFile;
+  std::string caFile;
+  /// Sent as X-Scope-OrgID.
+  std::string tenant;
+  /// The label that holds a node's name, where it is none of the usual ones.
+  std::string nodeLabel;
+  /// PromQL matchers added to every selector, such as `cluster="a"`.
+  std::string matchers;
+};
+
+/// One line that names the cause and holds no credential.
+struct PrometheusError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Prometheus's query API, which Thanos, Mimir and VictoriaMetrics also serve.
+class PrometheusApi {
+ public:
+  using Parameters = std::vector<std::pair<std::string, std::string>>;
+
+  explicit PrometheusApi(PrometheusOptions options);
+
+  const PrometheusOptions& options() const { return options_; }
+
+  /// `endpoint` is "query" or "query_range". Returns a reply whose status is success.
+  json::Document call(std::string_view endpoint, const Parameters& parameters,
+                      std::stop_token stop = {});
+
+ private:
+  PrometheusOptions options_;
+  http::Client client_;
+};
+
+}  // namespace goodput::telemetry

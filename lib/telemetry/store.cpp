@@ -1,0 +1,73 @@
+#include "telemetry/store.h"
+
+#include <algorithm>
+
+#include "telemetry/merge.h"
+
+namespace goodput::telemetry {
+namespace {
+
+// After this a silent source is taken to be uninstalled, and the others speak for the node again.
+constexpr int forgottenIntervals = 240;
+
+}  // namespace
+
+void Store::put(const Origin& origin, Page page, model::Time takenAt, model::Time now) {
+  const std::lock_guard lock(mutex_);
+  NodeFeeds& node = nodes_[origin.node];
+  auto known = std::ranges::find_if(node.feeds, [&](const Feed& feed) {
+    return feed.job == origin.job && (feed.instance == origin.instance || feed.stale);
+  });
+  if (known == node.feeds.end()) known = node.feeds.insert(known, {origin.job});
+  std::rotate(known, known + 1, node.feeds.end());
+
+  Feed& feed = node.feeds.back();
+  if (feed.instance != origin.instance) feed = {origin.job, origin.instance};
+  feed.sample = feed.source.update(std::move(page), takenAt, interval_ / 2);
+  feed.heardAt = now;
+  feed.stale = false;
+  node.revision = ++revisions_;
+}
+
+void Store::expire(model::Time now) {
+  const std::lock_guard lock(mutex_);
+  for (auto& [name, node] : nodes_) {
+    for (Feed& feed : node.feeds) {
+      if (feed.stale || now - feed.heardAt <= staleIntervals * interval_) continue;
+      feed.stale = true;
+      feed.sample = {.sights = feed.sample.sights};
+      node.revision = ++revisions_;
+    }
+    const auto forgotten = std::erase_if(node.feeds, [&](const Feed& feed) {
+      return now - feed.heardAt > forgottenIntervals * interval_;
+    });
+    if (forgotten > 0) node.revision = ++revisions_;
+  }
+  std::erase_if(nodes_, [](const auto& node) { return node.second.feeds.empty(); });
+}
+
+std::uint64_t Store::revision(const std::string& node) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = nodes_.find(node);
+  return found == nodes_.end() ? 0 : found->second.revision;
+}
+
+model::Sample Store::sample(const std::string& node) const {
+  const std::lock_guard lock(mutex_);
+  model::Sample merged;
+  const auto found = nodes_.find(node);
+  if (found == nodes_.end()) return merged;
+
+  const auto& feeds = found->second.feeds;
+  for (const Feed& feed : feeds) {
+    const auto standsIn = [&](const Feed& other) { return !other.stale && other.job == feed.job; };
+    if (!feed.stale) {
+      overlay(merged, feed.sample);
+    } else if (std::ranges::none_of(feeds, standsIn)) {
+      markLost(merged, feed.sample.sights);
+    }
+  }
+  return merged;
+}
+
+}  // namespace goodput::telemetry

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/time.h"
+#include "telemetry/source.h"
+
+namespace goodput::telemetry {
+
+/// A source that has been silent for this many intervals says nothing any more.
+inline constexpr int staleIntervals = 4;
+
+struct Origin {
+  /// Any key that names one node for its whole life.
+  std::string node;
+  /// The kind of exporter. A new instance of a job stands in for one that has gone.
+  std::string job;
+  std::string instance;
+};
+
+/// The latest telemetry of every node, for any thread.
+class Store {
+ public:
+  explicit Store(model::Duration interval) : interval_(interval) {}
+
+  /// `takenAt` is when the exporter was read, by whichever clock read it; `now` is by ours.
+  void put(const Origin& origin, Page page, model::Time takenAt, model::Time now);
+  /// Retires the sources that have fallen silent.
+  void expire(model::Time now);
+
+  /// Moves whenever the node's sample changes.
+  std::uint64_t revision(const std::string& node) const;
+  /// All its sources as one. Empty for a node that has none.
+  model::Sample sample(const std::string& node) const;
+
+ private:
+  struct Feed {
+    std::string job;
+    std::string instance;
+    Source source;
+    model::Sample sample;
+    model::Time heardAt;
+    bool stale = false;
+  };
+  struct NodeFeeds {
+    /// The one heard from last comes last.
+    std::vector<Feed> feeds;
+    std::uint64_t revision = 0;
+  };
+
+  model::Duration interval_;
+  mutable std::mutex mutex_;
+  std::unordered_map<std::string, NodeFeeds> nodes_;
+  std::uint64_t revisions_ = 0;
+};
+
+}  // namespace goodput::telemetry
