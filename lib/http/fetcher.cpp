@@ -4,6 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <span>
@@ -20,8 +23,12 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-// Past this many, curl closes the connection that has been idle longest.
+// For each request curl walks tables that do not grow, so peers are spread over many of them.
+constexpr std::size_t kShards = 32;
+// Past this many in a shard, curl closes the connection that has been idle longest.
 constexpr long kMaxKeptConnections = 32'768;
+// Every long poll holds one. curl's default is four times this.
+constexpr long kBufferBytes = 4096;
 // A burst starts in slices, so that early replies are read, and freed, while the rest connect.
 constexpr int kStartsPerTurn = 64;
 
@@ -52,39 +59,95 @@ struct Job {
   std::unique_ptr<Transfer> transfer;
 };
 
+/// Comes back with each epoll event.
+struct Watched {
+  int socket;
+  unsigned shard;
+};
+
+void watch(int poller, Watched watched, int what) {
+  if (what == CURL_POLL_REMOVE) {
+    epoll_ctl(poller, EPOLL_CTL_DEL, watched.socket, nullptr);
+    return;
+  }
+  epoll_event event{.data = {.u64 = std::bit_cast<std::uint64_t>(watched)}};
+  if ((what & CURL_POLL_IN) != 0) event.events |= EPOLLIN;
+  if ((what & CURL_POLL_OUT) != 0) event.events |= EPOLLOUT;
+  if (epoll_ctl(poller, EPOLL_CTL_ADD, watched.socket, &event) != 0) {
+    epoll_ctl(poller, EPOLL_CTL_MOD, watched.socket, &event);
+  }
+}
+
+/// The connections to some of the peers, and the jobs that run on them.
+class Shard {
+ public:
+  Shard(int poller, unsigned index) : poller_(poller), index_(index) {
+    const curl_socket_callback onSocket = [](CURL*, int socket, int what, void* self, void*) {
+      const auto& shard = *static_cast<Shard*>(self);
+      watch(shard.poller_, {socket, shard.index_}, what);
+      return 0;
+    };
+    const curl_multi_timer_callback onTimer = [](CURLM*, long milliseconds, void* self) {
+      static_cast<Shard*>(self)->deadline_ =
+          milliseconds < 0 ? Clock::time_point::max() : Clock::now() + milliseconds * 1ms;
+      return 0;
+    };
+    curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETFUNCTION, onSocket);
+    curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETDATA, this);
+    curl_multi_setopt(multi_.get(), CURLMOPT_TIMERFUNCTION, onTimer);
+    curl_multi_setopt(multi_.get(), CURLMOPT_TIMERDATA, this);
+    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, kMaxKeptConnections);
+  }
+  Shard(const Shard&) = delete;
+
+  Clock::time_point deadline() const { return deadline_; }
+
+  void start(std::unique_ptr<Job> job, const Tls& tls) {
+    job->transfer = std::make_unique<Transfer>(
+        multi_.get(), job->request, tls, Transfer::Options{.proxyUrl = "", .acceptGzip = true});
+    CURL* handle = job->transfer->handle();
+    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, kBufferBytes);
+    running_.emplace(handle, std::move(job));
+  }
+
+  void serveDeadline(Clock::time_point now) {
+    if (deadline_ > now) return;
+    deadline_ = Clock::time_point::max();
+    serve(CURL_SOCKET_TIMEOUT);
+  }
+
+  // Replies are handed over at once, so that few bodies are in memory together.
+  void serve(int socket) {
+    int count = 0;
+    curl_multi_socket_action(multi_.get(), socket, 0, &count);
+    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+      const auto job = std::move(running_.extract(message->easy_handle).mapped());
+      Reply reply = job->transfer->finish(message->data.result);
+      job->transfer.reset();
+      job->done(std::move(reply));
+    }
+  }
+
+ private:
+  const int poller_;
+  const unsigned index_;
+  Clock::time_point deadline_ = Clock::time_point::max();
+  Multi multi_ = makeMulti();
+  std::unordered_map<CURL*, std::unique_ptr<Job>> running_;
+};
+
+std::size_t shardOf(std::string_view url) {
+  const std::string_view origin = url.substr(0, url.find('/', url.find("//") + 2));
+  return std::hash<std::string_view>()(origin) % kShards;
+}
+
 }  // namespace
 
 struct Fetcher::State {
   explicit State(Tls settings) : tls(std::move(settings)) {
     raiseOpenFileLimit();
-    watch(wakeUp.get(), CURL_POLL_IN);
-    const curl_socket_callback onSocket = [](CURL*, int socket, int what, void* self, void*) {
-      static_cast<State*>(self)->watch(socket, what);
-      return 0;
-    };
-    const curl_multi_timer_callback onTimer = [](CURLM*, long milliseconds, void* self) {
-      static_cast<State*>(self)->curlDeadline =
-          milliseconds < 0 ? Clock::time_point::max() : Clock::now() + milliseconds * 1ms;
-      return 0;
-    };
-    curl_multi_setopt(multi.get(), CURLMOPT_SOCKETFUNCTION, onSocket);
-    curl_multi_setopt(multi.get(), CURLMOPT_SOCKETDATA, this);
-    curl_multi_setopt(multi.get(), CURLMOPT_TIMERFUNCTION, onTimer);
-    curl_multi_setopt(multi.get(), CURLMOPT_TIMERDATA, this);
-    curl_multi_setopt(multi.get(), CURLMOPT_MAXCONNECTS, kMaxKeptConnections);
-  }
-
-  void watch(int socket, int what) const {
-    epoll_event event{.data = {.fd = socket}};
-    if (what == CURL_POLL_REMOVE) {
-      epoll_ctl(poller.get(), EPOLL_CTL_DEL, socket, nullptr);
-      return;
-    }
-    if ((what & CURL_POLL_IN) != 0) event.events |= EPOLLIN;
-    if ((what & CURL_POLL_OUT) != 0) event.events |= EPOLLOUT;
-    if (epoll_ctl(poller.get(), EPOLL_CTL_ADD, socket, &event) != 0) {
-      epoll_ctl(poller.get(), EPOLL_CTL_MOD, socket, &event);
-    }
+    watch(poller.get(), {wakeUp.get(), 0}, CURL_POLL_IN);
+    for (unsigned index = 0; index < kShards; ++index) shards.emplace_back(poller.get(), index);
   }
 
   void run(const std::stop_token& stop) {
@@ -92,10 +155,8 @@ struct Fetcher::State {
     while (!stop.stop_requested()) {
       startDue();
       serveSockets();
-      if (curlDeadline <= Clock::now()) {
-        curlDeadline = Clock::time_point::max();
-        act(CURL_SOCKET_TIMEOUT);
-      }
+      const auto now = Clock::now();
+      for (Shard& shard : shards) shard.serveDeadline(now);
     }
   }
 
@@ -111,17 +172,16 @@ struct Fetcher::State {
     for (int started = 0; started < kStartsPerTurn; ++started) {
       auto job = takeDue();
       if (!job) return;
-      job->transfer = std::make_unique<Transfer>(
-          multi.get(), job->request, tls, Transfer::Options{.proxyUrl = "", .acceptGzip = true});
-      CURL* handle = job->transfer->handle();
-      running.emplace(handle, std::move(job));
+      Shard& shard = shards[shardOf(job->request.url)];
+      shard.start(std::move(job), tls);
     }
   }
 
   int millisecondsToSleep() {
     const std::lock_guard lock(mutex);
     const auto now = Clock::now();
-    auto until = std::min(curlDeadline, now + 1h);
+    auto until = now + 1h;
+    for (const Shard& shard : shards) until = std::min(until, shard.deadline());
     if (!waiting.empty()) until = std::min(until, waiting.begin()->first);
     return std::max(std::chrono::ceil<std::chrono::milliseconds>(until - now), 0ms).count();
   }
@@ -130,33 +190,20 @@ struct Fetcher::State {
     std::array<epoll_event, 256> events;
     const int ready = epoll_wait(poller.get(), events.data(), events.size(), millisecondsToSleep());
     for (const epoll_event& event : std::span(events).first(std::max(ready, 0))) {
-      if (event.data.fd == wakeUp.get()) {
+      const auto [socket, shard] = std::bit_cast<Watched>(std::uint64_t{event.data.u64});
+      if (socket == wakeUp.get()) {
         eventfd_t count = 0;
         eventfd_read(wakeUp.get(), &count);
       } else {
-        act(event.data.fd);
+        shards[shard].serve(socket);
       }
-    }
-  }
-
-  // Replies are handed over at once, so that few bodies are in memory together.
-  void act(int socket) {
-    int count = 0;
-    curl_multi_socket_action(multi.get(), socket, 0, &count);
-    while (const CURLMsg* message = curl_multi_info_read(multi.get(), &count)) {
-      const auto job = std::move(running.extract(message->easy_handle).mapped());
-      Reply reply = job->transfer->finish(message->data.result);
-      job->transfer.reset();
-      job->done(std::move(reply));
     }
   }
 
   Tls tls;
   Descriptor poller{epoll_create1(EPOLL_CLOEXEC)};
   Descriptor wakeUp{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-  Clock::time_point curlDeadline = Clock::time_point::max();
-  Multi multi = makeMulti();
-  std::unordered_map<CURL*, std::unique_ptr<Job>> running;
+  std::deque<Shard> shards;
 
   std::mutex mutex;
   std::multimap<Clock::time_point, std::unique_ptr<Job>> waiting;
