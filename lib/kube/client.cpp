@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "kube/list_splitter.h"
 #include "kube/transport.h"
 
 namespace goodput::kube {
@@ -11,7 +12,7 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view kPageSize = "500";
 // etcd stores no object over 1.5 MiB, but JSON is wordier than what it stores.
-constexpr std::size_t kMaxEventBytes = std::size_t{16} << 20;
+constexpr std::size_t kMaxObjectBytes = std::size_t{16} << 20;
 // How long past a watch's end the server may stay silent before the connection counts as dead.
 constexpr auto kWatchGrace = 5s;
 
@@ -51,6 +52,30 @@ json::Document parse(const Call& call, std::string_view text) {
 
 json::Document exchange(Transport& transport, const Call& call, const CallOptions& options) {
   return parse(call, transport.send(call, options));
+}
+
+void limitObject(const Call& call, std::size_t bytes) {
+  if (bytes > kMaxObjectBytes) {
+    throw ApiError(call.name(), 0, "BadReply", "an object is longer than 16 MiB");
+  }
+}
+
+/// Visits the items of one page as they arrive, and returns the rest of it.
+json::Document readPage(Transport& transport, Call call,
+                        const std::function<void(json::View)>& onItem, const CallOptions& options) {
+  ListSplitter splitter([&](std::string_view item) { onItem(parse(call, item).root()); });
+  call.onData = [&](std::string_view piece) {
+    splitter.feed(piece);
+    limitObject(call, splitter.bytesHeld());
+    return true;
+  };
+  transport.send(call, options);
+  json::Document page = parse(call, splitter.envelope());
+  // Taken for an empty list, some proxy's JSON would empty a cache.
+  if (!page["kind"].text().ends_with("List") && !page["items"]) {
+    throw ApiError(call.name(), 0, "BadReply", "the reply is not a list");
+  }
+  return page;
 }
 
 /// Adds a piece of a stream to `pending` and visits each line that this completes.
@@ -121,16 +146,10 @@ std::string Client::list(const std::string& path, const std::function<void(json:
                          const Selectors& selectors, const CallOptions& options) {
   const std::string firstPage = withParameter(withSelectors(path, selectors), "limit", kPageSize);
   for (std::string token;;) {
-    const Call call{.path = withParameter(firstPage, "continue", token)};
-    const json::Document page = exchange(*transport_, call, options);
-    const std::string version = page["metadata"]["resourceVersion"].string();
-    // Taken for an empty list, some proxy's JSON would empty a cache.
-    if (!page["kind"].text().ends_with("List") && !page["items"]) {
-      throw ApiError(call.name(), 0, "BadReply", "the reply is not a list");
-    }
-    for (const json::View item : page["items"].items()) onItem(item);
+    const json::Document page = readPage(
+        *transport_, {.path = withParameter(firstPage, "continue", token)}, onItem, options);
     token = page["metadata"]["continue"].text();
-    if (token.empty()) return version;
+    if (token.empty()) return page["metadata"]["resourceVersion"].string();
   }
 }
 
@@ -151,9 +170,7 @@ void Client::watch(const std::string& path, const std::string& version,
   call.onData = [&](std::string_view piece) {
     if (piece.empty()) onEvent("OPENED", {});
     splitLines(pending, piece, onLine);
-    if (pending.size() > kMaxEventBytes) {
-      throw ApiError(call.name(), 0, "BadReply", "an event is longer than 16 MiB");
-    }
+    limitObject(call, pending.size());
     return true;
   };
   transport_->send(call, {.timeout = seconds + kWatchGrace, .stop = options.stop});

@@ -64,7 +64,8 @@ class Client {
   json::Document remove(const std::string& path, std::string_view uid = {},
                         const CallOptions& options = {});
 
-  /// Visits one consistent state of a collection, a page at a time, and returns its version.
+  /// Visits one consistent state of a collection, an item at a time as the pages arrive, and
+  /// returns its version.
   std::string list(const std::string& path, const std::function<void(json::View)>& onItem,
                    const Selectors& selectors = {}, const CallOptions& options = {});
   /// Visits each event after `version`, bookmarks included, for about `options.timeout`. The first

@@ -42,12 +42,14 @@ std::optional<milliseconds> retryAfter(const http::Reply& reply) {
   return std::nullopt;
 }
 
-/// A stream is never repeated here: only its reader knows where to resume.
-bool isRepeatable(const Call& call) { return call.method == "GET" && !call.onData; }
+/// A stream that has begun is never repeated here: only its reader knows where to resume.
+bool isRepeatable(const Call& call, const http::Reply& reply) {
+  return call.method == "GET" && !(call.onData && reply.status / 100 == 2);
+}
 
 std::optional<milliseconds> retryDelay(const Call& call, const http::Reply& reply,
                                        const ApiError& error, int retries) {
-  if (reply.broken && isRepeatable(call)) return backOff(20ms, retries, 1s);
+  if (reply.broken && isRepeatable(call, reply)) return backOff(20ms, retries, 1s);
   const bool busy = error.code == 429 || error.code >= 500;
   return busy && !error.hasCause("DisruptionBudget") ? retryAfter(reply) : std::nullopt;
 }
@@ -63,7 +65,9 @@ std::string Transport::send(const Call& call, const CallOptions& options) {
   const auto deadline = Clock::now() + options.timeout;
   bool renewed = false;
   for (int retries = 0;; ++retries) {
-    const auto left = std::chrono::ceil<milliseconds>(deadline - Clock::now());
+    // The server times a watch from when it opens, however late that is.
+    const auto left =
+        call.onData ? options.timeout : std::chrono::ceil<milliseconds>(deadline - Clock::now());
     http::Reply reply = attempt(call, identity, {left, stop, options.guarded});
     if (reply.ok()) return std::move(reply.body);
     if (stop.stop_requested()) throw aborted(call);
@@ -89,7 +93,7 @@ bool Transport::identityChanged(const Call& call, const Identity& used, const ht
   }
   if (reply.failure.empty()) return false;
   credentials_.doubtFiles();
-  return isRepeatable(call) && identify(call, stop) != used;
+  return isRepeatable(call, reply) && identify(call, stop) != used;
 }
 
 Identity Transport::identify(const Call& call, const std::stop_token& stop) {

@@ -126,10 +126,17 @@ TEST(Replies, FromAProxyAreErrorsThatDoNotQuoteIt) {
   EXPECT_EQ(errorOf([&] { server.client.list("/x", [](json::View) {}); }).reason, "BadReply");
 }
 
-TEST(Watch, RefusesAnEndlessEvent) {
+TEST(Replies, MayNotHoldAnEndlessObject) {
   ScriptedServer server({{.body = std::string(17 << 20, ' ')}});
   EXPECT_THAT(errorOf([&] { server.client.watch("/x", "1", [](auto, auto) {}); }).message,
               HasSubstr("longer than 16 MiB"));
+  EXPECT_THAT(errorOf([&] { server.client.list("/x", [](auto) {}); }).message,
+              HasSubstr("longer than 16 MiB"));
+}
+
+TEST(Replies, ThatStopMidListAreNoList) {
+  ScriptedServer server({{.body = R"({"kind": "PodList", "items": [{}, {"metadata")"}});
+  EXPECT_EQ(errorOf([&] { server.client.list("/x", [](auto) {}); }).reason, "BadReply");
 }
 
 TEST(Informer, DiscardsAPartialListWhoseTokenExpired) {

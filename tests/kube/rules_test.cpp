@@ -5,6 +5,7 @@
 #include <semaphore>
 
 #include "kube/event_correlator.h"
+#include "kube/list_splitter.h"
 #include "kube/quantity.h"
 #include "kube/resource.h"
 #include "kube/schedule.h"
@@ -56,6 +57,20 @@ TEST(Time, RefusesWhatIsNoInstant) {
        {"", "2026-01-02", "2026-01-02T03:04:05", "2026-02-30T00:00:00Z", "2026-01-02T24:00:00Z",
         "2026-01-02T03:04:05.Z", "2026-01-02T03:04:05.5", "2026-01-02T03:04:05+0530"}) {
     EXPECT_EQ(parseTime(text), std::nullopt) << text;
+  }
+}
+
+TEST(ListSplitter, FindsTheSameItemsWhereverTheTextIsCut) {
+  const std::string first = R"({"a":"}\"]","b":[{"c":"\\"},[]]})";
+  const std::string before = R"({"kind":"[{","items": [)";
+  const std::string after = R"(],"metadata":{"inner":{"deep":[{}]},"continue":"x"}})";
+  const std::string list = before + first + " ,\n{}" + after;
+  for (std::size_t size = 1; size <= list.size(); ++size) {
+    std::vector<std::string> items;
+    ListSplitter splitter([&](std::string_view item) { items.emplace_back(item); });
+    for (std::size_t at = 0; at < list.size(); at += size) splitter.feed(list.substr(at, size));
+    EXPECT_THAT(items, ElementsAre(first, "{}"));
+    EXPECT_EQ(splitter.envelope(), before + after);
   }
 }
 
