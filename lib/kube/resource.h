@@ -13,7 +13,8 @@ struct Resource {
   std::string plural;
 
   /// The escaped URL path. Leave out the namespace for a cluster-scoped resource or for all
-  /// namespaces, and the name for the collection.
+  /// namespaces, and the name for the collection. Throws std::invalid_argument for parts that would
+  /// lead to another object: ".", "..", or a subresource with no name.
   std::string path(std::string_view ns = {}, std::string_view name = {},
                    std::string_view subresource = {}) const;
   /// "v1" or "apps/v1".

@@ -83,7 +83,9 @@ void Store::accept(json::View written) {
   entry.written = true;
   change([&] {
     // A watch that has passed this version has shown the write, and any deletion since.
-    if (!isNewer(version, version_) || isAhead(key, version)) return false;
+    if (!isNewer(version, version_)) return false;
+    const auto known = entries_.find(key);
+    if (known != entries_.end() && isNewer(known->second.version, version)) return false;
     return put(key, std::move(entry));
   });
 }

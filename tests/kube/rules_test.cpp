@@ -29,6 +29,12 @@ TEST(Resource, BuildsEscapedPaths) {
             "/apis/apps/v1/namespaces/ml/deployments/web");
 }
 
+TEST(Resource, RefusesANameThatWouldLeadElsewhere) {
+  const Resource pods{"", "v1", "pods"};
+  EXPECT_THROW(pods.path("ml", ".."), std::invalid_argument);
+  EXPECT_THROW(pods.path("ml", "", "status"), std::invalid_argument);
+}
+
 TEST(Quantity, ReadsEveryFormOfTheGrammar) {
   const std::pair<const char*, double> cases[] = {
       {"8", 8},      {"+8", 8},      {"-2k", -2000},  {"700m", 0.7},       {".5", 0.5},

@@ -106,6 +106,15 @@ TEST_F(StoreTest, AWriteOutranksOnlyAListThatWasUnderWay) {
   EXPECT_THAT(values(), ElementsAre("restored"));
 }
 
+TEST_F(StoreTest, RepliesOutOfOrderDoNotRollBackDuringARelist) {
+  list("1", {});
+  store.accept(object("a", "3", "second").root());
+  list("3", {}, [&] {
+    store.accept(object("a", "2", "first").root());
+    EXPECT_THAT(values(), ElementsAre("second"));
+  });
+}
+
 TEST_F(StoreTest, AnObjectThatCannotBeDecodedCostsOnlyItself) {
   list("2", {object("a", "1", "bad"), object("b", "2", "good")});
   store.apply("MODIFIED", object("b", "3", "bad").root());
