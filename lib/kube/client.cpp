@@ -139,6 +139,7 @@ json::Document Client::remove(const std::string& path, std::string_view uid,
   // Without this a Job would leave its pods behind.
   Json body{{"propagationPolicy", "Background"}};
   if (!uid.empty()) body["preconditions"]["uid"] = uid;
+  if (!options.graceful) body["gracePeriodSeconds"] = 0;
   return exchange(*transport_, {"DELETE", path, serialise(body)}, options);
 }
 

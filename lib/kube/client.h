@@ -38,6 +38,8 @@ struct CallOptions {
   std::stop_token stop;
   /// False exempts a write from the guard. The election needs that to take the lease.
   bool guarded = true;
+  /// False makes remove() skip a pod's grace period.
+  bool graceful = true;
 };
 
 /// Calls the API server from any thread. Paths come from Resource::path and may carry a query.

@@ -93,8 +93,8 @@ void Fleet::removeNode(const std::string& name) {
   if (client_.find(kNodes.path({}, name))) client_.remove(kNodes.path({}, name));
   const auto removePod = [&](json::View pod) {
     const json::View metadata = pod["metadata"];
-    client_.remove(kPods.path(metadata["namespace"].text(), metadata["name"].text()) +
-                   "?gracePeriodSeconds=0");
+    client_.remove(kPods.path(metadata["namespace"].text(), metadata["name"].text()), {},
+                   {.graceful = false});
   };
   client_.list(kPods.path(), removePod, {.fields = "spec.nodeName=" + name});
   machines_.erase(name);

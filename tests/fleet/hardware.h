@@ -49,6 +49,8 @@ struct Hardware {
   std::optional<std::uint64_t> gpuClockEvents;
   /// Without it power is read from the gauge, so figures do not depend on when a scrape arrives.
   bool energyCounter = true;
+  /// What the gauge shows in place of the true draw, as in a spike.
+  std::optional<double> powerGaugeWatts;
 
   /// The tier that its jobs read from, over eth1.
   std::string tier;

@@ -67,8 +67,7 @@ void Kubelet::step() {
   // Stopping comes first: a new pod may need the GPUs of one that has just gone.
   std::set<std::string> alive;
   for (const auto& pod : *pods) {
-    const bool active = pod->phase == "Pending" || pod->phase == "Running";
-    if (active && !pod->deleted) alive.insert(pod->tenant.uid);
+    if (pod->active() && !pod->deleted) alive.insert(pod->tenant.uid);
   }
   std::erase_if(sandboxes_, [&](const auto& entry) {
     if (alive.contains(entry.first)) return false;
@@ -79,10 +78,10 @@ void Kubelet::step() {
   for (const auto& pod : *pods) {
     const Tenant& tenant = pod->tenant;
     const auto sandbox = sandboxes_.find(tenant.uid);
-    if (pod->deleted && (pod->phase == "Pending" || pod->phase == "Running")) {
+    if (pod->deleted && pod->active()) {
       writeStatus(*pod, {{"phase", "Failed"}, {"conditions", conditions("False")}});
     } else if (pod->deleted) {
-      client_.remove(kPods.path(tenant.ns, tenant.name) + "?gracePeriodSeconds=0", tenant.uid);
+      client_.remove(kPods.path(tenant.ns, tenant.name), tenant.uid, {.graceful = false});
     } else if (pod->phase == "Pending") {
       start(*pod);
     } else if (sandbox != sandboxes_.end() && sandbox->second.process) {
@@ -95,10 +94,15 @@ void Kubelet::start(const Pod& pod) {
   if (!simulation_.startPod(pod.node, pod.tenant)) return;
   if (!sandboxes_.contains(pod.tenant.uid)) sandboxes_.emplace(pod.tenant.uid, createSandbox(pod));
   const std::string& address = sandboxes_.at(pod.tenant.uid).address;
+  const std::string now = kube::formatTime(kube::wallClock());
+  const Json container{{"name", pod.tenant.container},
+                       {"ready", true},
+                       {"state", {{"running", {{"startedAt", now}}}}}};
   writeStatus(pod, {{"phase", "Running"},
+                    {"containerStatuses", Json::array({container})},
                     {"podIP", address},
                     {"podIPs", Json::array({{{"ip", address}}})},
-                    {"startTime", kube::formatTime(kube::wallClock())},
+                    {"startTime", now},
                     {"conditions", conditions("True")}});
 }
 

@@ -36,6 +36,8 @@ class Kubelet {
     std::string serviceAccount;
     test::Arguments command;
     bool deleted = false;
+
+    bool active() const { return phase == "Pending" || phase == "Running"; }
   };
   struct Sandbox {
     std::string node;

@@ -112,7 +112,7 @@ std::string gpuExporterPage(const NodeState& node) {
     const GpuState& gpu = node.gpus[index];
     const std::string labels = gpuLabels(node, index);
     page.add("DCGM_FI_DEV_GPU_UTIL", labels, gpu.utilizationPercent);
-    page.add("DCGM_FI_DEV_POWER_USAGE", labels, gpu.watts);
+    page.add("DCGM_FI_DEV_POWER_USAGE", labels, hardware.powerGaugeWatts.value_or(gpu.watts));
     page.add("DCGM_FI_DEV_GPU_TEMP", labels, hardware.gpuCelsius);
     if (hardware.energyCounter) {
       page.add("DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", labels, std::floor(gpu.joules * 1000));

@@ -144,8 +144,8 @@ void ControlPlane::startEtcd() {
 }
 
 Arguments ControlPlane::componentFlags() const {
-  return {"--kubeconfig=" + kubeconfig(), "--leader-elect=false", "--secure-port=0",
-          "--kube-api-qps=500", "--kube-api-burst=500"};
+  return {"--kubeconfig=" + kubeconfig(),          "--leader-elect=false", "--secure-port=0",
+          "--feature-gates=WatchListClient=false", "--kube-api-qps=500",   "--kube-api-burst=500"};
 }
 
 }  // namespace goodput::test
