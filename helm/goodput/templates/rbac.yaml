@@ -1,0 +1,94 @@
+{{- $name := include "goodput.name" . -}}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [goodput.dev]
+    resources: [gpupools, nodehealthpolicies, poolautoscalers, storagetiers, workloadautoscalers]
+    verbs: [get, list, watch]
+  - apiGroups: [goodput.dev]
+    resources: [nodereports, workloadreports]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [goodput.dev]
+    resources:
+      - gpupools/status
+      - nodehealthpolicies/status
+      - nodereports/status
+      - poolautoscalers/status
+      - storagetiers/status
+      - workloadautoscalers/status
+      - workloadreports/status
+    verbs: [patch]
+  # An autoscaler in Observe mode has to see the groups that it would resize.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments, machinepools, machines, machinesets]
+    verbs: [get, list, watch]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments/scale, machinepools/scale, machinesets/scale]
+    verbs: [get]
+  {{- if .Values.permissions.taint }}
+  - apiGroups: [""]
+    resources: [nodes, nodes/status]
+    verbs: [patch]
+  {{- end }}
+  {{- if .Values.permissions.scale }}
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments/scale, machinepools/scale, machinesets/scale]
+    verbs: [patch, update]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machines]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [patch]
+  {{- end }}
+  {{- if .Values.permissions.evict }}
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [get, create, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
