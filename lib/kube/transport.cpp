@@ -44,7 +44,7 @@ std::optional<milliseconds> retryAfter(const http::Reply& reply) {
 
 /// A stream that has begun is never repeated here: only its reader knows where to resume.
 bool isRepeatable(const Call& call, const http::Reply& reply) {
-  return call.method == "GET" && !(call.onData && reply.status / 100 == 2);
+  return call.method == "GET" && (!call.onData || reply.status / 100 != 2);
 }
 
 std::optional<milliseconds> retryDelay(const Call& call, const http::Reply& reply,
