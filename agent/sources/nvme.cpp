@@ -50,15 +50,14 @@ std::optional<double> celsius(const std::string& path) {
   return value > -273 && value < 1000 ? value : std::nullopt;
 }
 
-void readSensor(const std::string& folder, Page& page) {
-  const std::filesystem::path device = resolved(folder + "device");
-  const auto chip = device.empty() ? "nvme"
-                                   : chipPart(device.parent_path().filename()) + "_" +
-                                         chipPart(device.filename());
-  page.add(kChip, {{"chip", chip}, {"chip_name", "nvme"}}, 1);
-  if (const auto controller = device.empty() ? "" : controllerOf(device); !controller.empty()) {
-    page.add(kChipInfo, {{"chip", chip}, {"device", controller}}, 1);
+void readSensor(const std::string& name, const std::string& folder, Page& page) {
+  auto chip = name;
+  if (const std::filesystem::path device = resolved(folder + "device"); !device.empty()) {
+    chip = chipPart(device.parent_path().filename()) + "_" + chipPart(device.filename());
+    const auto controller = controllerOf(device);
+    if (!controller.empty()) page.add(kChipInfo, {{"chip", chip}, {"device", controller}}, 1);
   }
+  page.add(kChip, {{"chip", chip}, {"chip_name", "nvme"}}, 1);
 
   const Labels labels{{"chip", chip}, {"sensor", "temp1"}};
   const auto temperature = celsius(folder + "temp1_input");
@@ -95,7 +94,7 @@ SmartLog askForSmartLog(const std::string& path) {
 void readNvmeTemperatures(const Host& host, Page& page) {
   const auto folder = host.sys + "/class/hwmon/";
   for (const auto& name : entries(folder)) {
-    if (attribute(folder + name + "/name") == "nvme") readSensor(folder + name + "/", page);
+    if (attribute(folder + name + "/name") == "nvme") readSensor(name, folder + name + "/", page);
   }
 }
 

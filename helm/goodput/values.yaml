@@ -57,3 +57,34 @@ podLabels: {}
 nodeSelector: {}
 tolerations: []
 affinity: {}
+
+# The node agent. Its host mounts need a namespace at Pod Security's `privileged` level.
+agent:
+  enabled: true
+  port: 9477
+  # Each of the next five reads more, and needs more than an unprivileged user.
+  # NVMe wear, media errors and throttle time. Runs the container privileged.
+  smart: false
+  # NIC pause and storm counters. Opens the port on the node itself.
+  hostNetwork: false
+  # NFS statistics and FUSE's waiting requests. Runs as root, without capabilities.
+  mountStatistics: false
+  # GPU readings, where there is no dcgm-exporter. Needs NVIDIA's container runtime.
+  nvml:
+    enabled: false
+    # Empty where NVIDIA's runtime is the default.
+    runtimeClassName: nvidia
+  # Tail latency and hung mounts. Mounts the host's / read-only.
+  probes:
+    # Folders or files, as the host names them.
+    paths: []
+    # For data that not everyone may read. Runs as root, with DAC_READ_SEARCH.
+    asRoot: false
+  extraArgs: []
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+    limits: {memory: 128Mi}
+  priorityClassName: ""
+  podAnnotations: {}
+  nodeSelector: {kubernetes.io/os: linux}
+  affinity: {}

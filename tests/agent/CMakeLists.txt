@@ -1,5 +1,5 @@
 goodput_test(agent
-  SOURCES agent_test.cpp host_test.cpp nvml_test.cpp raid_test.cpp
+  SOURCES agent_test.cpp chart_test.cpp host_test.cpp nvml_test.cpp raid_test.cpp
   LIBRARIES goodput::agent goodput::rig ${CMAKE_DL_LIBS}
   PROGRAMS goodput-agent)
 

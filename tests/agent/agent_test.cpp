@@ -100,7 +100,7 @@ TEST_F(Agent, AnswersAWaitingRequestWhenAnyHardwareStateChanges) {
            {"proc/spl/kstat/zfs/tank/state", "FAULTED\n",
             "node_zfs_zpool_state{state='faulted',zpool='tank'}"},
            {"sys/class/hwmon/hwmon0/temp1_alarm", "1\n",
-            "node_hwmon_temp_alarm{chip='nvme',sensor='temp1'}"}}) {
+            "node_hwmon_temp_alarm{chip='hwmon0',sensor='temp1'}"}}) {
     auto waiting = std::async(std::launch::async, [&] { return agent.awaitChange(page); });
     ASSERT_EQ(waiting.wait_for(200ms), std::future_status::timeout) << file;
     host.write(file, content);

@@ -56,6 +56,7 @@ void Cluster::install(std::string_view values) {
   const auto base =
       files_.write("values.yaml", fmt::format(R"(
 interval: 500ms
+agent: {{enabled: false}}
 nodeSelector: {{pool: system}}
 telemetry: {{exporters: {{node: {{port: {}}}, gpu: {{port: {}}}}}}}
 )",

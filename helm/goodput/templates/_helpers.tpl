@@ -20,6 +20,11 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 app.kubernetes.io/component: operator
 {{- end }}
 
+{{- define "goodput.agentSelector" -}}
+{{ include "goodput.selector" . }}
+app.kubernetes.io/component: agent
+{{- end }}
+
 {{/* What every container has: the image, and no privileges. */}}
 {{- define "goodput.container" -}}
 image: {{ printf "%s:%s" .Values.image.repository (.Values.image.tag | default .Chart.AppVersion) | quote }}

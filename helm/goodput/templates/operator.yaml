@@ -58,6 +58,9 @@ spec:
             {{- end }}
             {{- end }}
             {{- end }}
+            {{- if .Values.agent.enabled }}
+            - --scrape={{ .Release.Namespace }}/app.kubernetes.io/instance={{ .Release.Name }},app.kubernetes.io/component=agent:{{ int .Values.agent.port }}
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
