@@ -17,14 +17,15 @@ permissions:
 
 telemetry:
   # Pods to scrape, unless prometheus.url is set. Add entries, or set one to null to drop it.
-  # Whoever can create a matching pod speaks for its node, so name the namespace in a shared cluster.
+  # Each speaks for its node, so keep tenants out of these namespaces. With the namespace "*",
+  # only gcsfuse's series are believed.
   exporters:
     node:
-      namespace: "*"
+      namespace: monitoring
       selector: app.kubernetes.io/name=prometheus-node-exporter
       port: 9100
     gpu:
-      namespace: "*"
+      namespace: gpu-operator
       selector: app=nvidia-dcgm-exporter
       port: 9400
   prometheus:

@@ -58,7 +58,7 @@ void Cluster::install(std::string_view values) {
 interval: 500ms
 agent: {{enabled: false}}
 nodeSelector: {{pool: system}}
-telemetry: {{exporters: {{node: {{port: {}}}, gpu: {{port: {}}}}}}}
+telemetry: {{exporters: {{node: {{port: {}}}, gpu: {{namespace: monitoring, port: {}}}}}}}
 )",
                                               fleet.nodeExporterPort(), fleet.gpuExporterPort()));
   plane

@@ -48,6 +48,8 @@ pid_t spawn(Launch launch) {
   // Other threads may have held locks at the fork, so nothing from here on allocates.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) _exit(127);
+  // Ctrl-C is for the parent, which stops its children in order.
+  setpgid(0, 0);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
