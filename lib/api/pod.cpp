@@ -1,8 +1,11 @@
 #include "api/pod.h"
 
+#include <nlohmann/json.hpp>
+
 #include "api/fields.h"
 #include "api/hints.h"
 #include "api/workload.h"
+#include "model/names.h"
 
 namespace goodput::api {
 namespace {
@@ -82,6 +85,11 @@ model::Pod decodePod(json::View object) {
   pod.declared = decodeHints(pod.annotations);
   if (pod.requests.gpus() > 0) pod.image = gpuImage(spec);
   return pod;
+}
+
+Json liftGatePatch() {
+  const Json gate{{"name", model::names::admissionGate}, {"$patch", "delete"}};
+  return {{"spec", {{"schedulingGates", Json::array({gate})}}}};
 }
 
 }  // namespace goodput::api

@@ -40,7 +40,7 @@ void Poller::setTargets(std::vector<Target> targets) {
   std::map<std::string, std::shared_ptr<Poll>> next;
   int added = 0;
   for (Target& target : targets) {
-    auto key = fmt::format("{} {} {}", target.name, target.host, target.port);
+    auto key = fmt::format("{} {} {}", target.identity, target.host, target.port);
     if (auto running = polls_.extract(key)) {
       next.insert(std::move(running));
       continue;

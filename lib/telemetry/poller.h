@@ -25,8 +25,10 @@ class Poller {
   using OnPage = std::function<std::optional<std::uint64_t>(std::string_view page)>;
 
   struct Target {
-    /// Unique. A target is left running for as long as its name and address stay.
+    /// For logs.
     std::string name;
+    /// A target is left running for as long as this and its address stay the same.
+    std::string identity;
     std::string host;
     int port = 0;
     OnPage onPage;

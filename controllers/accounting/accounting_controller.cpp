@@ -1,0 +1,72 @@
+#include "controllers/accounting/accounting_controller.h"
+
+#include "api/economics.h"
+#include "api/fields.h"
+#include "api/kinds.h"
+#include "api/workload_report.h"
+#include "controllers/clock.h"
+
+namespace goodput::controllers {
+
+AccountingController::AccountingController(const Context& context, const Collector& collector,
+                                           Results& results)
+    : context_(context),
+      collector_(collector),
+      results_(results),
+      books_(context.interval),
+      queue_({.name = "accounting", .maxBackoff = context.interval},
+             [this](const auto&) { return reconcile(); }) {
+  // Rates take two samples. Any sooner, a loss would be booked before its cause could be seen.
+  queue_.addAfter("fleet", collector.startedAt() + context.interval * 3 / 2 - now());
+}
+
+std::optional<model::Duration> AccountingController::reconcile() {
+  const model::Time began = now();
+  if (!restored_) restoreWorkloads();
+  const auto health = results_.health.get();
+  if (!health) return context_.interval / 4;
+  const model::Fleet& fleet = *health->fleet;
+  restoreNewPools(fleet);
+  warnOfBadHints(fleet);
+
+  Assessment assessment{now(), health->fleet, health->diagnosis,
+                        model::measureUsage(fleet, *health->diagnosis, collector_.podSamples())};
+  assessment.accounts = books_.record(fleet, assessment.usage, assessment.at);
+  results_.assessment.publish(std::move(assessment));
+  return began + context_.interval - now();
+}
+
+void AccountingController::restoreWorkloads() {
+  context_.client.list(api::workloadReports.path(), [&](json::View report) {
+    if (const auto totals = api::decodeTotals(report["status"]["totals"])) {
+      books_.restoreWorkload(api::decodeReportedWorkload(report), *totals,
+                             api::decodeTime(report["status"]["ended"]));
+    }
+  });
+  restored_ = true;
+}
+
+// Not only at start-up: a pool that is restored from a backup brings its totals with it.
+void AccountingController::restoreNewPools(const model::Fleet& fleet) {
+  for (const auto& pool : fleet.cluster.pools) {
+    if (knownPools_.contains(pool->meta.uid)) continue;
+    const auto stored = context_.client.find(api::pools.pathOf(pool->meta));
+    const auto totals = stored ? api::decodeTotals((*stored)["status"]["totals"]) : std::nullopt;
+    if (totals) books_.restorePool(pool->meta.uid, *totals);
+    knownPools_.insert(pool->meta.uid);
+  }
+}
+
+void AccountingController::warnOfBadHints(const model::Fleet& fleet) {
+  decltype(warnings_) standing;
+  for (const auto& pod : fleet.cluster.pods) {
+    for (const std::string& problem : pod->hints().problems) {
+      if (warnings_.contains(*standing.emplace(pod->meta.uid, problem).first)) continue;
+      context_.events.record(
+          {api::pods.referTo(pod->meta), kube::EventType::Warning, "MalformedAnnotation", problem});
+    }
+  }
+  warnings_ = std::move(standing);
+}
+
+}  // namespace goodput::controllers

@@ -1,0 +1,58 @@
+#include "controllers/caches.h"
+
+#include "api/kinds.h"
+#include "api/node.h"
+#include "api/pod.h"
+#include "api/policy.h"
+#include "api/pool.h"
+
+namespace goodput::controllers {
+namespace {
+
+auto notifying(const Notifier& notifier) {
+  return [&notifier] { notifier.notify(); };
+}
+
+}  // namespace
+
+Caches::Caches(kube::Client& client)
+    : nodes(client, api::nodes, {}, api::decodeNode, notifying(nodesChanged)),
+      // A batch cluster keeps far more finished pods than running ones.
+      pods(client, api::pods, {.fieldSelector = "status.phase!=Succeeded,status.phase!=Failed"},
+           api::decodePod, notifying(podsChanged)),
+      policies(client, api::policies, {}, api::decodePolicy, notifying(specsChanged)),
+      pools(client, api::pools, {}, api::decodePool, notifying(specsChanged)),
+      tiers(client, api::tiers, {}, api::decodeTier, notifying(specsChanged)) {}
+
+std::string Caches::waitingFor() const {
+  std::string waiting;
+  const auto check = [&](const auto& informer, const api::Kind& kind) {
+    if (informer.synced() || !waiting.empty()) return;
+    const std::string problem = informer.problem();
+    waiting = problem.empty() ? kind.plural : kind.plural + ": " + problem;
+  };
+  check(policies, api::policies);
+  check(pools, api::pools);
+  check(tiers, api::tiers);
+  check(nodes, api::nodes);
+  check(pods, api::pods);
+  return waiting;
+}
+
+model::Shared<model::Fleet> Caches::fleet() const {
+  const std::lock_guard lock(mutex_);
+  const auto nodeList = nodes.list();
+  const auto podList = pods.list();
+  const auto policyList = policies.list();
+  const auto poolList = pools.list();
+  const auto tierList = tiers.list();
+  const decltype(resolvedFrom_) lists{nodeList, podList, policyList, poolList, tierList};
+  if (lists != resolvedFrom_) {
+    resolvedFrom_ = lists;
+    fleet_ = std::make_shared<const model::Fleet>(
+        model::resolve({*nodeList, *podList, *policyList, *poolList, *tierList}));
+  }
+  return fleet_;
+}
+
+}  // namespace goodput::controllers

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "controllers/notifier.h"
+#include "kube/informer.h"
+#include "model/fleet.h"
+
+namespace goodput::controllers {
+
+/// What every replica watches.
+class Caches {
+ public:
+  explicit Caches(kube::Client& client);
+
+  /// What keeps them from being complete; empty once they are.
+  std::string waitingFor() const;
+  /// The same pointer comes back until something changes.
+  model::Shared<model::Fleet> fleet() const;
+
+  Notifier nodesChanged;
+  Notifier podsChanged;
+  /// A policy's, pool's or tier's spec.
+  Notifier specsChanged;
+
+  kube::Informer<model::Node> nodes;
+  kube::Informer<model::Pod> pods;
+  kube::Informer<model::Policy> policies;
+  kube::Informer<model::Pool> pools;
+  kube::Informer<model::Tier> tiers;
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::array<std::shared_ptr<const void>, 5> resolvedFrom_;
+  mutable model::Shared<model::Fleet> fleet_;
+};
+
+}  // namespace goodput::controllers

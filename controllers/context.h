@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "controllers/caches.h"
+#include "controllers/permissions.h"
+#include "kube/client.h"
+#include "kube/events.h"
+
+namespace goodput::controllers {
+
+/// What the leader's controllers work with.
+struct Context {
+  kube::Client& client;
+  kube::EventRecorder& events;
+  Caches& caches;
+  Permissions& permissions;
+  /// The time between samples.
+  model::Duration interval;
+  std::string taintKey;
+};
+
+}  // namespace goodput::controllers

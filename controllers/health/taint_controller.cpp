@@ -1,0 +1,144 @@
+#include "controllers/health/taint_controller.h"
+
+#include <nlohmann/json.hpp>
+#include <spdlog/spdlog.h>
+
+#include <algorithm>
+
+#include "api/kinds.h"
+#include "api/node.h"
+#include "api/node_report.h"
+#include "controllers/clock.h"
+
+namespace goodput::controllers {
+namespace {
+
+using namespace std::chrono_literals;
+using Standing = model::TaintRecord::Standing;
+
+bool sameInputs(const model::Member& member, const model::Member* before) {
+  return before && before->node == member.node && before->policy == member.policy &&
+         before->pool == member.pool && before->tier == member.tier;
+}
+
+}  // namespace
+
+TaintController::TaintController(const Context& context, const Collector& collector,
+                                 Latest<Health>& results)
+    : context_(context),
+      collector_(collector),
+      results_(results),
+      queue_({.name = "taints", .maxBackoff = 5s}, [this](const auto&) { return reconcile(); }) {
+  const auto atOnce = [this] { queue_.add("fleet"); };
+  // Samples and heartbeats never stop coming, so one pass takes all those of a short while.
+  const auto soon = [this, delay = std::min<model::Duration>(context.interval / 4, 1s)] {
+    queue_.addAfter("fleet", delay);
+  };
+  subscriptions_ = {collector.stateChanged.subscribe(atOnce), collector.sampled.subscribe(soon),
+                    context.caches.specsChanged.subscribe(atOnce),
+                    context.caches.nodesChanged.subscribe(soon)};
+  atOnce();
+}
+
+std::optional<model::Duration> TaintController::reconcile() {
+  if (!health_.diagnosis) restore();
+  health_.mayTaint = context_.permissions.allow("patch", api::nodes) &&
+                     context_.permissions.allow("patch", api::nodes, "status");
+  diagnose(context_.caches.fleet());
+
+  model::HealthPlan plan = model::planHealth(*health_.fleet, *health_.diagnosis, health_.records,
+                                             {context_.taintKey, health_.mayTaint}, now());
+  announce(plan.records);
+  health_.records = std::move(plan.records);
+  health_.tallies = std::move(plan.tallies);
+  const bool done = carryOut(plan.edits);
+  results_.publish(health_);
+
+  // The edits have changed what the tallies count and what the budgets allow.
+  if (!plan.edits.empty()) return done ? 0ms : 1s;
+  const model::Time next = now() + context_.interval;
+  return std::min(next, plan.nextChange.value_or(next)) - now();
+}
+
+void TaintController::restore() {
+  model::FleetDiagnosis remembered;
+  context_.client.list(api::nodeReports.path(), [&](json::View report) {
+    const std::string node = report["metadata"]["name"].string();
+    const auto status = report["status"];
+    remembered.nodes[node] = std::make_shared<const model::Diagnosis>(api::decodeDiagnosis(status));
+    if (status["taint"]) health_.records[node] = api::decodeTaintRecord(status);
+  });
+  health_.diagnosis = std::make_shared<const model::FleetDiagnosis>(std::move(remembered));
+}
+
+void TaintController::diagnose(const model::Shared<model::Fleet>& fleet) {
+  const bool warmingUp =
+      now() - collector_.startedAt() < telemetry::staleIntervals * context_.interval;
+  if (std::exchange(warmingUp_, warmingUp) != warmingUp ||
+      diagnosed_.size() > 2 * fleet->members.size()) {
+    diagnosed_.clear();
+  }
+
+  const auto newSample = [&](const model::Member& member) -> std::optional<model::Sample> {
+    const std::string& uid = member.node->meta.uid;
+    const std::uint64_t revision = collector_.store().revision(uid);
+    const auto [seen, first] = diagnosed_.try_emplace(uid);
+    if (std::exchange(seen->second, revision) == revision && !first &&
+        sameInputs(member, health_.fleet->member(member.name()))) {
+      return std::nullopt;
+    }
+    return collector_.store().sample(uid);
+  };
+  health_.diagnosis = std::make_shared<const model::FleetDiagnosis>(model::diagnose(
+      *fleet, {newSample, collector_.podSamples(), warmingUp}, *health_.diagnosis, now()));
+  health_.fleet = fleet;
+}
+
+void TaintController::announce(const model::ByName<model::TaintRecord>& records) const {
+  for (const auto& [name, record] : records) {
+    const model::TaintRecord* before = model::lookUp(health_.records, name);
+    if (before && before->standing == record.standing) continue;
+    if (record.standing != Standing::WouldTaint && record.standing != Standing::HeldByBudget)
+      continue;
+    context_.events.record(
+        {api::nodes.referTo(health_.fleet->member(name)->node->meta), kube::EventType::Warning,
+         record.standing == Standing::WouldTaint ? "WouldTaint" : "HeldByBudget", record.message});
+  }
+}
+
+bool TaintController::carryOut(const std::vector<model::TaintEdit>& edits) {
+  bool done = true;
+  for (const model::TaintEdit& edit : edits) {
+    try {
+      write(edit);
+    } catch (const kube::ApiError& error) {
+      spdlog::warn("cannot write taints node={} cause=\"{}\"", edit.node->meta.name, error.what());
+      done = false;
+      // With no answer the others would only wait as long. A refusal concerns one node alone.
+      if (error.code == 0) break;
+    }
+  }
+  return done;
+}
+
+void TaintController::write(const model::TaintEdit& edit) {
+  const model::Meta& node = edit.node->meta;
+  const std::string path = api::nodes.pathOf(node);
+  try {
+    context_.caches.nodes.accept(
+        context_.client.patch(path, kube::PatchType::Merge, api::taintsPatch(edit)).root());
+  } catch (const kube::ApiError& error) {
+    if (!error.isConflict()) throw;
+    // Someone wrote first. The next pass plans again from what they wrote.
+    context_.caches.nodes.accept(context_.client.get(path).root());
+    return;
+  }
+  health_.records[node.name] = edit.record;
+  spdlog::info("wrote taints node={} reason={} message=\"{}\"", node.name, edit.reason,
+               edit.message);
+  context_.events.record({api::nodes.referTo(node),
+                          edit.taint ? kube::EventType::Warning : kube::EventType::Normal,
+                          edit.reason, edit.message});
+}
+
+}  // namespace goodput::controllers

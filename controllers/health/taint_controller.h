@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "controllers/context.h"
+#include "controllers/results.h"
+#include "controllers/telemetry/collector.h"
+#include "kube/work_queue.h"
+
+namespace goodput::controllers {
+
+/// Diagnoses the fleet and keeps its health taints as planned. Budgets span nodes, so one pass
+/// covers them all.
+class TaintController {
+ public:
+  TaintController(const Context& context, const Collector& collector, Latest<Health>& results);
+
+ private:
+  std::optional<model::Duration> reconcile();
+  /// Takes over the timers and offences that the last leader left in NodeReports.
+  void restore();
+  void diagnose(const model::Shared<model::Fleet>& fleet);
+  void announce(const model::ByName<model::TaintRecord>& records) const;
+  /// False if any is still to do.
+  bool carryOut(const std::vector<model::TaintEdit>& edits);
+  void write(const model::TaintEdit& edit);
+
+  const Context& context_;
+  const Collector& collector_;
+  Latest<Health>& results_;
+  Health health_;
+  bool warmingUp_ = true;
+  /// By node UID, the revision of the sample that was last diagnosed.
+  std::unordered_map<std::string, std::uint64_t> diagnosed_;
+  kube::WorkQueue queue_;
+  std::vector<Subscription> subscriptions_;
+};
+
+}  // namespace goodput::controllers

@@ -1,0 +1,97 @@
+#include "controllers/reports/node_reports.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "api/node_report.h"
+#include "controllers/clock.h"
+#include "controllers/once.h"
+
+namespace goodput::controllers {
+namespace {
+
+using namespace std::chrono_literals;
+
+Gist gistOf(const model::Member& member, const model::Diagnosis& diagnosis,
+            const model::TaintRecord* record, const model::NodeAccount* account) {
+  Gist gist;
+  mix(gist.facts, member.node->meta.uid, member.hourlyPrice, diagnosis.health);
+  if (member.pool) mix(gist.facts, member.pool->meta.name);
+  if (member.policy) mix(gist.facts, member.policy->meta.name);
+  for (const model::Finding& finding : diagnosis.findings) {
+    // A fault's timers must be stored before a crash can lose them. A fleet-wide change, as when
+    // monitoring stops, must not flood the API server.
+    const bool urgent =
+        finding.state == model::State::Faulty && finding.scope == model::Scope::Node;
+    mix(urgent ? gist.urgentFacts : gist.facts, finding.check, finding.state, finding.reason);
+  }
+  if (record) {
+    mix(gist.urgentFacts, record->standing, record->checks.size(), record->offences.size(),
+        record->releaseAt.has_value());
+  }
+  if (account) gist.split = account->economics.split;
+  return gist;
+}
+
+const model::NodeAccount* accountOf(const Assessment* assessment, const std::string& node) {
+  return assessment ? model::lookUp(assessment->accounts.nodes, node) : nullptr;
+}
+
+}  // namespace
+
+NodeReports::NodeReports(const Context& context, const Results& results)
+    : context_(context),
+      results_(results),
+      store_(context.client, api::nodeReports),
+      writes_({.name = "node reports", .workers = 2, .keysPerSecond = 50, .burst = 100},
+              once([this](const auto& node) { reconcile(node); })),
+      sweeps_({.name = "node report sweep"}, once([this](const auto&) { sweep(); })),
+      health_(results.health.subscribe([this] { sweeps_.add("fleet"); })),
+      assessment_(results.assessment.subscribe([this] { sweeps_.add("fleet"); })) {}
+
+void NodeReports::sweep() {
+  if (!store_.stubs().synced()) return sweeps_.addAfter("fleet", 100ms);
+  const auto health = results_.health.get();
+  const auto assessment = results_.assessment.get();
+  const model::Fleet& fleet = *health->fleet;
+
+  for (const model::Member& member : fleet.members) {
+    const std::string& name = member.name();
+    const model::Diagnosis& diagnosis = health->diagnosis->of(name);
+    // A fault's evidence, such as a rebuild's progress, is what people look at.
+    const int intervals = diagnosis.health == model::State::Faulty ? 8 : 115;
+    const auto due = schedules_[name].consider(
+        name,
+        gistOf(member, diagnosis, model::lookUp(health->records, name),
+               accountOf(assessment.get(), name)),
+        {context_.interval, std::min<model::Duration>(context_.interval * intervals, 29min)},
+        now());
+    if (due == ReportSchedule::Due::Now) {
+      writes_.addUrgent(name);
+    } else if (due == ReportSchedule::Due::Soon || !store_.stubs().find("", name)) {
+      writes_.add(name);
+    }
+  }
+  for (const auto stubs = store_.stubs().list(); const auto& stub : *stubs) {
+    if (!fleet.member(stub->meta.name)) writes_.add(stub->meta.name);
+  }
+  std::erase_if(schedules_, [&](const auto& each) { return !fleet.member(each.first); });
+}
+
+void NodeReports::reconcile(const std::string& node) {
+  const auto health = results_.health.get();
+  const auto assessment = results_.assessment.get();
+  const model::Member* member = health->fleet->member(node);
+  const auto stub = store_.stubs().find("", node);
+  // The garbage collector would delete a namesake's report under us. The next sweep makes a new
+  // one.
+  if (!member || (stub && stub->ownerUid != member->node->meta.uid)) return store_.remove("", node);
+
+  store_.write(api::newNodeReport(*member->node),
+               api::encodeNodeReport(*member, health->diagnosis->of(node),
+                                     model::lookUp(health->records, node),
+                                     accountOf(assessment.get(), node), now()));
+}
+
+}  // namespace goodput::controllers

@@ -1,0 +1,60 @@
+#include "controllers/reports/statuses.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/statuses.h"
+#include "controllers/once.h"
+
+namespace goodput::controllers {
+namespace {
+
+template <typename T>
+void addAll(kube::WorkQueue& queue, const model::List<T>& resources) {
+  for (const auto& resource : resources) queue.add(resource->meta.name);
+}
+
+}  // namespace
+
+Statuses::Statuses(const Context& context, const Results& results)
+    : results_(results),
+      writer_(context.client, context.interval * 4),
+      policies_({.name = "policies"}, once([this](const auto& name) { writePolicy(name); })),
+      pools_({.name = "pools"}, once([this](const auto& name) { writePool(name); })),
+      tiers_({.name = "tiers"}, once([this](const auto& name) { writeTier(name); })),
+      health_(results.health.subscribe(
+          [this] { addAll(policies_, results_.health.get()->fleet->cluster.policies); })),
+      assessment_(results.assessment.subscribe([this] {
+        const auto assessment = results_.assessment.get();
+        addAll(pools_, assessment->fleet->cluster.pools);
+        addAll(tiers_, assessment->fleet->cluster.tiers);
+      })) {}
+
+void Statuses::writePolicy(const std::string& name) {
+  const auto health = results_.health.get();
+  const auto policy = model::named(health->fleet->cluster.policies, name);
+  if (!policy) return;
+  writer_.write(api::policies, policy->meta, api::encodePolicyStatus(health->tallies.at(name)),
+                api::policyConditions(*policy, *health->fleet, health->mayTaint));
+}
+
+void Statuses::writePool(const std::string& name) {
+  const auto assessment = results_.assessment.get();
+  const model::Fleet& fleet = *assessment->fleet;
+  const auto pool = model::named(fleet.cluster.pools, name);
+  if (!pool) return;
+  const model::PoolAccount& account = assessment->accounts.pools.at(name);
+  const auto advice = model::adviseOnStorage(*pool, account, fleet, *assessment->diagnosis);
+  writer_.write(api::pools, pool->meta, api::encodePoolStatus(account, advice),
+                api::poolConditions(*pool, fleet));
+}
+
+void Statuses::writeTier(const std::string& name) {
+  const auto assessment = results_.assessment.get();
+  const auto tier = model::named(assessment->fleet->cluster.tiers, name);
+  if (!tier) return;
+  const model::TierLoad& load = assessment->diagnosis->tiers.at(name);
+  writer_.write(api::tiers, tier->meta, api::encodeTierStatus(*tier, load, *assessment->fleet),
+                api::tierConditions(*tier, load));
+}
+
+}  // namespace goodput::controllers

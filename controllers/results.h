@@ -1,0 +1,34 @@
+#pragma once
+
+#include "controllers/notifier.h"
+#include "model/economics/accounts.h"
+#include "model/economics/usage.h"
+#include "model/health/plan.h"
+
+namespace goodput::controllers {
+
+/// The outcome of a health pass. One follows every change within a second.
+struct Health {
+  model::Shared<model::Fleet> fleet;
+  model::Shared<model::FleetDiagnosis> diagnosis;
+  model::ByName<model::TaintRecord> records;
+  model::ByName<model::PolicyTally> tallies;
+  bool mayTaint = false;
+};
+
+/// The fleet's usage and accounts, once an interval.
+struct Assessment {
+  model::Time at;
+  model::Shared<model::Fleet> fleet;
+  model::Shared<model::FleetDiagnosis> diagnosis;
+  model::Usage usage;
+  model::Accounts accounts;
+};
+
+/// What controllers hand downstream. A replica that does not lead has none.
+struct Results {
+  Latest<Health> health;
+  Latest<Assessment> assessment;
+};
+
+}  // namespace goodput::controllers

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <stop_token>
+#include <vector>
+
+#include "controllers/caches.h"
+#include "controllers/telemetry/progress_collector.h"
+#include "controllers/telemetry/scrape_rule.h"
+#include "kube/work_queue.h"
+#include "telemetry/poller.h"
+#include "telemetry/prometheus_api.h"
+#include "telemetry/store.h"
+
+namespace goodput::controllers {
+
+struct CollectorOptions {
+  model::Duration interval;
+  std::vector<ScrapeRule> scrapes;
+  std::optional<telemetry::PrometheusOptions> prometheus;
+};
+
+/// Keeps every node's telemetry fresh. It runs on all replicas, so that a new leader starts with
+/// rates in hand.
+class Collector {
+ public:
+  struct Tally {
+    telemetry::Poller::Tally exporters;
+    std::optional<bool> prometheusAnswers;
+    long badLines = 0;
+  };
+
+  Collector(const Caches& caches, CollectorOptions options);
+  ~Collector();
+
+  /// By the node's UID.
+  const telemetry::Store& store() const { return store_; }
+  model::ByName<model::PodSample> podSamples() const { return progress_.samples(); }
+  model::Time startedAt() const { return startedAt_; }
+  Tally tally() const;
+
+  Notifier sampled;
+  /// An agent has reported a change of a hardware state.
+  Notifier stateChanged;
+
+ private:
+  void retarget();
+  telemetry::Poller::Target targetFor(const ScrapeRule& rule, const model::Pod& pod,
+                                      const model::Node& node);
+  void askPrometheus();
+
+  const Caches& caches_;
+  CollectorOptions options_;
+  model::Time startedAt_;
+  telemetry::Store store_;
+  Latest<telemetry::MetricNames> customMetrics_;
+  std::atomic<long> badLines_ = 0;
+  std::optional<telemetry::PrometheusApi> prometheus_;
+  std::atomic<bool> prometheusAnswers_ = false;
+  std::stop_source stop_;
+  ProgressCollector progress_;
+  telemetry::Poller poller_;
+  kube::WorkQueue queue_;
+  Subscription podsChanged_, specsChanged_;
+};
+
+}  // namespace goodput::controllers

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/pod.h"
+
+namespace goodput::controllers {
+
+/// Which pods to scrape: NAMESPACE/SELECTOR:PORT.
+struct ScrapeRule {
+  std::string text;
+  /// Empty for `*`. Any tenant can make such a pod, so only its gcsfuse series are believed.
+  std::string ns;
+  model::Selector selector;
+  int port = 0;
+
+  bool matches(const model::Pod& pod) const {
+    return (ns.empty() || ns == pod.meta.ns) && selector.matches(pod.labels);
+  }
+};
+
+std::optional<ScrapeRule> parseScrapeRule(std::string_view text);
+
+}  // namespace goodput::controllers

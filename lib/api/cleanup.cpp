@@ -1,0 +1,106 @@
+#include "api/cleanup.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "api/kinds.h"
+#include "api/node.h"
+#include "api/pod.h"
+#include "model/text.h"
+
+namespace goodput::api {
+namespace {
+
+namespace names = model::names;
+
+constexpr int mostAttempts = 5;
+
+/// The writes that clean one object, each with a few words for what it removes.
+struct Chore {
+  std::string subresource;
+  kube::PatchType type;
+  Json patch;
+  std::string removes;
+};
+using Chores = std::vector<Chore>;
+
+Chores choresOnNode(json::View object) {
+  const auto node = std::make_shared<const model::Node>(decodeNode(object));
+  Chores chores;
+  if (node->annotations.find(names::taintedBy) || node->annotations.find(names::snoozeUntil)) {
+    Json patch = taintsPatch(model::TaintEdit{node});
+    patch["metadata"]["annotations"][names::snoozeUntil] = nullptr;
+    chores.push_back(
+        {"", kube::PatchType::Merge, patch, node->ownTaint() ? "taint" : "annotations"});
+  }
+  if (const auto changes = model::conditionChanges({node}, {}); !changes.empty()) {
+    chores.push_back({"status", kube::PatchType::Strategic, conditionsPatch(changes, {}),
+                      model::counted(std::ssize(changes.removals), "condition")});
+  }
+  return chores;
+}
+
+Chores choresOnPod(json::View object) {
+  if (std::ranges::count(decodePod(object).gates, names::admissionGate) == 0) return {};
+  return {{"", kube::PatchType::Strategic, liftGatePatch(), "gate"}};
+}
+
+class Cleaner {
+ public:
+  Cleaner(kube::Client& client, bool dryRun) : client_(client), dryRun_(dryRun) {}
+
+  void sweep(const Kind& kind, std::string_view noun, Chores (*choresOn)(json::View)) {
+    std::vector<model::Meta> marked;
+    client_.list(kind.path(), [&](json::View object) {
+      if (choresOn(object).empty()) return;
+      marked.push_back(
+          {object["metadata"]["name"].string(), object["metadata"]["namespace"].string()});
+    });
+    for (const model::Meta& meta : marked) {
+      try {
+        const auto removed = clean(kind, meta, choresOn);
+        result_.cleaned.push_back(
+            fmt::format("{}/{}: {}", noun, meta.key(), fmt::join(removed, ", ")));
+      } catch (const kube::ApiError& error) {
+        if (!error.isNotFound()) result_.failures.emplace_back(error.what());
+      }
+    }
+  }
+
+  Cleanup result() { return std::move(result_); }
+
+ private:
+  std::vector<std::string> clean(const Kind& kind, const model::Meta& meta,
+                                 Chores (*choresOn)(json::View)) {
+    for (int attempt = 1;; ++attempt) {
+      try {
+        std::vector<std::string> removed;
+        for (const Chore& chore : choresOn(client_.get(kind.pathOf(meta)).root())) {
+          if (!dryRun_)
+            client_.patch(kind.pathOf(meta, chore.subresource), chore.type, chore.patch);
+          removed.push_back(chore.removes);
+        }
+        return removed;
+      } catch (const kube::ApiError& error) {
+        if (!error.isConflict() || attempt == mostAttempts) throw;
+      }
+    }
+  }
+
+  kube::Client& client_;
+  bool dryRun_;
+  Cleanup result_;
+};
+
+}  // namespace
+
+Cleanup cleanUp(kube::Client& client, bool dryRun) {
+  Cleaner cleaner(client, dryRun);
+  cleaner.sweep(nodes, "node", choresOnNode);
+  cleaner.sweep(pods, "pod", choresOnPod);
+  return cleaner.result();
+}
+
+}  // namespace goodput::api

@@ -1,0 +1,95 @@
+#include "api/statuses.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <cmath>
+
+#include "api/economics.h"
+
+namespace goodput::api {
+namespace {
+
+Condition ready(std::string reason) { return {"Ready", true, std::move(reason), ""}; }
+
+Condition notReady(std::string reason, std::string message) {
+  return {"Ready", false, std::move(reason), std::move(message)};
+}
+
+Condition readinessOf(const model::Policy& policy, bool mayTaint) {
+  if (!policy.problem.empty()) return notReady("InvalidSpec", policy.problem);
+  if (policy.mode == model::Mode::Observe) return ready("Observing");
+  if (mayTaint) return ready("Enforcing");
+  return notReady("PermissionMissing",
+                  "The operator may not write Nodes, so this policy only observes. Set the chart's "
+                  "value permissions.taint to true.");
+}
+
+Condition readinessOf(const model::Pool& pool, const model::Fleet& fleet) {
+  if (!pool.problem.empty()) return notReady("InvalidSpec", pool.problem);
+  if (!pool.nodeHourly) {
+    return notReady("PriceMissing", "Without spec.price.nodeHourly only fractions are reported.");
+  }
+  if (fleet.hourlyPrice(pool)) return ready("Priced");
+  return notReady(
+      "StorageTierNotFound",
+      fmt::format("There is no StorageTier named {}, so the pool has no price.", pool.storageTier));
+}
+
+Condition saturationOf(const model::Tier& tier, const model::TierLoad& load) {
+  if (!tier.sharedMBps) {
+    return {"Saturated", std::nullopt, "BandwidthNotDeclared",
+            "spec.throughput.sharedMBps is not set."};
+  }
+  if (load.measuredNodes == 0) {
+    return {"Saturated", std::nullopt, "TrafficNotMeasured",
+            "No node's telemetry shows reads that match spec.traffic."};
+  }
+  return {"Saturated", load.saturated, load.saturated ? "BandwidthUsedUp" : "Headroom", ""};
+}
+
+}  // namespace
+
+Json encodePolicyStatus(const model::PolicyTally& tally) {
+  return {{"nodes", tally.nodes},     {"faulty", tally.faulty},
+          {"tainted", tally.tainted}, {"wouldTaint", tally.wouldTaint},
+          {"unknown", tally.unknown}, {"heldByBudget", tally.heldByBudget}};
+}
+
+std::vector<Condition> policyConditions(const model::Policy& policy, const model::Fleet& fleet,
+                                        bool mayTaint) {
+  return {readinessOf(policy, mayTaint),
+          conflictCondition(model::lookUp(fleet.policyConflicts, policy.meta.name), "policy")};
+}
+
+Json encodePoolStatus(const model::PoolAccount& account, const std::vector<model::Advice>& advice) {
+  Json status{{"nodes", account.nodes},
+              {"economics", encodeEconomics(account.economics)},
+              {"totals", encodeTotals(account.totals, account.economics.priced)}};
+  for (const model::Advice& each : advice) {
+    status["advice"].push_back({{"storageTier", each.tier},
+                                {"costPerProductiveHour", rounded(each.costPerProductiveHour, 2)},
+                                {"savingPercent", std::lround(each.saving * 100)},
+                                {"assumption", each.assumption}});
+  }
+  return status;
+}
+
+std::vector<Condition> poolConditions(const model::Pool& pool, const model::Fleet& fleet) {
+  return {readinessOf(pool, fleet),
+          conflictCondition(model::lookUp(fleet.poolConflicts, pool.meta.name), "pool")};
+}
+
+Json encodeTierStatus(const model::Tier& tier, const model::TierLoad& load,
+                      const model::Fleet& fleet) {
+  const int* nodes = model::lookUp(fleet.nodesOnTier, tier.meta.name);
+  Json status{{"nodes", nodes ? *nodes : 0}, {"measuredNodes", load.measuredNodes}};
+  if (load.measuredNodes > 0) status["readMBps"] = rounded(load.readMBps, 0);
+  return status;
+}
+
+std::vector<Condition> tierConditions(const model::Tier& tier, const model::TierLoad& load) {
+  return {ready("Priced"), saturationOf(tier, load)};
+}
+
+}  // namespace goodput::api

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "api/conditions.h"
+#include "model/economics/advice.h"
+#include "model/health/plan.h"
+
+/// The status of policies, pools and tiers.
+namespace goodput::api {
+
+Json encodePolicyStatus(const model::PolicyTally& tally);
+std::vector<Condition> policyConditions(const model::Policy& policy, const model::Fleet& fleet,
+                                        bool mayTaint);
+
+Json encodePoolStatus(const model::PoolAccount& account, const std::vector<model::Advice>& advice);
+std::vector<Condition> poolConditions(const model::Pool& pool, const model::Fleet& fleet);
+
+Json encodeTierStatus(const model::Tier& tier, const model::TierLoad& load,
+                      const model::Fleet& fleet);
+std::vector<Condition> tierConditions(const model::Tier& tier, const model::TierLoad& load);
+
+}  // namespace goodput::api

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "controllers/accounting/accounting_controller.h"
+#include "controllers/health/condition_controller.h"
+#include "controllers/health/taint_controller.h"
+#include "controllers/reports/node_reports.h"
+#include "controllers/reports/statuses.h"
+#include "controllers/reports/workload_reports.h"
+
+namespace goodput::app {
+
+/// The controllers that write. Those downstream start first, so that they miss no result, and
+/// stop last.
+class LeaderWork {
+ public:
+  LeaderWork(const controllers::Context& context, const controllers::Collector& collector,
+             controllers::Results& results)
+      : statuses_(context, results),
+        workloadReports_(context, results.assessment),
+        nodeReports_(context, results),
+        conditions_(context, results.health),
+        accounting_(context, collector, results),
+        taints_(context, collector, results.health) {}
+
+ private:
+  controllers::Statuses statuses_;
+  controllers::WorkloadReports workloadReports_;
+  controllers::NodeReports nodeReports_;
+  controllers::ConditionController conditions_;
+  controllers::AccountingController accounting_;
+  controllers::TaintController taints_;
+};
+
+}  // namespace goodput::app

@@ -1,0 +1,84 @@
+#include "operator/operator.h"
+
+#include <spdlog/spdlog.h>
+
+#include <atomic>
+#include <condition_variable>
+
+#include "kube/leader.h"
+#include "operator/endpoints.h"
+#include "operator/leader_work.h"
+
+namespace goodput::app {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// False if stopped first.
+bool pause(const std::stop_token& stop, model::Duration span) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, span, [] { return false; });
+  return !stop.stop_requested();
+}
+
+bool awaitCaches(const controllers::Caches& caches, const std::stop_token& stop) {
+  for (int polls = 1; !caches.waitingFor().empty(); ++polls) {
+    if (polls % 500 == 0) spdlog::warn("not ready waitingFor=\"{}\"", caches.waitingFor());
+    if (!pause(stop, 20ms)) return false;
+  }
+  return true;
+}
+
+kube::ElectionOptions electionOf(const Options& options, const kube::Config& config) {
+  return {.ns = options.ns.empty() ? config.defaultNamespace : options.ns,
+          .name = "goodput-operator",
+          .leaseDuration = std::chrono::ceil<std::chrono::seconds>(options.leaseDuration),
+          .renewDeadline = options.leaseDuration * 2 / 3,
+          .retryPeriod = options.leaseDuration * 2 / 15};
+}
+
+void lead(kube::Client& client, controllers::Caches& caches,
+          const controllers::Collector& collector, controllers::Results& results,
+          const Options& options, const std::stop_token& stop) {
+  const model::Duration interval = options.telemetry.interval;
+  kube::EventRecorder events(client, "goodput");
+  controllers::Permissions permissions(client, interval * 4);
+  const controllers::Context context{client,      events,   caches,
+                                     permissions, interval, options.taintKey};
+  const LeaderWork work(context, collector, results);
+  while (pause(stop, 1h)) {
+  }
+  // Controllers that wait for a silent server must not hold up the hand-over.
+  client.abort();
+}
+
+}  // namespace
+
+// Starts in a fixed order, and stops in the reverse: probes, caches, telemetry, the leader's work.
+bool runOperator(kube::Client& client, const Options& options, std::stop_source stop) {
+  controllers::Results results;
+  Endpoints endpoints(options.listen, results);
+  controllers::Caches caches(client);
+  if (!awaitCaches(caches, stop.get_token())) return true;
+
+  const controllers::Collector collector(caches, options.telemetry);
+  const auto readiness = endpoints.declareReady(collector);
+  spdlog::info("ready nodes={} pods={}", caches.nodes.list()->size(), caches.pods.list()->size());
+  if (options.telemetry.scrapes.empty() && !options.telemetry.prometheus) {
+    spdlog::warn("no telemetry source hint=\"give --scrape or --prometheus-url\"");
+  }
+
+  std::atomic<bool> lost = false;
+  kube::LeaderElection election(client, electionOf(options, client.config()), [&] {
+    lost = true;
+    stop.request_stop();
+  });
+  client.guardWrites([&election] { return election.leading(); });
+  if (election.acquire(stop.get_token())) {
+    lead(client, caches, collector, results, options, stop.get_token());
+  }
+  return !lost;
+}
+
+}  // namespace goodput::app

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stop_token>
+
+#include "kube/client.h"
+#include "operator/options.h"
+
+namespace goodput::app {
+
+/// Runs until `stop`, and returns true; or until the lease is lost, and returns false.
+bool runOperator(kube::Client& client, const Options& options, std::stop_source stop);
+
+}  // namespace goodput::app

@@ -1,0 +1,125 @@
+#include "operator/options.h"
+
+#include <CLI/CLI.hpp>
+#include <fmt/core.h>
+
+#include <regex>
+
+#include "model/names.h"
+
+namespace goodput::app {
+namespace {
+
+using namespace std::chrono_literals;
+
+void addDuration(CLI::App& app, const char* flag, model::Duration& target, model::Duration least,
+                 const char* help) {
+  const auto parse = [=, &target](const std::string& text) {
+    const auto duration = model::parseDuration(text);
+    if (!(duration >= least && duration <= 1h)) {
+      throw CLI::ValidationError(flag, fmt::format("\"{}\" is not a duration from {} to 1h", text,
+                                                   model::formatDuration(least)));
+    }
+    target = *duration;
+  };
+  app.add_option_function<std::string>(flag, parse, help)
+      ->type_name("DURATION")
+      ->default_str(model::formatDuration(target));
+}
+
+CLI::Validator matching(const char* pattern, const char* what) {
+  return {[=](const std::string& text) {
+            return std::regex_match(text, std::regex(pattern))
+                       ? ""
+                       : fmt::format("\"{}\" is not {}", text.substr(0, 80), what);
+          },
+          ""};
+}
+
+void addScrapes(CLI::App& app, std::vector<controllers::ScrapeRule>& rules) {
+  const auto parse = [&rules](const std::vector<std::string>& texts) {
+    for (const std::string& text : texts) {
+      auto rule = controllers::parseScrapeRule(text);
+      if (!rule) {
+        throw CLI::ValidationError(
+            "--scrape", fmt::format("\"{}\" is not like monitoring/app=exporter:9100", text));
+      }
+      rules.push_back(std::move(*rule));
+    }
+  };
+  app.add_option_function<std::vector<std::string>>(
+         "--scrape", parse,
+         "Scrape /metrics on these pods; repeatable. With the namespace *, only gcsfuse's series "
+         "are believed")
+      ->type_name("NAMESPACE/SELECTOR:PORT")
+      ->allow_extra_args(false);
+}
+
+void addPrometheus(CLI::App& app, telemetry::PrometheusOptions& options) {
+  auto* url = app.add_option("--prometheus-url", options.url,
+                             "Read telemetry from Prometheus, or anything with its query API")
+                  ->check(matching("https?://[^/].{0,2000}", "an http or https URL"));
+  app.add_option("--prometheus-token-file", options.tokenFile,
+                 "A bearer token, read for each query")
+      ->needs(url);
+  app.add_option("--prometheus-ca-file", options.caFile, "The only roots to trust")->needs(url);
+  app.add_option("--prometheus-tenant", options.tenant, "Sent as X-Scope-OrgID")->needs(url);
+  app.add_option("--prometheus-node-label", options.nodeLabel,
+                 "The label that names a series' node, where the usual ones do not")
+      ->needs(url);
+  app.add_option("--prometheus-matchers", options.matchers,
+                 "PromQL matchers for every query, such as cluster=\"a\"")
+      ->needs(url);
+}
+
+}  // namespace
+
+std::variant<Options, int> parseOptions(int argc, char** argv) {
+  Options options{.listen = "127.0.0.1:8080",
+                  .taintKey = std::string(model::names::defaultTaintKey),
+                  .logLevel = "info",
+                  .leaseDuration = 15s,
+                  .telemetry = {.interval = 15s}};
+  telemetry::PrometheusOptions prometheus;
+
+  CLI::App app(
+      "Taints degraded GPU nodes, prices wasted GPU-hours, and scales on cost per "
+      "productive hour.",
+      "goodput-operator");
+  app.set_version_flag("--version", "goodput-operator " GOODPUT_VERSION);
+  app.add_option("--kubeconfig", options.cluster.kubeconfig, "Else KUBECONFIG, else in-cluster");
+  app.add_option("--context", options.cluster.context, "The kubeconfig's context to use");
+  app.add_option("--namespace", options.ns, "Where its Lease lives; by default its own");
+  addScrapes(app, options.telemetry.scrapes);
+  addPrometheus(app, prometheus);
+  addDuration(app, "--interval", options.telemetry.interval, 50ms,
+              "The time between samples. Smoothing and staleness are multiples of it");
+  app.add_option("--listen", options.listen, "Where to serve /healthz, /readyz and /metrics")
+      ->type_name("HOST:PORT")
+      ->capture_default_str()
+      ->check(matching(".{0,255}:[0-9]{1,5}", "HOST:PORT"));
+  app.add_option("--taint-key", options.taintKey, "The key of the health taint")
+      ->capture_default_str()
+      ->check(matching("([a-z0-9][-.a-z0-9]{0,252}/)?[[:alnum:]]([-._[:alnum:]]{0,61}[[:alnum:]])?",
+                       "a taint's key"));
+  addDuration(app, "--lease-duration", options.leaseDuration, 1s,
+              "How long a dead leader goes unreplaced");
+  app.add_option("--log-level", options.logLevel, "How much to log")
+      ->capture_default_str()
+      ->check(CLI::IsMember({"debug", "info", "warn", "error"}));
+  app.add_flag("--cleanup", options.cleanup,
+               "Remove Goodput's taints, conditions, annotations and gates, and exit");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    return app.exit(done);
+  } catch (const CLI::ParseError& error) {
+    fmt::print(stderr, "goodput-operator: {}\n", error.what());
+    return 2;
+  }
+  if (!prometheus.url.empty()) options.telemetry.prometheus = prometheus;
+  return options;
+}
+
+}  // namespace goodput::app

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "controllers/telemetry/collector.h"
+#include "kube/config.h"
+
+namespace goodput::app {
+
+struct Options {
+  kube::ConfigSource cluster;
+  /// Empty for the kubeconfig's or the pod's own.
+  std::string ns;
+  std::string listen;
+  std::string taintKey;
+  std::string logLevel;
+  model::Duration leaseDuration;
+  controllers::CollectorOptions telemetry;
+  bool cleanup = false;
+};
+
+/// Either options to run with, or the status to exit with: help, the version or a one-line
+/// complaint has then been printed.
+std::variant<Options, int> parseOptions(int argc, char** argv);
+
+}  // namespace goodput::app
