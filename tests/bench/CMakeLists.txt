@@ -8,3 +8,5 @@ function(goodput_bench name)
 endfunction()
 
 goodput_bench(footprint LIBRARIES goodput::rig)
+goodput_bench(mdadm LIBRARIES goodput::rig PROGRAMS goodput-operator)
+goodput_bench(reaction LIBRARIES goodput::rig PROGRAMS goodput-operator)

@@ -1,1 +1,1 @@
-goodput_test(kernel LIBRARIES goodput::rig)
+goodput_test(kernel LIBRARIES goodput::rig PROGRAMS goodput-operator)

@@ -1,6 +1,6 @@
 # The real agent, and a real kernel to run it on, for tests and benchmarks.
-goodput_library(rig SOURCES agent_client.cpp machine.cpp
-  PUBLIC goodput::support goodput::http_client PRIVATE fmt::fmt)
+goodput_library(rig SOURCES agent_client.cpp agent_cluster.cpp machine.cpp
+  PUBLIC goodput::fleet goodput::http_client PRIVATE fmt::fmt)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(FUSE REQUIRED IMPORTED_TARGET fuse3)

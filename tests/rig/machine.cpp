@@ -120,6 +120,13 @@ void Machine::createMirror() {
   run("mdadm --create /dev/md0 --run --assume-clean --level=1 -n 2 /dev/nvme0n1 /dev/nvme1n1");
 }
 
+void Machine::failMember() { run("mdadm /dev/md0 --fail /dev/nvme1n1"); }
+
+void Machine::replaceMember() {
+  run("mdadm /dev/md0 --remove /dev/nvme1n1 && mdadm --zero-superblock /dev/nvme1n1 && "
+      "mdadm /dev/md0 --add /dev/nvme1n1");
+}
+
 void Machine::holdSync(bool held) {
   run(fmt::format("echo {} | tee /proc/sys/dev/raid/speed_limit_m*", held ? 100 : 1'000'000));
 }

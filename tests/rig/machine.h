@@ -26,6 +26,9 @@ class Machine {
 
   /// Makes /dev/md0, a mirror of the first two drives that is in sync from the start.
   void createMirror();
+  void failMember();
+  /// Takes the failed member out and adds it again, blank, which starts a rebuild.
+  void replaceMember();
   /// Whether a scrub or rebuild crawls, so that it lasts, or runs at full speed.
   void holdSync(bool held);
   /// Mounts a guest-bucket, and returns the process id of its daemon.
