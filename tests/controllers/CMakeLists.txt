@@ -1,0 +1,1 @@
+goodput_test(controllers LIBRARIES goodput::controllers goodput::support PROGRAMS goodput-operator)

@@ -1,0 +1,51 @@
+#include "controllers/reports/schedule.h"
+
+#include <gtest/gtest.h>
+
+namespace goodput::controllers {
+namespace {
+
+using namespace std::chrono_literals;
+using Due = ReportSchedule::Due;
+
+class Schedule : public ::testing::Test {
+ protected:
+  Due at(double fraction, std::size_t urgentFacts = 0) {
+    Gist gist{.urgentFacts = urgentFacts, .split = {.productive = {fraction}}};
+    gist.split.addBadput({}, {1 - fraction});
+    return schedule_.consider("gpu-17", gist, {15s, refresh}, now_ += 15s);
+  }
+
+  int writesOver(int intervals, double fraction, double noise = 0) {
+    int writes = 0;
+    for (int i = 0; i < intervals; ++i) writes += at(fraction + noise * (i % 2)) == Due::No ? 0 : 1;
+    return writes;
+  }
+
+  model::Duration refresh = 1000000h;
+
+ private:
+  ReportSchedule schedule_;
+  model::Time now_{1000h};
+};
+
+TEST_F(Schedule, AChangedCheckIsWrittenAtOnceAndAMovedSplitSoon) {
+  EXPECT_EQ(at(0.9), Due::Soon);
+  EXPECT_EQ(at(0.85), Due::No);
+  EXPECT_EQ(at(0.79), Due::Soon);
+  EXPECT_EQ(at(0.79, 1), Due::Now);
+}
+
+TEST_F(Schedule, AMeanThatSettlesAfterAChangeIsWrittenOnceMore) {
+  at(0.45);
+  EXPECT_EQ(writesOver(100, 0.4), 1);
+}
+
+TEST_F(Schedule, NoiseCostsOnlyTheRefresh) {
+  refresh = 30min;
+  writesOver(100, 0.5, 0.05);
+  EXPECT_EQ(writesOver(480, 0.5, 0.05), 4);
+}
+
+}  // namespace
+}  // namespace goodput::controllers

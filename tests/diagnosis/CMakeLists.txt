@@ -1,0 +1,1 @@
+goodput_test(diagnosis LIBRARIES goodput::telemetry goodput::support fmt::fmt)

@@ -1,0 +1,205 @@
+// From text to a Sample.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+#include "telemetry/directory.h"
+#include "telemetry/progress.h"
+#include "watched.h"
+
+namespace goodput::test {
+namespace {
+
+using namespace ::testing;
+using namespace telemetry;
+
+struct Parsed {
+  std::vector<std::string> series;
+  int badLines = 0;
+};
+
+Parsed parse(std::string_view page) {
+  Parsed parsed;
+  parsed.badLines = parseExposition(
+      page, [](std::string_view) { return true; },
+      [&](const Series& series) {
+        std::string line(series.metric);
+        for (const auto& [name, value] : series.labels) line += fmt::format("|{}={}", name, value);
+        parsed.series.push_back(fmt::format("{} {}", line, series.value));
+      });
+  return parsed;
+}
+
+TEST(Exposition, ReadsEverySpellingThatExportersUse) {
+  const Parsed parsed = parse(
+      "\xEF\xBB\xBF# HELP a text\r\n"
+      "a 1.5e+03 1700000000000\r\n\r\n"
+      "  b{x=\"1\", y=\"}, \\\"q\\\" \\\\ \\n\",} \t-0.5\n"
+      "c{} +Inf\nd NaN\ne {x = \"\"} 7");
+  EXPECT_THAT(parsed.series,
+              ElementsAre("a 1500", "b|x=1|y=}, \"q\" \\ \n -0.5", "c inf", "d nan", "e|x= 7"));
+  EXPECT_EQ(parsed.badLines, 0);
+}
+
+TEST(Exposition, ABadLineCostsThatLineAlone) {
+  for (const std::string& bad :
+       std::vector<std::string>{"x{a=\"open 1", "x{a=1} 1", "x{a=\"1\" 1", "x", "x 1,5", "<html>",
+                                "x{a=\"\\", "x{a=\"" + std::string(20000, 'v') + "\"} 1"}) {
+    const Parsed parsed = parse("a 1\n" + bad + "\nb 2\n");
+    EXPECT_THAT(parsed.series, ElementsAre("a 1", "b 2")) << bad;
+    EXPECT_EQ(parsed.badLines, 1) << bad;
+  }
+}
+
+TEST(Exposition, DamageToOneLineNeverReachesTheNext) {
+  std::mt19937 random(1);
+  const std::string alphabet = "{}\",=\\ \t#e+-.1a\xff";
+  for (int round = 0; round < 5000; ++round) {
+    std::string line = R"(node_md_disks{device="md0",state="active"} 3)";
+    for (int edits = 0; edits < 3; ++edits) {
+      line[random() % line.size()] = alphabet[random() % alphabet.size()];
+    }
+    const Page page = readPage(line + "\nnode_vmstat_nr_dirty 7");
+    ASSERT_EQ(page.sample.host.dirtyPages, 7) << line;
+  }
+}
+
+TEST(Pages, GarbageUtilisationIsDroppedAndNotClamped) {
+  EXPECT_EQ(readPage(R"(DCGM_FI_DEV_GPU_UTIL{UUID="a"} 2619)").sample.gpus.at(0).utilization,
+            std::nullopt);
+  Watched node;
+  node.show(R"(DCGM_FI_PROF_GR_ENGINE_ACTIVE{UUID="a"} 140737488355328)");
+  EXPECT_FALSE(node.diagnosis().gpus.at(0).productivity);
+}
+
+TEST(Pages, MigSlicesAreOneCardWithNoUtilisation) {
+  Watched node;
+  node.show(R"(DCGM_FI_DEV_POWER_USAGE{gpu="0",UUID="GPU-a",GPU_I_ID="1"} 210.0
+DCGM_FI_DEV_POWER_USAGE{gpu="0",UUID="GPU-a",GPU_I_ID="2"} 210.1)");
+  EXPECT_THAT(node.diagnosis().gpus,
+              ElementsAre(AllOf(::testing::Field(&GpuLoad::cards, 0.5),
+                                ::testing::Field(&GpuLoad::utilization, std::nullopt)),
+                          ::testing::Field(&GpuLoad::cards, 0.5)));
+}
+
+TEST(Pages, ATenantsPageCanSpeakOfItsOwnMountAndNothingElse) {
+  const MetricNames custom{"evictions"};
+  const Page page = readPage(R"(node_md_disks_required{device="md0"} 4
+DCGM_FI_DEV_GPU_TEMP{UUID="a"} 99
+goodput_probe_stalled{path="/data"} 1
+zfs_pool_health{pool="p"} 2
+evictions 5
+gcs_read_bytes_count{pod="someone-else"} 5)",
+                             {&custom, "train-0"});
+  EXPECT_THAT(page.sample.mounts, ElementsAre(::testing::Field(&Mount::name, "gcsfuse/train-0")));
+  EXPECT_EQ(page.sample.arrays.size() + page.sample.gpus.size() + page.sample.volumes.size() +
+                page.sample.custom.size(),
+            0U);
+}
+
+TEST(Pages, DevicesPastTheLimitAreLeftOut) {
+  std::string page;
+  for (int i = 0; i < 2000; ++i)
+    page += fmt::format("node_md_disks_required{{device=\"md{}\"}} 2\n", i);
+  EXPECT_EQ(readPage(page).sample.arrays.size(), mostDevicesOfAKind);
+}
+
+TEST(Rates, IowaitThatStepsBackIsZeroAndAResetCostsOneInterval) {
+  Watched node;
+  const auto iowaitAt = [&](double total) {
+    node.show(fmt::format(R"(node_cpu_seconds_total{{cpu="6",mode="iowait"}} {})", total));
+    return node.sample().host.iowaitCpus;
+  };
+  EXPECT_EQ(iowaitAt(5000.82), std::nullopt);
+  EXPECT_EQ(iowaitAt(5000.81), 0);
+  EXPECT_THAT(iowaitAt(5000.82), Optional(DoubleNear(0.001, 1e-6)));
+  EXPECT_EQ(iowaitAt(3), std::nullopt);
+  EXPECT_EQ(iowaitAt(23), 2);
+}
+
+TEST(Rates, APageThatComesAMomentLaterKeepsTheLastRate) {
+  Watched node;
+  node.show("node_pressure_io_waiting_seconds_total 0")
+      .hear("node_pressure_io_waiting_seconds_total 5")
+      .pass(5ms)
+      .show("node_pressure_io_waiting_seconds_total 5");
+  EXPECT_EQ(node.sample().host.ioPressureShare, 0.5);
+}
+
+TEST(Rates, AGpuKeepsItsCountersWhenAPodTakesIt) {
+  Watched node;
+  node.show(R"(DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{UUID="a",pod=""} 3e9)")
+      .show(R"(DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{UUID="a",namespace="ml",pod="p"} 3.004e9)");
+  EXPECT_DOUBLE_EQ(*node.sample().gpus.at(0).meanWatts, 400);
+  EXPECT_EQ(node.sample().gpus.at(0).pod, "ml/p");
+}
+
+TEST(Productivity, PowerFromTheEnergyCounterOutweighsUtilisationAndASpike) {
+  const auto fractionAt = [](double meanWatts) {
+    Watched node;
+    node.showRates(fmt::format(R"(=DCGM_FI_DEV_GPU_UTIL{{UUID="a",modelName="NVIDIA H100"}} 100
+=DCGM_FI_DEV_POWER_USAGE{{UUID="a"}} 690
+DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{{UUID="a"}} {})",
+                               meanWatts * 1000));
+    return node.diagnosis().gpus.at(0).productivity->fraction;
+  };
+  EXPECT_EQ(fractionAt(150), 0);
+  EXPECT_NEAR(fractionAt(260.4), 0.4, 1e-9);
+  EXPECT_EQ(fractionAt(650), 1);
+}
+
+TEST(Productivity, TheLimitComesFromTelemetryThenThePoolThenTheModel) {
+  Watched node;
+  const auto productivity = [&](std::string_view model, std::string_view more = "") {
+    node.show(fmt::format(R"(DCGM_FI_DEV_GPU_UTIL{{UUID="a",modelName="{}"}} 90
+DCGM_FI_DEV_POWER_USAGE{{UUID="a"}} 164
+{})",
+                          model, more));
+    return *node.diagnosis().gpus.at(0).productivity;
+  };
+  EXPECT_EQ(productivity("Unheard Of").basis, Basis::Utilization);
+  EXPECT_NEAR(productivity("NVIDIA A100-SXM4-40GB").fraction, 0.5, 1e-9);
+  node.pool.power.limitWatts = 200;
+  EXPECT_NEAR(productivity("NVIDIA A100-SXM4-40GB").fraction, 0.9, 1e-9);
+  EXPECT_EQ(productivity("", R"(DCGM_FI_DEV_ENFORCED_POWER_LIMIT{UUID="a"} 800)").fraction, 0);
+}
+
+TEST(Directory, FindsTheNodeUnderTheUsualChartsLabelsAndInventsNone) {
+  Pod exporter{.meta = {"dcgm-abcde", "gpu-operator"}};
+  exporter.node = "gpu-1";
+  exporter.ip = "10.1.0.7";
+  const Cluster cluster{.nodes = {std::make_shared<Node>(
+                            Node{.meta = {"gpu-1"}, .addresses = {"10.0.0.1", "fd00::1"}})},
+                        .pods = {std::make_shared<Pod>(exporter)}};
+  const Directory directory(cluster, "machine");
+  const auto finds = [&](const std::vector<Label>& labels) {
+    return directory.nodeOf({.labels = labels}) != nullptr;
+  };
+  EXPECT_TRUE(finds({{"instance", "10.0.0.1:9100"}}));
+  EXPECT_TRUE(finds({{"instance", "[fd00::1]:9100"}}));
+  EXPECT_TRUE(finds({{"instance", "gpu-1"}}));
+  EXPECT_TRUE(finds({{"instance", "10.1.0.7:9400"}, {"Hostname", "localhost"}}));
+  EXPECT_TRUE(finds({{"namespace", "gpu-operator"}, {"pod", "dcgm-abcde"}}));
+  EXPECT_TRUE(finds({{"hostname", "gpu-1"}}));
+  EXPECT_TRUE(finds({{"machine", "gpu-1"}}));
+  EXPECT_FALSE(finds({{"Hostname", "dcgm-exporter-zzzzz"}, {"instance", "10.9.9.9:9400"}}));
+}
+
+TEST(Progress, WholeStepsAverageOutAndARestartIsNoLeap) {
+  ProgressMeter meter({.progressMetric = "steps_total", .stepSeconds = 25}, 10s);
+  Time now{};
+  const auto read = [&](double steps) {
+    meter.read(fmt::format("steps_total{{rank=\"0\"}} {}", std::floor(steps)), now += 10s);
+    return meter.sample(now);
+  };
+  for (int i = 0; i < 40; ++i) read(i * 0.4);
+  EXPECT_NEAR(*read(16).progressPerSecond, 0.04, 0.005);
+  EXPECT_EQ(read(0).progressPerSecond, std::nullopt);
+  EXPECT_THAT(read(0).bestProgressPerSecond, Optional(DoubleNear(0.04, 0.005)));
+  EXPECT_EQ(meter.sample(now + 1min).progressPerSecond, std::nullopt);
+}
+
+}  // namespace
+}  // namespace goodput::test

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+
+#include "model/checks/diagnosis.h"
+
+namespace goodput::model {
+
+/// A cluster and its diagnosis as values that a test edits.
+struct World {
+  Node& addNode(const std::string& name, double gpus = 8) {
+    Node& node = nodes[name] = {.meta = {.name = name, .uid = name}};
+    node.allocatable.add("nvidia.com/gpu", gpus);
+    diagnoses[name] = {.nodeUid = name};
+    return node;
+  }
+
+  Pod& addPod(const std::string& name, const std::string& node, double gpus = 8) {
+    Pod& pod = pods[name] = {.meta = {name, "ml", name}, .workload = {"Job", "ml", "train"}};
+    pod.node = node;
+    pod.requests.add("nvidia.com/gpu", gpus);
+    return pod;
+  }
+
+  /// Keeps the finding's start unless its state changes.
+  Finding& find(const std::string& node, const std::string& check, State state,
+                Scope scope = Scope::Node) {
+    Diagnosis& diagnosis = diagnoses[node];
+    Finding* finding = const_cast<Finding*>(diagnosis.finding(check));
+    if (!finding) finding = &diagnosis.findings.emplace_back(Finding{{}, check, now});
+    if (finding->state != state) finding->since = now;
+    finding->state = diagnosis.health = state;
+    finding->scope = scope;
+    return *finding;
+  }
+
+  Fleet fleet() const {
+    return resolve({listOf(nodes), listOf(pods), listOf(policies), listOf(pools), listOf(tiers)});
+  }
+
+  FleetDiagnosis diagnosis() const {
+    FleetDiagnosis all;
+    for (const auto& [name, each] : diagnoses) all.nodes[name] = std::make_shared<Diagnosis>(each);
+    return all;
+  }
+
+  template <typename T>
+  static List<T> listOf(const ByName<T>& values) {
+    List<T> list;
+    for (const auto& [name, value] : values) list.push_back(std::make_shared<T>(value));
+    return list;
+  }
+
+  Time now{1000h};
+  ByName<Node> nodes;
+  ByName<Pod> pods;
+  ByName<Policy> policies;
+  ByName<Pool> pools;
+  ByName<Tier> tiers;
+  ByName<Diagnosis> diagnoses;
+};
+
+}  // namespace goodput::model
