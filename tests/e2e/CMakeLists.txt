@@ -1,1 +1,1 @@
-goodput_test(e2e LIBRARIES goodput::fleet fmt::fmt)
+goodput_test(e2e LIBRARIES goodput::fleet fmt::fmt PROGRAMS goodput-operator)

@@ -1,0 +1,85 @@
+#include "health_fixture.h"
+#include "support/paths.h"
+
+namespace goodput::fleet {
+namespace {
+
+using namespace ::testing;
+
+test::Result render(const test::Arguments& arguments) {
+  return test::run(
+      test::joined({"helm", "template", "goodput", test::sourcePath("helm/goodput")}, arguments));
+}
+
+TEST(ChartValues, AMistakeIsRefusedByName) {
+  EXPECT_THAT(render({"--set=permissions.taints=true"}).err, HasSubstr("taints"));
+  EXPECT_THAT(render({"--set=interval=15"}).err, HasSubstr("interval"));
+  EXPECT_THAT(render({"--set=telemetry.exporters.amd.port=5000"}).err, HasSubstr("selector"));
+}
+
+TEST(ChartValues, PrometheusTakesThePlaceOfTheExporters) {
+  EXPECT_THAT(render({"--set=telemetry.exporters.gpu=null"}).checked(),
+              AllOf(HasSubstr("node-exporter:9100"), Not(HasSubstr("dcgm-exporter:9400"))));
+  EXPECT_THAT(render({"--set=telemetry.prometheus.url=http://prometheus:9090"}).checked(),
+              AllOf(HasSubstr("--prometheus-url=http://prometheus:9090"),
+                    Not(HasSubstr("node-exporter:9100"))));
+}
+
+using Chart = HealthTest;
+
+TEST_F(Chart, GrantsEachRightOnlyWhenAskedTo) {
+  const auto rights = [&] {
+    const std::map<std::string, test::Arguments> questions{
+        {"evict", {"create", "pods", "--subresource=eviction"}},
+        {"delete pods", {"delete", "pods"}},
+        {"patch nodes", {"patch", "nodes"}},
+        {"read secrets", {"get", "secrets"}},
+        {"scale", {"patch", "machinedeployments.cluster.x-k8s.io", "--subresource=scale"}}};
+    std::vector<std::string> granted;
+    for (const auto& [name, question] : questions) {
+      const test::Arguments ask{"auth", "can-i", "-A",
+                                "--as=system:serviceaccount:goodput-system:goodput"};
+      if (plane.kubectl(test::joined(ask, question)).ok()) granted.push_back(name);
+    }
+    return granted;
+  };
+  clusterApi();
+
+  install("");
+  EXPECT_THAT(rights(), IsEmpty());
+  install("permissions: {taint: true}");
+  ASSERT_EVENTUALLY(rights(), ElementsAre("patch nodes"));
+  install(kAllPermissions);
+  ASSERT_EVENTUALLY(rights(), ElementsAre("evict", "patch nodes", "scale"));
+}
+
+class RunningChart : public HealthTest {
+ protected:
+  RunningChart() : HealthTest({.scheduler = true, .controllerManager = true}) {}
+};
+
+TEST_F(RunningChart, UninstallingRemovesOurMarksAndKeepsTheUsersResources) {
+  fleet.addNode("gpu-0", {.taints = {{"example.com/theirs"}},
+                          .hardware = {.arrays = {RaidArray::memberFailed()}}});
+  install(std::string(kAllPermissions) + "taintKey: example.com/goodput");
+  startOperator();
+  applyPolicy();
+  ASSERT_EVENTUALLY(marks("gpu-0"), IsSupersetOf({"example.com/goodput", "GoodputRaidDegraded"}));
+  ASSERT_EVENTUALLY(nodesRunning("app.kubernetes.io/component=operator", kNamespace), SizeIs(2));
+  createPod({.name = "gated", .specPatch = R"({"schedulingGates": [
+      {"name": "goodput.dev/admission"}, {"name": "example.com/theirs"}]})"});
+
+  uninstall();
+
+  EXPECT_THAT(marks("gpu-0"), IsEmpty());
+  EXPECT_EQ(kubectl({"get", "node/gpu-0", "-o=jsonpath={.spec.taints[*].key}"}),
+            "example.com/theirs");
+  EXPECT_THAT(condition(node("gpu-0"), "Ready"), StartsWith("True"));
+  EXPECT_EQ(pod("gated")["spec"]["schedulingGates"].dump(), R"([{"name":"example.com/theirs"}])");
+  EXPECT_TRUE(resource("nodehealthpolicies", "h100").root());
+  EXPECT_THAT(kubectl({"get", "clusterroles,clusterrolebindings", "-o=name"}),
+              Not(HasSubstr("goodput")));
+}
+
+}  // namespace
+}  // namespace goodput::fleet

@@ -1,0 +1,115 @@
+// The whole way from the kernel's files to a taint, through the real monitoring programs.
+#include "health_fixture.h"
+
+namespace goodput::fleet {
+namespace {
+
+using namespace ::testing;
+
+constexpr auto kWhole = R"(Personalities : [raid1]
+md0 : active raid1 nvme1n1[1] nvme0n1[0]
+      3750606144 blocks super 1.2 [2/2] [UU]
+
+unused devices: <none>
+)";
+
+constexpr auto kRebuilding = R"(Personalities : [raid1]
+md0 : active raid1 nvme1n1[2] nvme0n1[0]
+      3750606144 blocks super 1.2 [2/1] [U_]
+      [==>..................]  recovery = 12.0% (450072737/3750606144) finish=275.0min speed=200000K/sec
+
+unused devices: <none>
+)";
+
+class RealMonitoring : public HealthTest {
+ protected:
+  void SetUp() override {
+    fleet.addNode("gpu-0", {.hardware = {.energyCounter = false}});
+    fleet.setWorkload("train", {.fraction = 0.4});
+    createPod({.name = "train", .node = "gpu-0"});
+    endpoint_ = fleet.vacateNodeExporter("gpu-0");
+    nodeExporter_.emplace(
+        test::Arguments{"prometheus-node-exporter", "--web.listen-address=" + endpoint_,
+                        "--path.procfs=" + host / "proc", "--path.sysfs=" + host / "sys",
+                        "--collector.disable-defaults", "--collector.mdadm", "--collector.hwmon"});
+  }
+
+  // The targets' labels are those that the Prometheus Operator gives: none of them names the node.
+  void startPrometheus() {
+    const auto config =
+        host.write("prometheus.yaml", fmt::format(R"(
+global: {{scrape_interval: 1s}}
+scrape_configs:
+  - job_name: node-exporter
+    static_configs:
+      - {{targets: ["{}"], labels: {{namespace: monitoring, pod: node-exporter-gpu-0}}}}
+  - job_name: nvidia-dcgm-exporter
+    static_configs:
+      - {{targets: ["{}"], labels: {{namespace: monitoring, pod: dcgm-exporter-gpu-0}}}}
+)",
+                                                  endpoint_, fleet.gpuExporterEndpoint("gpu-0")));
+    prometheus.emplace(test::Arguments{"prometheus", "--config.file=" + config,
+                                       "--storage.tsdb.path=" + host / "tsdb",
+                                       "--web.listen-address=" + prometheusEndpoint});
+  }
+
+  void expectTheArrayAndTheDriveToTaint() {
+    ASSERT_EVENTUALLY(check("gpu-0", "RaidDegraded"), StartsWith("Healthy"));
+    host.write("sys/class/hwmon/hwmon0/temp1_alarm", "1\n");
+    ASSERT_EVENTUALLY(taints(), ElementsAre(Pair("gpu-0", "NvmeThermal:NoSchedule")));
+    host.write("sys/class/hwmon/hwmon0/temp1_alarm", "0\n");
+    host.write("proc/mdstat", kRebuilding);
+    ASSERT_EVENTUALLY(taints(), ElementsAre(Pair("gpu-0", kRaidTaint)));
+    ASSERT_EVENTUALLY(check("gpu-0", "RaidDegraded"),
+                      StartsWith("Faulty/Rebuilding: md0: 1 of 2 members"));
+  }
+
+  test::TempDir host{{"proc/mdstat", kWhole},
+                     {"sys/class/hwmon/hwmon0/name", "nvme\n"},
+                     {"sys/class/hwmon/hwmon0/temp1_input", "41850\n"},
+                     {"sys/class/hwmon/hwmon0/temp1_max", "76850\n"},
+                     {"sys/class/hwmon/hwmon0/temp1_alarm", "0\n"}};
+  const std::string prometheusEndpoint = fmt::format("127.0.0.1:{}", test::freePort());
+  std::optional<test::Process> prometheus;
+
+ private:
+  std::string endpoint_;
+  std::optional<test::Process> nodeExporter_;
+};
+
+TEST_F(RealMonitoring, NodeExporterScrapedDirectlyLeadsToATaint) {
+  start();
+  applyPolicy();
+
+  expectTheArrayAndTheDriveToTaint();
+}
+
+TEST_F(RealMonitoring, PrometheusLeadsToTheSameTaintAndItsOutageChangesNothing) {
+  startPrometheus();
+  install(fmt::format("{}interval: 1s\ntelemetry: {{prometheus: {{url: 'http://{}'}}}}",
+                      kAllPermissions, prometheusEndpoint));
+  startOperator();
+  applyPolicy();
+  apply(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: GPUPool
+metadata: {name: h100}
+spec: {nodeSelector: {matchLabels: {pool: h100}}, price: {nodeHourly: 32.10}}
+)");
+
+  ASSERT_NO_FATAL_FAILURE(expectTheArrayAndTheDriveToTaint());
+  ASSERT_EVENTUALLY(
+      resource("gpupools", "h100")["status"]["economics"]["costPerProductiveHour"].number(),
+      Optional(80.25));
+
+  prometheus.reset();
+  host.write("proc/mdstat", kWhole);
+  ASSERT_EVENTUALLY(check("gpu-0", "RaidDegraded"), StartsWith("Unknown"));
+  EXPECT_TRUE(test::consistently([&] { return taints().size() == 1; }, std::chrono::seconds(3)));
+
+  startPrometheus();
+  ASSERT_EVENTUALLY(taints(), IsEmpty());
+}
+
+}  // namespace
+}  // namespace goodput::fleet
