@@ -8,12 +8,13 @@
 namespace goodput::controllers {
 namespace {
 
-/// The largest change in any bucket's share of the bill.
+/// The largest change in any bucket's share of the bill, or in the bill itself.
 double movement(const model::Split& a, const model::Split& b) {
   const auto share = [](const model::Amount& part, const model::Split& whole) {
     return whole.total().nodes > 0 ? part.nodes / whole.total().nodes : 0;
   };
-  double largest = 0;
+  const double bill = std::max(a.total().cost, b.total().cost);
+  double largest = bill > 0 ? std::abs(a.total().cost - b.total().cost) / bill : 0;
   for (const auto bucket :
        {&model::Split::productive, &model::Split::idle, &model::Split::unmeasured}) {
     largest = std::max(largest, std::abs(share(a.*bucket, a) - share(b.*bucket, b)));

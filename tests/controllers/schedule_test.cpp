@@ -11,7 +11,8 @@ using Due = ReportSchedule::Due;
 class Schedule : public ::testing::Test {
  protected:
   Due at(double fraction, std::size_t urgentFacts = 0) {
-    Gist gist{.urgentFacts = urgentFacts, .split = {.productive = {fraction}}};
+    Gist gist{.urgentFacts = urgentFacts,
+              .split = {.productive = {fraction}, .idle = {.cost = price}}};
     gist.split.addBadput({}, {1 - fraction});
     return schedule_.consider("gpu-17", gist, {15s, refresh}, now_ += 15s);
   }
@@ -23,6 +24,7 @@ class Schedule : public ::testing::Test {
   }
 
   model::Duration refresh = 1000000h;
+  double price = 0;
 
  private:
   ReportSchedule schedule_;
@@ -39,6 +41,12 @@ TEST_F(Schedule, AChangedCheckIsWrittenAtOnceAndAMovedSplitSoon) {
 TEST_F(Schedule, AMeanThatSettlesAfterAChangeIsWrittenOnceMore) {
   at(0.45);
   EXPECT_EQ(writesOver(100, 0.4), 1);
+}
+
+TEST_F(Schedule, APriceThatReachesTheBooksLateIsWritten) {
+  writesOver(100, 0.4);
+  price = 32;
+  EXPECT_EQ(at(0.4), Due::Soon);
 }
 
 TEST_F(Schedule, NoiseCostsOnlyTheRefresh) {
