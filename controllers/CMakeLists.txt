@@ -1,3 +1,3 @@
 goodput_library(controllers
-  PUBLIC goodput::api goodput::kube goodput::model goodput::telemetry
+  PUBLIC goodput::api goodput::kube goodput::model goodput::providers goodput::telemetry
   PRIVATE fmt::fmt spdlog::spdlog)

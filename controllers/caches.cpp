@@ -5,6 +5,7 @@
 #include "api/pod.h"
 #include "api/policy.h"
 #include "api/pool.h"
+#include "api/scaling/spec.h"
 
 namespace goodput::controllers {
 namespace {
@@ -22,7 +23,8 @@ Caches::Caches(kube::Client& client)
            api::decodePod, notifying(podsChanged)),
       policies(client, api::policies, {}, api::decodePolicy, notifying(specsChanged)),
       pools(client, api::pools, {}, api::decodePool, notifying(specsChanged)),
-      tiers(client, api::tiers, {}, api::decodeTier, notifying(specsChanged)) {}
+      tiers(client, api::tiers, {}, api::decodeTier, notifying(specsChanged)),
+      autoscalers(client, api::autoscalers, {}, api::decodeAutoscaler, notifying(specsChanged)) {}
 
 std::string Caches::waitingFor() const {
   std::string waiting;
@@ -34,6 +36,7 @@ std::string Caches::waitingFor() const {
   check(policies, api::policies);
   check(pools, api::pools);
   check(tiers, api::tiers);
+  check(autoscalers, api::autoscalers);
   check(nodes, api::nodes);
   check(pods, api::pods);
   return waiting;

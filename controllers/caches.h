@@ -8,6 +8,7 @@
 #include "controllers/notifier.h"
 #include "kube/informer.h"
 #include "model/fleet.h"
+#include "model/scaling/autoscaler.h"
 
 namespace goodput::controllers {
 
@@ -23,7 +24,7 @@ class Caches {
 
   Notifier nodesChanged;
   Notifier podsChanged;
-  /// A policy's, pool's or tier's spec.
+  /// A policy's, pool's, tier's or autoscaler's spec.
   Notifier specsChanged;
 
   kube::Informer<model::Node> nodes;
@@ -31,6 +32,7 @@ class Caches {
   kube::Informer<model::Policy> policies;
   kube::Informer<model::Pool> pools;
   kube::Informer<model::Tier> tiers;
+  kube::Informer<model::scaling::Autoscaler> autoscalers;
 
  private:
   mutable std::mutex mutex_;

@@ -170,6 +170,11 @@ spec:
                     - rule: >-
                         self.minNodes <= self.maxNodes
                       message: minNodes must not exceed maxNodes
+                    - rule: >-
+                        self.committedNodes <= self.maxNodes
+                      message: committedNodes must not exceed maxNodes
+                    - rule: has(self.clusterAPI)
+                      message: must name exactly one provider
                   properties:
                     minNodes:
                       description: The fewest nodes.
@@ -199,6 +204,16 @@ spec:
                       type: string
                       enum: [Keep, Replace]
                       default: Keep
+                    provisionTimeout:
+                      description: >-
+                        How long a new node may take to be ready with its GPUs. After that it is
+                        cancelled, and the pool backs off.
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: duration(self) >= duration('1s')
+                          message: must be a duration of at least 1s, such as 15m
+                      default: 15m
                     clusterAPI:
                       description: The Cluster API resource that holds its machines.
                       type: object
@@ -226,6 +241,23 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
+                        taints:
+                          description: The taints that it keeps once it has started.
+                          type: array
+                          items:
+                            type: object
+                            required: [key, effect]
+                            properties:
+                              key:
+                                description: The taint's key.
+                                type: string
+                              value:
+                                description: Its value.
+                                type: string
+                              effect:
+                                description: Its effect.
+                                type: string
+                                enum: [NoSchedule, PreferNoSchedule, NoExecute]
                         allocatable:
                           description: Its resources, as quantities.
                           type: object

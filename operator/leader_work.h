@@ -6,6 +6,7 @@
 #include "controllers/reports/node_reports.h"
 #include "controllers/reports/statuses.h"
 #include "controllers/reports/workload_reports.h"
+#include "controllers/scaling/scaling_controller.h"
 
 namespace goodput::app {
 
@@ -19,6 +20,7 @@ class LeaderWork {
         workloadReports_(context, results.assessment),
         nodeReports_(context, results),
         conditions_(context, results.health),
+        scaling_(context, results),
         accounting_(context, collector, results),
         taints_(context, collector, results.health) {}
 
@@ -27,6 +29,7 @@ class LeaderWork {
   controllers::WorkloadReports workloadReports_;
   controllers::NodeReports nodeReports_;
   controllers::ConditionController conditions_;
+  controllers::ScalingController scaling_;
   controllers::AccountingController accounting_;
   controllers::TaintController taints_;
 };

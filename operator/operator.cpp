@@ -59,6 +59,8 @@ void lead(kube::Client& client, controllers::Caches& caches,
 bool runOperator(kube::Client& client, const Options& options, std::stop_source stop) {
   controllers::Results results;
   Endpoints endpoints(options.listen, results);
+  std::optional<AdmissionWebhook> webhook;
+  if (!options.admission.listen.empty()) webhook.emplace(options.admission);
   controllers::Caches caches(client);
   if (!awaitCaches(caches, stop.get_token())) return true;
 

@@ -36,6 +36,8 @@ CLI::Validator matching(const char* pattern, const char* what) {
           ""};
 }
 
+CLI::Validator hostAndPort() { return matching(".{0,255}:[0-9]{1,5}", "HOST:PORT"); }
+
 void addScrapes(CLI::App& app, std::vector<controllers::ScrapeRule>& rules) {
   const auto parse = [&rules](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
@@ -72,6 +74,18 @@ void addPrometheus(CLI::App& app, telemetry::PrometheusOptions& options) {
       ->needs(url);
 }
 
+void addAdmission(CLI::App& app, AdmissionOptions& options) {
+  auto* listen = app.add_option("--admission-listen", options.listen,
+                                "Where to serve the webhook that adds the admission gate")
+                     ->type_name("HOST:PORT")
+                     ->check(hostAndPort());
+  listen->needs(
+      app.add_option("--admission-cert-file", options.files.certificate, "Its certificate, in PEM")
+          ->needs(listen));
+  listen->needs(
+      app.add_option("--admission-key-file", options.files.key, "Its key, in PEM")->needs(listen));
+}
+
 }  // namespace
 
 std::variant<Options, int> parseOptions(int argc, char** argv) {
@@ -97,7 +111,8 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   app.add_option("--listen", options.listen, "Where to serve /healthz, /readyz and /metrics")
       ->type_name("HOST:PORT")
       ->capture_default_str()
-      ->check(matching(".{0,255}:[0-9]{1,5}", "HOST:PORT"));
+      ->check(hostAndPort());
+  addAdmission(app, options.admission);
   app.add_option("--taint-key", options.taintKey, "The key of the health taint")
       ->capture_default_str()
       ->check(matching("([a-z0-9][-.a-z0-9]{0,252}/)?[[:alnum:]]([-._[:alnum:]]{0,61}[[:alnum:]])?",

@@ -5,6 +5,7 @@
 
 #include "controllers/telemetry/collector.h"
 #include "kube/config.h"
+#include "operator/admission_webhook.h"
 
 namespace goodput::app {
 
@@ -17,6 +18,8 @@ struct Options {
   std::string logLevel;
   model::Duration leaseDuration;
   controllers::CollectorOptions telemetry;
+  /// Served only if it has an address.
+  AdmissionOptions admission;
   bool cleanup = false;
 };
 

@@ -46,8 +46,13 @@ std::optional<model::Duration> TaintController::reconcile() {
                      context_.permissions.allow("patch", api::nodes, "status");
   diagnose(context_.caches.fleet());
 
-  model::HealthPlan plan = model::planHealth(*health_.fleet, *health_.diagnosis, health_.records,
-                                             {context_.taintKey, health_.mayTaint}, now());
+  model::HealthSettings settings{context_.taintKey, health_.mayTaint};
+  const auto autoscalers = context_.caches.autoscalers.list();
+  for (const auto& autoscaler : *autoscalers) {
+    std::ranges::copy(autoscaler->replacements, std::back_inserter(settings.replacements));
+  }
+  model::HealthPlan plan =
+      model::planHealth(*health_.fleet, *health_.diagnosis, health_.records, settings, now());
   announce(plan.records);
   health_.records = std::move(plan.records);
   health_.tallies = std::move(plan.tallies);

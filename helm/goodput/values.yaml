@@ -10,10 +10,15 @@ image:
 permissions:
   # Taints and conditions on Nodes, for a NodeHealthPolicy in Enforce mode.
   taint: false
-  # Resizing node groups, for a PoolAutoscaler in Enforce mode.
+  # Resizing node groups and lifting admission gates, for a PoolAutoscaler in Enforce mode.
   scale: false
   # Evicting pods, to empty a node.
   evict: false
+
+admission:
+  # The webhook that gates GPU pods in namespaces labelled goodput.dev/admission=enabled.
+  enabled: false
+  port: 9443
 
 telemetry:
   # Pods to scrape, unless prometheus.url is set. Add entries, or set one to null to drop it.

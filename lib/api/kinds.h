@@ -28,6 +28,7 @@ inline const Kind pods{{"", "v1", "pods"}, "Pod"};
 inline const Kind policies = ownKind("NodeHealthPolicy", "nodehealthpolicies");
 inline const Kind pools = ownKind("GPUPool", "gpupools");
 inline const Kind tiers = ownKind("StorageTier", "storagetiers");
+inline const Kind autoscalers = ownKind("PoolAutoscaler", "poolautoscalers");
 inline const Kind nodeReports = ownKind("NodeReport", "nodereports");
 inline const Kind workloadReports = ownKind("WorkloadReport", "workloadreports");
 

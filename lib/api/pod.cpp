@@ -4,6 +4,7 @@
 
 #include "api/fields.h"
 #include "api/hints.h"
+#include "api/scaling/constraints.h"
 #include "api/workload.h"
 #include "model/names.h"
 
@@ -67,6 +68,7 @@ model::Pod decodePod(json::View object) {
                  .ip = status["podIP"].string(),
                  .phase = phaseOf(status["phase"].text()),
                  .started = decodeTime(status["startTime"]),
+                 .nominated = !status["nominatedNodeName"].text().empty(),
                  .hostNetwork = spec["hostNetwork"].flag(),
                  .deleting = static_cast<bool>(meta["deletionTimestamp"])};
   for (const auto gate : spec["schedulingGates"].items())
@@ -83,6 +85,8 @@ model::Pod decodePod(json::View object) {
   pod.workload = workloadOf(pod, controller);
   pod.gang = gangOf(pod);
   pod.declared = decodeHints(pod.annotations);
+  pod.constrained = controller.kind == "DaemonSet" ? decodeDaemonConstraints(spec)
+                                                   : decodeConstraints(spec, pod.meta);
   if (pod.requests.gpus() > 0) pod.image = gpuImage(spec);
   return pod;
 }

@@ -1,6 +1,7 @@
 #include "api/pool.h"
 
 #include "api/fields.h"
+#include "api/scaling/spec.h"
 
 namespace goodput::api {
 namespace {
@@ -23,6 +24,7 @@ model::Pool decodePool(json::View object) {
                    .storageTier = spec["storageTier"].string(),
                    .relativeSpeed = spec["relativeSpeed"].number().value_or(1),
                    .power = decodePowerCurve(spec["power"])};
+  pool.scaling = decodePoolScaling(spec["scaling"], problems);
   pool.problem = problems.text();
   return pool;
 }

@@ -57,7 +57,7 @@ struct Constraints {
   std::vector<Toleration> tolerations;
   std::vector<HostPort> hostPorts;
   std::vector<Aversion> aversions;
-  /// Its PersistentVolumeClaims.
+  /// Its PersistentVolumeClaims, as "namespace/name".
   std::vector<std::string> claims;
   /// Volumes whose data stays behind when it leaves.
   std::vector<std::string> localVolumes;

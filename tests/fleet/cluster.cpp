@@ -84,12 +84,42 @@ Operator& Cluster::startOperator(const test::Arguments& moreFlags) {
   const auto deployment = client.get(kDeployments.path(kNamespace, "goodput"));
   const json::View pod = deployment["spec"]["template"]["spec"];
   const json::View container = pod["containers"].items().at(0);
-  const auto command = test::joined(container["command"].strings(), container["args"].strings());
+  auto command = test::joined(container["command"].strings(), container["args"].strings());
+  mountSecrets(pod, command);
   Operator& replica = *operators_.emplace_back(std::make_unique<Operator>(
       test::joined(command, moreFlags),
       plane.kubeconfigFor(kNamespace, pod["serviceAccountName"].string())));
   replica.start();
   return replica;
+}
+
+void Cluster::mountSecrets(json::View pod, test::Arguments& command) {
+  for (const auto mount : pod["containers"].items().at(0)["volumeMounts"].items()) {
+    for (const auto volume : pod["volumes"].items()) {
+      const std::string secret = volume["secret"]["secretName"].string();
+      if (secret.empty() || volume["name"].text() != mount["name"].text()) continue;
+      const std::string folder = mount["mountPath"].string() + '/';
+      for (std::string& argument : command) {
+        const auto at = argument.find(folder);
+        if (at == std::string::npos) continue;
+        const std::string key = argument.substr(at + folder.size());
+        const std::string content =
+            kubectl({"get", "secret", secret, "-n", kNamespace, "-o",
+                     fmt::format("go-template={{{{index .data \"{}\" | base64decode}}}}", key)});
+        argument = argument.substr(0, at) + std::string(files_.write(secret + key, content));
+      }
+    }
+  }
+}
+
+void Cluster::routeWebhookTo(const Operator& replica) {
+  const std::string endpoint = replica.endpoint("--admission-listen");
+  const std::string port = endpoint.substr(endpoint.find(':') + 1);
+  kubectl({"patch", "service", "goodput-admission", "-n", kNamespace, "--type=merge", "-p",
+           R"({"spec": {"type": "ExternalName", "externalName": "localhost"}})"});
+  kubectl({"patch", "mutatingwebhookconfiguration", "goodput-admission", "--type=json", "-p",
+           R"([{"op": "add", "path": "/webhooks/0/clientConfig/service/port", "value": )" + port +
+               "}]"});
 }
 
 ClusterApi& Cluster::clusterApi() {

@@ -59,6 +59,8 @@ class Cluster {
   void uninstall();
   /// Runs one more replica with the Deployment's own command and ServiceAccount.
   Operator& startOperator(const test::Arguments& moreFlags = {});
+  /// No Service works here, so this points the admission webhook at a replica on loopback.
+  void routeWebhookTo(const Operator& replica);
   /// Made on first use.
   ClusterApi& clusterApi();
 
@@ -90,6 +92,9 @@ class Cluster {
   Fleet fleet;
 
  private:
+  /// Writes out the Secrets' files that the command names, and points it at them.
+  void mountSecrets(json::View pod, test::Arguments& command);
+
   test::TempDir files_;
   std::optional<ClusterApi> clusterApi_;
   std::vector<std::unique_ptr<Operator>> operators_;

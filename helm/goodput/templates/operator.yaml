@@ -61,21 +61,35 @@ spec:
             {{- if .Values.agent.enabled }}
             - --scrape={{ .Release.Namespace }}/app.kubernetes.io/instance={{ .Release.Name }},app.kubernetes.io/component=agent:{{ int .Values.agent.port }}
             {{- end }}
+            {{- if .Values.admission.enabled }}
+            - --admission-listen=:{{ int .Values.admission.port }}
+            - --admission-cert-file=/etc/goodput/admission/tls.crt
+            - --admission-key-file=/etc/goodput/admission/tls.key
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
           ports:
             - {name: metrics, containerPort: 8080}
+            {{- if .Values.admission.enabled }}
+            - {name: admission, containerPort: {{ int .Values.admission.port }}}
+            {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
           resources: {{- toYaml .Values.resources | nindent 12 }}
           volumeMounts:
+            {{- if .Values.admission.enabled }}
+            - {name: admission, mountPath: /etc/goodput/admission, readOnly: true}
+            {{- end }}
             {{- if or $prometheus.tokenSecret $prometheus.caSecret }}
             - {name: prometheus, mountPath: /etc/goodput/prometheus, readOnly: true}
             {{- end }}
       volumes:
+        {{- if .Values.admission.enabled }}
+        - {name: admission, secret: {secretName: {{ include "goodput.name" . }}-admission}}
+        {{- end }}
         {{- if or $prometheus.tokenSecret $prometheus.caSecret }}
         - name: prometheus
           projected:

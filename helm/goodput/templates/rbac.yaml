@@ -34,6 +34,13 @@ rules:
       - workloadautoscalers/status
       - workloadreports/status
     verbs: [patch]
+  # What decides where a pod fits, and whether it may be moved.
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [daemonsets], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
+    resources: [podgroups]
+    verbs: [list, watch]
   # An autoscaler in Observe mode has to see the groups that it would resize.
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments, machinepools, machines, machinesets]
@@ -49,12 +56,18 @@ rules:
   {{- if .Values.permissions.scale }}
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments/scale, machinepools/scale, machinesets/scale]
-    verbs: [patch, update]
+    verbs: [patch]
   - apiGroups: [cluster.x-k8s.io]
     resources: [machines]
     verbs: [patch]
   - apiGroups: [""]
     resources: [nodes]
+    verbs: [patch]
+  {{- end }}
+  {{- if or .Values.permissions.scale .Values.admission.enabled }}
+  # To lift the admission gate.
+  - apiGroups: [""]
+    resources: [pods]
     verbs: [patch]
   {{- end }}
   {{- if .Values.permissions.evict }}

@@ -23,6 +23,11 @@ void Budget::count(const Node& node, bool tainted, const std::vector<Time>& offe
   }
 }
 
+void Budget::countReplaced(const std::string& domain) {
+  ++all_.tainted;
+  ++domains_[domain].tainted;
+}
+
 std::optional<std::string> Budget::refusal(const Node& node) const {
   if (const int most = limits_.maxTainted.of(all_.nodes); all_.tainted >= most) {
     return fmt::format("budget.maxTainted allows {} of {}", most, counted(all_.nodes, "node"));

@@ -15,6 +15,8 @@ class Budget {
 
   /// Counts one of the policy's nodes, with the times at which it was tainted.
   void count(const Node& node, bool tainted, const std::vector<Time>& offences);
+  /// Counts a tainted node that has since been replaced.
+  void countReplaced(const std::string& domain);
 
   /// Why the node cannot be tainted now, or nothing if it can.
   std::optional<std::string> refusal(const Node& node) const;

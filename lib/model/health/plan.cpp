@@ -39,6 +39,12 @@ class Planner {
       plan_.tallies[policy->meta.name];
       budgets_.try_emplace(policy->meta.name, policy->budget, now);
     }
+    for (const Replacement& each : settings.replacements) {
+      const auto budget = budgets_.find(each.policy);
+      if (budget == budgets_.end() || now >= each.countsUntil()) continue;
+      budget->second.countReplaced(each.domain);
+      wakeAt(each.countsUntil());
+    }
   }
 
   void consider(const Member& member, const Diagnosis& diagnosis, TaintRecord record) {

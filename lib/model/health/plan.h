@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/checks/diagnosis.h"
+#include "model/health/replacement.h"
 #include "model/health/taint_record.h"
 #include "model/names.h"
 
@@ -45,6 +46,7 @@ struct HealthSettings {
   std::string taintKey{names::defaultTaintKey};
   /// Without the right to write Nodes, an enforcing policy can only observe.
   bool mayTaint = true;
+  std::vector<Replacement> replacements;
 };
 
 /// Decides which nodes bear the health taint. The Nodes say what is tainted; `records` add what

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+
+#include "controllers/context.h"
+#include "controllers/scaling/node_groups.h"
+#include "controllers/status_writer.h"
+#include "model/scaling/evacuation.h"
+#include "model/scaling/plan.h"
+
+namespace goodput::controllers {
+
+/// Carries scaling plans out. A write that fails is logged and holds up no other: the next plan
+/// asks for it again.
+class Actuator {
+ public:
+  Actuator(const Context& context, NodeGroups& groups)
+      : context_(context), groups_(groups), statuses_(context.client, {}) {}
+
+  /// Returns whether every write succeeded.
+  bool carryOut(const model::scaling::FleetPlan& plan,
+                const std::vector<model::scaling::Move>& moves);
+
+ private:
+  void storeThenAct(const model::scaling::Plan& plan);
+  void lift(const model::scaling::Admission& admission);
+  void setRemovalTaint(const model::Node& node, bool wanted);
+  void evict(const model::Pod& pod);
+
+  template <typename Write>
+  bool attempt(std::string_view what, const model::Meta& object, Write write);
+
+  const Context& context_;
+  NodeGroups& groups_;
+  StatusWriter statuses_;
+  bool failed_ = false;
+  /// The server has stopped answering, so the other writes would only wait as long.
+  bool unreachable_ = false;
+};
+
+}  // namespace goodput::controllers

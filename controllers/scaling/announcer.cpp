@@ -1,0 +1,74 @@
+#include "controllers/scaling/announcer.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "api/kinds.h"
+
+namespace goodput::controllers {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace model::scaling;
+using enum kube::EventType;
+
+/// The API server keeps an Event for an hour.
+constexpr model::Duration repeatAfter = 45min;
+/// The recorder's queue is shared and short. The rest follow with the next plans.
+constexpr int maxAtOnce = 200;
+
+}  // namespace
+
+void Announcer::announce(const FleetPlan& plan, const std::vector<Move>& moves, model::Time now) {
+  now_ = now;
+  sent_ = 0;
+  before_ = std::exchange(standing_, {});
+  for (const Plan& each : plan.plans) announce(each);
+  for (const Move& move : moves) {
+    if (move.message.empty()) continue;
+    const char* reason = move.verdict == Move::Verdict::Stay        ? "NotEvacuated"
+                         : move.verdict == Move::Verdict::NeedsRoom ? "AwaitingHealthyNode"
+                                                                    : "Evacuating";
+    for (const auto& pod : move.pods) {
+      say({api::pods.referTo(pod->meta), Warning, reason, move.message});
+    }
+  }
+}
+
+void Announcer::announce(const Plan& plan) {
+  const auto autoscaler = api::autoscalers.referTo(plan.autoscaler->meta);
+  for (const Trouble& trouble : plan.troubles) {
+    const bool faulty = trouble.kind == Trouble::Kind::NewNodesFaulty;
+    say({autoscaler, Warning, faulty ? "NewNodesFaulty" : trouble.reason, trouble.message});
+  }
+  for (const Decision& decision : plan.decisions) {
+    const std::string reason(decision.reason);
+    for (const auto& pod : decision.pods) {
+      say({api::pods.referTo(pod->meta), Warning, reason, decision.message});
+    }
+    if (decision.reason == reasons::provisioningFailed) {
+      say({autoscaler, Warning, reason, decision.message}, decision.pool);
+    }
+    if (decision.action <= Action::Admit || decision.reason == reasons::nodesOnTheWay) continue;
+    const auto& workload = decision.workload;
+    const std::string subject =
+        workload ? fmt::format("{} {}/{}: ", workload->kind, workload->ns, workload->name) : "";
+    say({autoscaler, decision.action == Action::Hold ? Warning : Normal,
+         std::string(nameOf(decision.action)), subject + decision.message},
+        subject + decision.node + decision.pool + reason);
+  }
+}
+
+void Announcer::say(kube::Event event, const std::string& topic) {
+  const std::string key = event.object.uid + event.reason + topic;
+  const auto last = before_.find(key);
+  if (last != before_.end() && now_ < last->second + repeatAfter) {
+    standing_.insert(*last);
+  } else if (sent_++ < maxAtOnce) {
+    standing_[key] = now_;
+    events_.record(std::move(event));
+  }
+}
+
+}  // namespace goodput::controllers

@@ -1,0 +1,143 @@
+#include "controllers/scaling/scaling_controller.h"
+
+#include <algorithm>
+
+#include "api/scaling/memory.h"
+#include "controllers/clock.h"
+#include "model/scaling/pods.h"
+
+namespace goodput::controllers {
+namespace {
+
+using namespace std::chrono_literals;
+using namespace model::scaling;
+using Autoscalers = model::List<Autoscaler>;
+
+model::List<model::Pod> waitingPods(const model::List<model::Pod>& pods) {
+  model::List<model::Pod> waiting;
+  std::ranges::copy_if(pods, std::back_inserter(waiting),
+                       [](const auto& pod) { return wantsGpus(*pod) || atOurGate(*pod); });
+  return waiting;
+}
+
+/// The soonest timer. After a resize or a taint, the next plan checks on it.
+std::optional<model::Time> wakeAtOf(const FleetPlan& fleetPlan, model::Time now) {
+  std::optional<model::Time> soonest;
+  for (const Plan& plan : fleetPlan.plans) {
+    const auto wakeAt = plan.resizes.empty() && fleetPlan.retiring.empty() ? plan.wakeAt : now;
+    if (wakeAt) soonest = std::min(*wakeAt, soonest.value_or(*wakeAt));
+  }
+  return soonest;
+}
+
+}  // namespace
+
+ScalingController::ScalingController(const Context& context, const Results& results)
+    : context_(context),
+      results_(results),
+      announcer_(context.events),
+      surroundings_(context.client, [this] { changed_.notify(); }),
+      groups_(context, [this] { changed_.notify(); }),
+      actuator_(context, groups_),
+      queue_({.name = "scaling", .maxBackoff = 5s}, [this](const auto&) { return reconcile(); }) {
+  const auto glance = [this] { queue_.addAfter("fleet", 40ms); };
+  const auto news = [this] {
+    news_ = true;
+    queue_.add("fleet");
+  };
+  const Caches& caches = context.caches;
+  subscriptions_ = {caches.podsChanged.subscribe(glance), caches.nodesChanged.subscribe(glance),
+                    changed_.subscribe(glance), caches.specsChanged.subscribe(news),
+                    results.assessment.subscribe(news)};
+}
+
+std::optional<model::Duration> ScalingController::reconcile() {
+  // Before the first assessment, a workload with no readings would look like one not yet started.
+  if (!results_.assessment.get() || !surroundings_.synced()) return std::nullopt;
+  const auto autoscalers = context_.caches.autoscalers.list();
+  learn(*autoscalers);
+
+  pacer_.notice(waitingPods(*context_.caches.pods.list()), news_.exchange(false), now());
+  if (pacer_.next().value_or(model::Time::max()) <= now()) planAndAct(*autoscalers);
+  const auto next = pacer_.next();
+  return next ? std::optional(*next - now()) : std::nullopt;
+}
+
+void ScalingController::learn(const Autoscalers& autoscalers) {
+  const auto assessment = results_.assessment.get();
+  const auto teach = [&](const Autoscaler& autoscaler, State& state) {
+    state.evidence.learn(autoscaler, *assessment->fleet, *assessment->diagnosis, assessment->usage,
+                         assessment->at);
+  };
+  std::erase_if(states_, [&](const auto& each) {
+    return std::ranges::none_of(autoscalers,
+                                [&](auto& one) { return one->meta.uid == each.first; });
+  });
+  if (std::exchange(learnedFrom_, assessment) != assessment) {
+    losses_.learn(assessment->usage);
+    for (const auto& autoscaler : autoscalers) {
+      const auto known = states_.find(autoscaler->meta.uid);
+      if (known != states_.end()) teach(*autoscaler, known->second);
+    }
+  }
+  for (const auto& autoscaler : autoscalers) {
+    if (states_.contains(autoscaler->meta.uid)) continue;
+    // Read live: the cache may not have the last leader's last write.
+    const auto stored = context_.client.get(api::autoscalers.pathOf(autoscaler->meta));
+    const Memory memory = api::decodeMemory(stored["status"]["memory"]);
+    teach(*autoscaler, states_[autoscaler->meta.uid] = {Evidence(memory.learnedMBps), memory});
+  }
+}
+
+void ScalingController::readGroups(const Autoscalers& autoscalers, Snapshot& snapshot) {
+  using enum providers::Provider::Read;
+  for (const auto& autoscaler : autoscalers) {
+    for (const std::string& name : autoscaler->pools) {
+      const auto pool = model::named(snapshot.fleet.cluster.pools, name);
+      if (!pool || snapshot.groups.contains(name)) continue;
+      // A cache cannot tell a resize that was never made from one that it has yet to hear of.
+      const bool inDoubt = std::ranges::any_of(states_, [&](const auto& each) {
+        const PoolRecord* record = model::lookUp(each.second.memory.pools, name);
+        return record && record->intent;
+      });
+      if (auto group = groups_.read(*pool, inDoubt ? Live : Cached)) {
+        snapshot.groups[name] = std::move(*group);
+      }
+    }
+  }
+  groups_.dropUnread();
+}
+
+bool ScalingController::mayEnforce(const Autoscaler& autoscaler) {
+  return context_.permissions.allow("patch", api::nodes) &&
+         context_.permissions.allow("patch", api::pods) &&
+         std::ranges::all_of(autoscaler.pools, [&](auto& pool) { return groups_.mayResize(pool); });
+}
+
+void ScalingController::planAndAct(const Autoscalers& autoscalers) {
+  const auto fleet = context_.caches.fleet();
+  const auto diagnosis = results_.health.get()->diagnosis;
+  Snapshot snapshot{*fleet, *diagnosis};
+  snapshot.mayEvict = context_.permissions.allow("create", api::pods, "eviction");
+  surroundings_.addTo(snapshot, pacer_.waiting());
+  readGroups(autoscalers, snapshot);
+
+  std::vector<Scaler> scalers;
+  for (const auto& autoscaler : autoscalers) {
+    const State& state = states_.at(autoscaler->meta.uid);
+    const bool forbidden = autoscaler->mode == model::Mode::Enforce && !mayEnforce(*autoscaler);
+    scalers.push_back({autoscaler, &state.evidence, state.memory, forbidden});
+  }
+  const model::Time time = now();
+  const std::vector<Move> moves = planMoves(snapshot, losses_, time);
+  const FleetPlan fleetPlan = plan(snapshot, std::move(scalers), refugeesOf(moves), time);
+  for (const Plan& each : fleetPlan.plans) {
+    states_.at(each.autoscaler->meta.uid).memory = each.memory;
+  }
+
+  const bool succeeded = actuator_.carryOut(fleetPlan, moves);
+  announcer_.announce(fleetPlan, moves, time);
+  pacer_.planned(wakeAtOf(fleetPlan, time), succeeded, now());
+}
+
+}  // namespace goodput::controllers

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+#include <vector>
+
+#include "controllers/context.h"
+#include "controllers/results.h"
+#include "controllers/scaling/actuator.h"
+#include "controllers/scaling/announcer.h"
+#include "controllers/scaling/pacer.h"
+#include "controllers/scaling/surroundings.h"
+#include "kube/work_queue.h"
+
+namespace goodput::controllers {
+
+/// Runs every PoolAutoscaler, the admission gate and evacuation. They draw on the same free room
+/// and the same disruption budgets, so one pass covers them all.
+class ScalingController {
+ public:
+  ScalingController(const Context& context, const Results& results);
+
+ private:
+  /// What one autoscaler knows between plans.
+  struct State {
+    model::scaling::Evidence evidence;
+    model::scaling::Memory memory;
+  };
+
+  std::optional<model::Duration> reconcile();
+  void learn(const model::List<model::scaling::Autoscaler>& autoscalers);
+  void planAndAct(const model::List<model::scaling::Autoscaler>& autoscalers);
+  void readGroups(const model::List<model::scaling::Autoscaler>& autoscalers,
+                  model::scaling::Snapshot& snapshot);
+  bool mayEnforce(const model::scaling::Autoscaler& autoscaler);
+
+  const Context& context_;
+  const Results& results_;
+  model::Shared<Assessment> learnedFrom_;
+  /// By the autoscaler's UID.
+  model::ByName<State> states_;
+  model::scaling::FaultLosses losses_;
+  Pacer pacer_;
+  Announcer announcer_;
+
+  /// Lets the caches below reach the queue, which is made after them and goes before them.
+  Notifier changed_;
+  std::atomic<bool> news_ = true;
+  Surroundings surroundings_;
+  NodeGroups groups_;
+  Actuator actuator_;
+  kube::WorkQueue queue_;
+  std::vector<Subscription> subscriptions_;
+};
+
+}  // namespace goodput::controllers

@@ -1,0 +1,52 @@
+{{- if .Values.admission.enabled -}}
+{{- $name := printf "%s-admission" (include "goodput.name" .) -}}
+{{- $host := printf "%s.%s.svc" $name .Release.Namespace -}}
+{{- /* An upgrade keeps the certificate: running replicas would not see a new one for a minute. */ -}}
+{{- $tls := (lookup "v1" "Secret" .Release.Namespace $name).data -}}
+{{- if not $tls -}}
+{{- $ca := genCA $name 3650 -}}
+{{- $certificate := genSignedCert $name nil (list $host) 3650 $ca -}}
+{{- $tls = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $certificate.Cert) "tls.key" (b64enc $certificate.Key) -}}
+{{- end -}}
+apiVersion: v1
+kind: Secret
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+type: kubernetes.io/tls
+data: {{- toYaml $tls | nindent 2 }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: {{ $name }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+spec:
+  selector: {{- include "goodput.operatorSelector" . | nindent 4 }}
+  ports:
+    - {name: admission, port: 443, targetPort: admission}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: {{ $name }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+webhooks:
+  - name: admission.goodput.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    # With the operator down, pods are made without the gate.
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    # A later webhook may add the GPU request.
+    reinvocationPolicy: IfNeeded
+    namespaceSelector:
+      matchLabels: {goodput.dev/admission: enabled}
+    rules:
+      - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
+    clientConfig:
+      caBundle: {{ get $tls "ca.crt" }}
+      service: {name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}, path: /gate}
+{{- end }}

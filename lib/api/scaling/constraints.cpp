@@ -1,0 +1,123 @@
+#include "api/scaling/constraints.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "api/fields.h"
+#include "api/spelling.h"
+
+namespace goodput::api {
+namespace {
+
+constexpr auto required = "requiredDuringSchedulingIgnoredDuringExecution";
+
+void addTolerations(json::View spec, model::Constraints& constraints) {
+  for (const auto each : spec["tolerations"].items()) {
+    // Every pod gets these two, and a node that is not ready takes no pods anyway.
+    const auto key = each["key"].text();
+    if (key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/unreachable") continue;
+    const bool anyValue = each["operator"].text() == "Exists";
+    constraints.tolerations.push_back(
+        {std::string(key), anyValue ? std::nullopt : std::optional(each["value"].string()),
+         unspell<model::Effect>(each["effect"].text())});
+  }
+}
+
+void addHostPorts(json::View spec, model::Constraints& constraints) {
+  auto containers = spec["containers"].items();
+  for (const auto each : spec["initContainers"].items()) {
+    if (each["restartPolicy"].text() == "Always") containers.push_back(each);
+  }
+  const bool hostNetwork = spec["hostNetwork"].flag();
+  for (const auto container : containers) {
+    for (const auto port : container["ports"].items()) {
+      const int number = port[hostNetwork ? "containerPort" : "hostPort"].integer();
+      const auto address = port["hostIP"].text();
+      if (number == 0) continue;
+      constraints.hostPorts.push_back({number, port["protocol"].string("TCP"),
+                                       std::string(address == "0.0.0.0" ? "" : address)});
+    }
+  }
+}
+
+void addAversions(json::View spec, const std::string& ns, model::Constraints& constraints) {
+  for (const auto term : spec["affinity"]["podAntiAffinity"][required].items()) {
+    const auto namespaces = term["namespaceSelector"];
+    if (term["topologyKey"].text() != "kubernetes.io/hostname" || !namespaces.fields().empty()) {
+      constraints.unmodelled = "pod anti-affinity";
+    } else if (term["labelSelector"]) {
+      auto listed = namespaces ? std::vector<std::string>{} : term["namespaces"].strings();
+      if (!namespaces && listed.empty()) listed = {ns};
+      constraints.aversions.push_back({decodeSelector(term["labelSelector"]), std::move(listed)});
+    }
+  }
+}
+
+void addVolumes(json::View spec, const model::Meta& pod, model::Constraints& constraints) {
+  for (const auto volume : spec["volumes"].items()) {
+    const auto emptyDir = volume["emptyDir"];
+    if (volume["hostPath"] || (emptyDir && emptyDir["medium"].text() != "Memory")) {
+      constraints.localVolumes.push_back(volume["name"].string());
+    } else if (const auto claim = volume["persistentVolumeClaim"]) {
+      constraints.claims.push_back(pod.ns + '/' + claim["claimName"].string());
+    }
+  }
+}
+
+void noteUnmodelled(json::View spec, model::Constraints& constraints) {
+  if (!spec["affinity"]["podAffinity"][required].items().empty()) {
+    constraints.unmodelled = "pod affinity";
+  }
+  if (!spec["resourceClaims"].items().empty()) constraints.unmodelled = "resource claims";
+  for (const auto spread : spec["topologySpreadConstraints"].items()) {
+    if (spread["whenUnsatisfiable"].text() == "DoNotSchedule") {
+      constraints.unmodelled = "topology spread";
+    }
+  }
+}
+
+/// Lists are sorted by name, so the pods of one template come together.
+model::Shared<model::Constraints> shared(model::Constraints constraints) {
+  constexpr std::size_t remembered = 32;
+  thread_local std::deque<model::Shared<model::Constraints>> recent;
+  const auto same = std::ranges::find_if(recent, [&](auto& each) { return *each == constraints; });
+  if (same != recent.end()) return *same;
+  if (recent.size() == remembered) recent.pop_back();
+  return recent.emplace_front(std::make_shared<const model::Constraints>(std::move(constraints)));
+}
+
+}  // namespace
+
+model::NodeAffinity decodeNodeAffinity(json::View selector) {
+  model::NodeAffinity affinity;
+  for (const auto term : selector["nodeSelectorTerms"].items()) {
+    auto requirements = decodeRequirements(term["matchExpressions"]);
+    std::ranges::move(decodeRequirements(term["matchFields"]), std::back_inserter(requirements));
+    // An empty term matches no node, as "In" with no values does.
+    if (requirements.empty()) requirements.emplace_back();
+    affinity.terms.push_back({std::move(requirements)});
+  }
+  return affinity;
+}
+
+model::Shared<model::Constraints> decodeConstraints(json::View spec, const model::Meta& pod) {
+  model::Constraints constraints{decodeNodeAffinity(spec["affinity"]["nodeAffinity"][required])};
+  for (const auto& [key, value] : spec["nodeSelector"].fields()) {
+    constraints.nodes.require(
+        {{std::string(key), model::Requirement::Operator::In, {value.string()}}});
+  }
+  addTolerations(spec, constraints);
+  addHostPorts(spec, constraints);
+  addAversions(spec, pod.ns, constraints);
+  addVolumes(spec, pod, constraints);
+  noteUnmodelled(spec, constraints);
+  return constraints == model::Constraints{} ? nullptr : shared(std::move(constraints));
+}
+
+model::Shared<model::Constraints> decodeDaemonConstraints(json::View spec) {
+  model::Constraints constraints;
+  addHostPorts(spec, constraints);
+  return constraints.hostPorts.empty() ? nullptr : shared(std::move(constraints));
+}
+
+}  // namespace goodput::api

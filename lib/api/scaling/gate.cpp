@@ -1,0 +1,51 @@
+#include "api/scaling/gate.h"
+
+#include <nlohmann/json.hpp>
+#include <yaml-cpp/binary.h>
+
+#include "api/pod.h"
+#include "model/names.h"
+#include "model/scaling/pods.h"
+
+namespace goodput::api {
+
+std::string answerAdmissionReview(json::View review) {
+  const auto request = review["request"];
+  Json response{{"uid", request["uid"].text()}, {"allowed", true}};
+
+  const model::Pod pod = decodePod(request["object"]);
+  if (request["operation"].text() == "CREATE" && model::scaling::wantsGpus(pod) &&
+      !model::scaling::atOurGate(pod)) {
+    const Json gate{{"name", model::names::admissionGate}};
+    const Json add{
+        {"op", "add"},
+        {"path", pod.gates.empty() ? "/spec/schedulingGates" : "/spec/schedulingGates/-"},
+        {"value", pod.gates.empty() ? Json::array({gate}) : gate}};
+    response["patchType"] = "JSONPatch";
+    const std::string patch = Json::array({add}).dump();
+    response["patch"] =
+        YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(patch.data()), patch.size());
+  }
+  return Json{
+      {"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"response", response}}
+      .dump();
+}
+
+Json liftGatePatch(const model::scaling::Admission& admission) {
+  const Json gate{{"name", model::names::admissionGate}, {"$patch", "delete"}};
+  Json patch{{"metadata", {{"uid", admission.pod->meta.uid}}},
+             {"spec", {{"schedulingGates", Json::array({gate})}}}};
+  for (const auto& [key, value] : admission.confinedTo.pairs()) {
+    patch["spec"]["nodeSelector"][key] = value;
+  }
+  return patch;
+}
+
+Json evictionOf(const model::Pod& pod) {
+  return {{"apiVersion", "policy/v1"},
+          {"kind", "Eviction"},
+          {"metadata", {{"name", pod.meta.name}, {"namespace", pod.meta.ns}}},
+          {"deleteOptions", {{"preconditions", {{"uid", pod.meta.uid}}}}}};
+}
+
+}  // namespace goodput::api

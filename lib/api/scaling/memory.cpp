@@ -1,0 +1,174 @@
+#include "api/scaling/memory.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <concepts>
+
+#include "api/scaling/spec.h"
+#include "api/spelling.h"
+#include "kube/time.h"
+
+namespace goodput::api {
+namespace {
+
+using namespace model::scaling;
+
+constexpr std::ptrdiff_t maxWaits = 1000;
+
+/// Names each field once, for both directions.
+template <typename T, typename Visit>
+void eachField(T& value, Visit field) {
+  using Plain = std::remove_const_t<T>;
+  if constexpr (std::same_as<Plain, Wait>) {
+    field("since", value.since);
+    field("heldFor", value.heldFor);
+    field("pods", value.pods);
+    field("changed", value.changed);
+    field("granted", value.granted);
+    field("boughtIn", value.boughtIn);
+    field("refusedSince", value.refusedSince);
+    field("futileSince", value.futileSince);
+  } else if constexpr (std::same_as<Plain, Order>) {
+    field("at", value.at);
+    field("nodes", value.nodes);
+    field("gang", value.gang);
+    field("adopted", value.adopted);
+  } else if constexpr (std::same_as<Plain, Removal>) {
+    field("at", value.at);
+    field("machine", value.machine);
+    field("node", value.node);
+  } else if constexpr (std::same_as<Plain, Intent>) {
+    field("at", value.at);
+    field("from", value.from);
+    field("to", value.to);
+  } else if constexpr (std::same_as<Plain, BackOff>) {
+    field("since", value.since);
+    field("until", value.until);
+    field("failures", value.failures);
+    field("cause", value.cause);
+  } else if constexpr (std::same_as<Plain, Strike>) {
+    field("node", value.node);
+    field("check", value.check);
+    field("created", value.created);
+  } else if constexpr (std::same_as<Plain, PoolRecord>) {
+    field("intent", value.intent);
+    field("orders", value.orders);
+    field("outsiders", value.outsiders);
+    field("removals", value.removals);
+    field("backOff", value.backOff);
+    field("firstOrder", value.firstOrder);
+    field("strikes", value.strikes);
+    field("lastShape", value.lastShape);
+  } else if constexpr (std::same_as<Plain, Retirement>) {
+    field("reason", value.reason);
+    field("since", value.since);
+    field("tainted", value.tainted);
+  } else if constexpr (std::same_as<Plain, model::Replacement>) {
+    field("at", value.at);
+    field("policy", value.policy);
+    field("domain", value.domain);
+  } else {
+    field("enforcing", value.enforcing);
+    field("revision", value.revision);
+    field("waits", value.waits);
+    field("lastRelease", value.lastRelease);
+    field("pools", value.pools);
+    field("unneededSince", value.unneededSince);
+    field("retirements", value.retirements);
+    field("replacements", value.replacements);
+    field("learnedMBps", value.learnedMBps);
+  }
+}
+
+template <typename T>
+concept Optional = requires(T value) { value.has_value(); };
+template <typename T>
+concept Map = requires { typename T::mapped_type; };
+template <typename T>
+concept Vector = requires(T value) { value.emplace_back(); };
+
+Json encodeShape(const model::NodeShape& shape) {
+  const model::Resources& offered = shape.allocatable;
+  Json json{{"allocatable", {{"cpu", offered.cpus}, {"memory", offered.memoryBytes}}}};
+  for (const auto& [name, amount] : offered.others) json["allocatable"][name] = amount;
+  for (const auto& [key, value] : shape.labels.pairs()) json["labels"][key] = value;
+  for (const model::Taint& taint : shape.taints) {
+    json["taints"].push_back(
+        {{"key", taint.key}, {"value", taint.value}, {"effect", spell(taint.effect)}});
+  }
+  return json;
+}
+
+template <typename T>
+Json encode(const T& value) {
+  Json json;
+  if constexpr (std::is_arithmetic_v<T> || std::same_as<T, std::string>) {
+    json = value;
+  } else if constexpr (std::same_as<T, model::Time>) {
+    json = kube::formatMicroTime(value);
+  } else if constexpr (std::same_as<T, model::NodeShape>) {
+    json = encodeShape(value);
+  } else if constexpr (Optional<T>) {
+    json = encode(*value);
+  } else if constexpr (Map<T>) {
+    for (const auto& [key, each] : value) json[key] = encode(each);
+  } else if constexpr (Vector<T>) {
+    for (const auto& each : value) json.push_back(encode(each));
+  } else {
+    json = Json::object();
+    eachField(value, [&]<typename Field>(const char* name, const Field& field) {
+      if (field != Field{}) json[name] = encode(field);
+    });
+  }
+  return json;
+}
+
+template <typename T>
+void decode(json::View json, T& value) {
+  if constexpr (std::same_as<T, bool>) {
+    value = json.flag();
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    value = static_cast<T>(json.number().value_or(0));
+  } else if constexpr (std::same_as<T, std::string>) {
+    value = json.string();
+  } else if constexpr (std::same_as<T, model::Time>) {
+    value = decodeTime(json).value_or(model::Time{});
+  } else if constexpr (std::same_as<T, model::NodeShape>) {
+    value = decodeNodeShape(json);
+  } else if constexpr (Optional<T>) {
+    if (json) decode(json, value.emplace());
+  } else if constexpr (Map<T>) {
+    for (const auto& [key, each] : json.fields()) decode(each, value[std::string(key)]);
+  } else if constexpr (Vector<T>) {
+    for (const auto each : json.items()) decode(each, value.emplace_back());
+  } else {
+    eachField(value, [&](const char* name, auto& field) { decode(json[name], field); });
+  }
+}
+
+}  // namespace
+
+Json encodeMemory(Memory memory) {
+  std::erase_if(memory.waits, [](const auto& each) {
+    const Wait& wait = each.second;
+    return wait.heldFor.empty() && wait.granted.empty() && wait.boughtIn.empty();
+  });
+  if (std::ssize(memory.waits) > maxWaits) {
+    std::vector<std::pair<model::Time, std::string>> byAge;
+    for (const auto& [key, wait] : memory.waits) byAge.emplace_back(wait.since, key);
+    std::ranges::sort(byAge);
+    for (auto each = byAge.begin() + maxWaits; each != byAge.end(); ++each) {
+      memory.waits.erase(each->second);
+    }
+  }
+  return encode(memory);
+}
+
+Memory decodeMemory(json::View memory) {
+  Memory decoded;
+  decode(memory, decoded);
+  return decoded;
+}
+
+}  // namespace goodput::api

@@ -1,0 +1,71 @@
+#include "api/scaling/spec.h"
+
+#include "api/node.h"
+#include "api/scaling/memory.h"
+#include "api/spelling.h"
+#include "kube/quantity.h"
+
+namespace goodput::api {
+
+model::NodeShape decodeNodeShape(json::View shape) {
+  return {decodeLabels(shape["labels"]), decodeTaints(shape["taints"]),
+          decodeResources(shape["allocatable"])};
+}
+
+std::optional<model::PoolScaling> decodePoolScaling(json::View scaling, Problems& problems) {
+  if (!scaling) return std::nullopt;
+  model::PoolScaling decoded{.minNodes = scaling["minNodes"].integer(),
+                             .maxNodes = scaling["maxNodes"].integer(),
+                             .maxSurge = scaling["maxSurge"].integer(),
+                             .committedNodes = scaling["committedNodes"].integer(),
+                             .replaceFaultyNodes = scaling["faultyNodes"].text() == "Replace"};
+  decoded.provisionTimeout =
+      problems.duration(scaling["provisionTimeout"], "spec.scaling.provisionTimeout")
+          .value_or(decoded.provisionTimeout);
+  if (const auto shape = scaling["template"]) {
+    decoded.shape = decodeNodeShape(shape);
+    for (const auto& [name, amount] : shape["allocatable"].fields()) {
+      if (amount.number() || kube::parseQuantity(amount.text())) continue;
+      problems.add("spec.scaling.template.allocatable." + std::string(name),
+                   amount.dump() + " is not a quantity, such as 8 or 2Ti");
+    }
+  }
+  if (const auto group = scaling["clusterAPI"]) {
+    decoded.clusterApi = {group["kind"].string("MachineDeployment"), group["namespace"].string(),
+                          group["name"].string()};
+  }
+  return decoded;
+}
+
+model::scaling::Autoscaler decodeAutoscaler(json::View object) {
+  const auto spec = object["spec"];
+  const auto scaleDown = spec["scaleDown"];
+  model::scaling::Autoscaler decoded{
+      .meta = decodeMeta(object),
+      .pools = spec["pools"].strings(),
+      .mode = unspell<model::Mode>(spec["mode"].text()).value_or(model::Mode::Observe),
+      .ceiling = spec["maxCostPerProductiveGPUHour"].number(),
+      .maxHourlyCost = spec["maxHourlyCost"].number(),
+      .scaleUpOnHoldExpiry = spec["onHoldExpiry"].text() != "KeepHolding"};
+  if (const auto from = spec["alwaysScaleFromPriority"]) {
+    decoded.alwaysScaleFromPriority = from.integer();
+  }
+  decoded.priorityCutoff = spec["priorityCutoff"].integer(decoded.priorityCutoff);
+  decoded.scaleDown.enabled = scaleDown["enabled"].flag(true);
+  decoded.scaleDown.requestedBelow =
+      scaleDown["requestedBelow"].number().value_or(decoded.scaleDown.requestedBelow);
+  decoded.replacements = decodeMemory(object["status"]["memory"]).replacements;
+
+  Problems problems;
+  const auto read = [&](model::Duration& span, json::View value, std::string_view field) {
+    span = problems.duration(value, field).value_or(span);
+  };
+  read(decoded.window, spec["window"], "spec.window");
+  read(decoded.startupGrace, spec["startupGrace"], "spec.startupGrace");
+  read(decoded.maxHold, spec["maxHold"], "spec.maxHold");
+  read(decoded.scaleDown.unneededFor, scaleDown["unneededFor"], "spec.scaleDown.unneededFor");
+  decoded.problem = problems.text();
+  return decoded;
+}
+
+}  // namespace goodput::api

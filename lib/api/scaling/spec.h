@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+
+#include "api/fields.h"
+#include "model/scaling/autoscaler.h"
+#include "model/scaling/pool_scaling.h"
+
+namespace goodput::api {
+
+/// A GPUPool's `spec.scaling`.
+std::optional<model::PoolScaling> decodePoolScaling(json::View scaling, Problems& problems);
+model::NodeShape decodeNodeShape(json::View shape);
+
+/// Never throws: what is wrong with the resource goes into `problem`.
+model::scaling::Autoscaler decodeAutoscaler(json::View object);
+
+}  // namespace goodput::api

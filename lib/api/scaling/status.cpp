@@ -1,0 +1,70 @@
+#include "api/scaling/status.h"
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "api/economics.h"
+#include "api/scaling/memory.h"
+#include "kube/time.h"
+
+namespace goodput::api {
+namespace {
+
+using namespace model::scaling;
+
+constexpr std::size_t maxDecisions = 50;
+
+Json summaryOf(const Decision& decision) {
+  return {{"action", nameOf(decision.action)},
+          {"reason", decision.reason},
+          {"message", decision.message}};
+}
+
+Json encodeDecision(const Decision& decision) {
+  Json json = summaryOf(decision);
+  if (const auto& workload = decision.workload) {
+    json["workload"] = {
+        {"kind", workload->kind}, {"namespace", workload->ns}, {"name", workload->name}};
+  }
+  if (!decision.node.empty()) json["node"] = decision.node;
+  if (!decision.pool.empty()) json["pool"] = decision.pool;
+  if (decision.since) json["since"] = kube::formatTime(*decision.since);
+  for (const auto& [pool, nodes, cost] : decision.options) {
+    Json& option = json["options"].emplace_back(Json{{"pool", pool}, {"nodes", nodes}});
+    if (cost) option["marginalCostPerProductiveGPUHour"] = rounded(*cost, 2);
+  }
+  return json;
+}
+
+/// `calm` is the condition while there is no trouble of this kind.
+Condition conditionOf(const Plan& plan, Trouble::Kind kind, Condition calm) {
+  Condition troubled{calm.type, !*calm.status};
+  for (const Trouble& trouble : plan.troubles) {
+    if (trouble.kind != kind) continue;
+    if (troubled.reason.empty()) troubled.reason = trouble.reason;
+    troubled.message += (troubled.message.empty() ? "" : " ") + trouble.message;
+  }
+  return troubled.reason.empty() ? calm : troubled;
+}
+
+}  // namespace
+
+Json encodeAutoscalerStatus(const Plan& plan) {
+  Json status{{"decision", {{"action", "None"}, {"reason", "NothingToDo"}}},
+              {"heldPods", heldPods(plan)},
+              {"memory", encodeMemory(plan.memory)}};
+  if (!plan.decisions.empty()) status["decision"] = summaryOf(plan.decisions.front());
+  for (std::size_t i = 0; i < std::min(plan.decisions.size(), maxDecisions); ++i) {
+    status["decisions"].push_back(encodeDecision(plan.decisions[i]));
+  }
+  return status;
+}
+
+std::vector<Condition> autoscalerConditions(const Plan& plan) {
+  return {conditionOf(plan, Trouble::Kind::NotReady, {"Ready", true, "Reconciled"}),
+          conditionOf(plan, Trouble::Kind::Conflict, {"Conflict", false, "NoOverlap"}),
+          conditionOf(plan, Trouble::Kind::NewNodesFaulty, {"NewNodesFaulty", false, "NoPattern"})};
+}
+
+}  // namespace goodput::api

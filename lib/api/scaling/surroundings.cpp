@@ -1,0 +1,57 @@
+#include "api/scaling/surroundings.h"
+
+#include "api/fields.h"
+#include "api/pod.h"
+#include "api/scaling/constraints.h"
+
+namespace goodput::api {
+
+model::scaling::DisruptionBudget decodeDisruptionBudget(json::View object) {
+  model::scaling::DisruptionBudget budget{decodeMeta(object)};
+  if (const auto selector = object["spec"]["selector"]) budget.pods = decodeSelector(selector);
+  // The API server refuses evictions until the budget's controller has caught up.
+  if (object["status"]["observedGeneration"].integer() >= budget.meta.generation) {
+    budget.allowed = object["status"]["disruptionsAllowed"].integer();
+  }
+  return budget;
+}
+
+model::Pod decodeDaemonSet(json::View object) {
+  const auto pod = object["spec"]["template"];
+  const model::Meta meta = decodeMeta(object);
+  return {.meta = meta,
+          .labels = decodeLabels(pod["metadata"]["labels"]),
+          .controllerKind = "DaemonSet",
+          .constrained = decodeConstraints(pod["spec"], meta),
+          .requests = decodeRequests(pod["spec"])};
+}
+
+Volume decodeVolume(json::View object) {
+  const auto claim = object["spec"]["claimRef"];
+  Volume volume{claim ? claim["namespace"].string() + '/' + claim["name"].string() : "",
+                decodeNodeAffinity(object["spec"]["nodeAffinity"]["required"])};
+  // Older volumes name their zones in a label, joined by two underscores.
+  constexpr auto zoneKey = "topology.kubernetes.io/zone";
+  model::Requirement zones{zoneKey};
+  for (auto rest = object["metadata"]["labels"][zoneKey].text(); !rest.empty();) {
+    const auto end = rest.find("__");
+    zones.values.emplace_back(rest.substr(0, end));
+    rest = end == std::string_view::npos ? "" : rest.substr(end + 2);
+  }
+  if (!zones.values.empty()) volume.reach.require({zones});
+  return volume;
+}
+
+const kube::Resource* podGroupsOf(const model::Gang& gang) {
+  if (gang.name.starts_with("Volcano/")) return &volcanoPodGroups;
+  return gang.name.starts_with("PodGroup/") ? &pluginPodGroups : nullptr;
+}
+
+PodGroup decodePodGroup(json::View object) {
+  const model::Meta meta = decodeMeta(object);
+  const bool volcano = object["apiVersion"].text().starts_with(volcanoPodGroups.group);
+  return {meta.ns + (volcano ? "/Volcano/" : "/PodGroup/") + meta.name,
+          object["spec"]["minMember"].integer()};
+}
+
+}  // namespace goodput::api

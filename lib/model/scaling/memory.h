@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/health/replacement.h"
+#include "model/object.h"
+#include "model/scaling/pool_scaling.h"
+
+namespace goodput::model::scaling {
+
+/// A workload's, or a gang's, time in the queue.
+struct Wait {
+  Time since;
+  /// The reason that it is held on cost; empty if it is not.
+  std::string heldFor;
+  /// How many of its pods wait, and when that last changed.
+  int pods = 0;
+  Time changed;
+  /// By pool, how many of them have a place on a node on its way. Those are not priced again.
+  ByName<int> granted;
+  /// The pool that last grew for it.
+  std::string boughtIn;
+  /// Since when the scheduler has left it pending although it seems to fit.
+  std::optional<Time> refusedSince;
+  /// When a new node was found not to help.
+  std::optional<Time> futileSince;
+
+  bool operator==(const Wait&) const = default;
+};
+
+/// Nodes that were asked for together and have not all arrived.
+struct Order {
+  Time at;
+  int nodes = 0;
+  /// The gang that needs them all; empty if any of them is of use.
+  std::string gang;
+  /// Someone else asked for them.
+  bool adopted = false;
+
+  bool operator==(const Order&) const = default;
+};
+
+/// A machine that the provider has been told to delete.
+struct Removal {
+  Time at;
+  std::string machine;
+  /// Empty if it never had one.
+  std::string node;
+
+  bool operator==(const Removal&) const = default;
+};
+
+/// A resize that is stored before it is sent, and forgotten once its effect has been seen.
+struct Intent {
+  Time at;
+  int from = 0;
+  int to = 0;
+
+  bool operator==(const Intent&) const = default;
+};
+
+struct BackOff {
+  Time since;
+  Time until;
+  int failures = 0;
+  std::string cause;
+
+  bool operator==(const BackOff&) const = default;
+};
+
+/// A node that was faulty from the start.
+struct Strike {
+  std::string node;
+  std::string check;
+  Time created;
+
+  bool operator==(const Strike&) const = default;
+};
+
+struct PoolRecord {
+  std::optional<Intent> intent;
+  /// Oldest first.
+  std::vector<Order> orders;
+  /// Nodes in the pool that its provider did not make, as counted before those orders.
+  int outsiders = 0;
+  std::vector<Removal> removals;
+  std::optional<BackOff> backOff;
+  std::optional<Time> firstOrder;
+  std::vector<Strike> strikes;
+  /// Of its last node, so that a pool with no template can still grow from zero.
+  std::optional<NodeShape> lastShape;
+
+  bool operator==(const PoolRecord&) const = default;
+};
+
+/// A node on its way out: it is tainted, checked again, drained, and then removed.
+struct Retirement {
+  std::string reason;
+  Time since;
+  /// When its taint was first seen.
+  std::optional<Time> tainted;
+
+  bool operator==(const Retirement&) const = default;
+};
+
+/// What one plan leaves for the next. It is stored in the PoolAutoscaler's status, so a restart
+/// loses no timer.
+struct Memory {
+  bool enforcing = false;
+  /// Changes whenever the autoscaler or one of its pools is edited.
+  std::int64_t revision = 0;
+  /// By the demand's key.
+  ByName<Wait> waits;
+  /// When a workload was last let through for having waited too long.
+  std::optional<Time> lastRelease;
+  ByName<PoolRecord> pools;
+  /// By node.
+  ByName<Time> unneededSince;
+  ByName<Retirement> retirements;
+  std::vector<Replacement> replacements;
+  /// By tier.
+  ByName<double> learnedMBps;
+
+  bool operator==(const Memory&) const = default;
+};
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "model/checks/diagnosis.h"
+
+/// What scaling asks about a single node.
+namespace goodput::model::scaling {
+
+bool takesPods(const Node& node);
+/// It is not ready, has no GPUs advertised, or bears a taint that goes once it has started.
+bool looksUnfinished(const Node& node);
+/// The taint says something of this node's state, and a new node would not keep it.
+bool isPassing(const Taint& taint);
+bool hasRemovalTaint(const Node& node);
+/// Its owner has asked autoscalers, or Goodput, to leave it alone.
+bool isProtected(const Node& node);
+
+/// A check that may taint says so, or its taint has yet to clear.
+bool isFaulty(const Member& member, const FleetDiagnosis& diagnosis);
+/// The finding behind our NoSchedule taint, while telemetry bears it out. Nothing less may cost a
+/// node or a running job.
+const Finding* confirmedFault(const Member& member, const FleetDiagnosis& diagnosis);
+
+}  // namespace goodput::model::scaling

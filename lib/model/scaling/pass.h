@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "model/scaling/plan.h"
+#include "model/scaling/room.h"
+#include "model/scaling/supply.h"
+
+namespace goodput::model::scaling {
+
+/// One autoscaler's plan in the making, which each rule adds to in turn.
+struct Pass {
+  const Autoscaler& autoscaler;
+  const Snapshot& snapshot;
+  const Evidence& evidence;
+  Time now;
+  Mode mode;
+  Plan& plan;
+  Memory& memory;
+
+  Room room;
+  std::vector<Supply> supplies;
+  /// By tier, with the pods that this plan has found a place for.
+  ByName<Bandwidth> bandwidths;
+  /// Why nothing is bought or removed for now; empty if all is well.
+  std::string halt;
+
+  bool enforcing() const { return mode == Mode::Enforce; }
+
+  /// Whether that time has come. If not, the plan asks to be made again then.
+  bool due(Time time) {
+    if (now < time) plan.wakeAt = std::min(time, plan.wakeAt.value_or(time));
+    return now >= time;
+  }
+
+  Bandwidth& bandwidthOf(const Supply& supply) {
+    return bandwidths[supply.tier ? supply.tier->meta.name : ""];
+  }
+};
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,39 @@
+#include "model/scaling/pods.h"
+
+#include <algorithm>
+
+#include "model/names.h"
+
+namespace goodput::model::scaling {
+
+bool isDaemon(const Pod& pod) {
+  return pod.controllerKind == "DaemonSet" || pod.controllerKind == "Node" ||
+         pod.annotations["cluster-autoscaler.kubernetes.io/daemonset-pod"] == "true";
+}
+
+bool isServing(const Pod& pod) {
+  const std::string& kind = pod.workload.kind;
+  return kind == "Deployment" || kind == "ReplicaSet" || kind == "StatefulSet" ||
+         kind == "LeaderWorkerSet";
+}
+
+bool wantsGpus(const Pod& pod) {
+  return pod.node.empty() && pod.phase == Pod::Phase::Pending && !pod.deleting &&
+         pod.requests.gpus() > 0 && !isDaemon(pod);
+}
+
+bool atOurGate(const Pod& pod) {
+  return std::ranges::find(pod.gates, names::admissionGate) != pod.gates.end();
+}
+
+std::string demandKey(const Pod& pod) {
+  return pod.gang ? pod.meta.ns + "/gang/" + pod.gang->name
+                  : pod.meta.ns + '/' + pod.workload.kind + '/' + pod.workload.name;
+}
+
+std::optional<Time> runningSince(const Pod& pod) {
+  if (pod.started || pod.phase == Pod::Phase::Pending) return pod.started;
+  return pod.meta.created;
+}
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,152 @@
+#include "model/scaling/provisioning.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "model/scaling/pods.h"
+#include "model/scaling/resizing.h"
+#include "model/text.h"
+
+namespace goodput::model::scaling {
+namespace {
+
+/// A node's creation time is cut to the second.
+bool cameAfter(const Member& member, Time time) { return member.node->meta.created + 1s > time; }
+
+/// Nodes are taken to arrive in the order that they were asked for.
+void closeFilledOrders(Pass& pass, Supply& supply) {
+  auto& orders = supply.record->orders;
+  int left = supply.outstanding();
+  for (auto order = orders.rbegin(); order != orders.rend(); ++order) {
+    left -= order->nodes = std::min(order->nodes, left);
+  }
+  std::erase_if(orders, [](const Order& order) { return order.nodes == 0; });
+  if (left > 0) orders.push_back({.at = pass.now, .nodes = left, .adopted = true});
+}
+
+void giveBack(Pass& pass, const Supply& supply, const Order& order) {
+  const auto ofTheGang = [&](const Shared<Pod>& pod) {
+    return isDaemon(*pod) || demandKey(*pod) == order.gang;
+  };
+  int spare = supply.size() - std::max(supply.limits().minNodes, supply.limits().committedNodes);
+  for (const Member* member : supply.nodes) {
+    if (!cameAfter(*member, order.at) || std::ranges::count(supply.starting, member) > 0) continue;
+    if (!std::ranges::all_of(member->pods, ofTheGang) || spare-- <= 0) continue;
+    pass.memory.retirements.try_emplace(member->name(), std::string(reasons::gangIncomplete),
+                                        pass.now);
+  }
+}
+
+/// `ours` of the `nodes` were asked for by us.
+void cancel(Pass& pass, Supply& supply, int nodes, int ours) {
+  for (const Machine* machine : supply.unfinished) {
+    if (supply.dropped == nodes) break;
+    const auto node = std::ranges::find(supply.starting, machine, [&](const Member* member) {
+      const auto found = supply.machineOf.find(member->node.get());
+      return found == supply.machineOf.end() ? nullptr : found->second;
+    });
+    remove(pass, supply, *machine, node == supply.starting.end() ? "" : (*node)->name());
+  }
+  // With no machine to name, the provider picks what goes, so only our own asking is undone.
+  supply.dropped +=
+      std::max(0, std::min({nodes - supply.dropped, ours, supply.unlisted, supply.awaited}));
+}
+
+/// Returns how many of the outstanding nodes will not come.
+int giveUpOnLateNodes(Pass& pass, Supply& supply) {
+  const Duration timeout = supply.limits().provisionTimeout;
+  std::ranges::sort(supply.unfinished, {}, [](const Machine* machine) {
+    return std::tuple(machine->failure.empty(), machine->created);
+  });
+  const auto hopeless = std::ranges::count_if(supply.unfinished, [&](const Machine* machine) {
+    return !machine->failure.empty() || pass.due(machine->created + timeout);
+  });
+
+  std::vector<Order> failed;
+  int late = 0;
+  int ours = 0;
+  for (const Order& order : supply.record->orders) {
+    const bool gangLostOne = !order.gang.empty() && late < hopeless;
+    if (!pass.due(order.at + timeout) && !gangLostOne) break;
+    failed.push_back(order);
+    late += order.nodes;
+    ours += order.adopted ? 0 : order.nodes;
+  }
+  late = std::min(std::max(late, static_cast<int>(hopeless)), supply.outstanding());
+  if (late == 0) return 0;
+
+  const std::string failure = hopeless > 0 ? supply.unfinished.front()->failure : "";
+  backOff(*supply.record,
+          failure.empty() ? fmt::format("{} did not come up within {}", counted(late, "node"),
+                                        formatDuration(timeout))
+                          : fmt::format("{} failed: {}", supply.unfinished.front()->name, failure),
+          pass.now);
+  cancel(pass, supply, late, ours);
+  for (const Order& order : failed) {
+    if (!order.gang.empty()) giveBack(pass, supply, order);
+  }
+  return late;
+}
+
+}  // namespace
+
+void followOrders(Pass& pass, Supply& supply) {
+  int coming = supply.outstanding();
+  if (supply.resizable() && pass.enforcing()) {
+    closeFilledOrders(pass, supply);
+    if (pass.halt.empty()) coming -= giveUpOnLateNodes(pass, supply);
+  }
+  for (const auto* members : {&supply.starting, &supply.leaving}) {
+    for (const Member* member : *members) {
+      if (Slot* slot = pass.room.slotOf(*member->node)) slot->closed = true;
+    }
+  }
+  for (; coming > 0 && supply.newNode; --coming) pass.room.open(supply.newNode->blank);
+
+  const auto& backOff = supply.record->backOff;
+  if (!backOff || pass.due(backOff->until)) return;
+  pass.plan.decisions.push_back(
+      {.pool = supply.name(),
+       .reason = reasons::provisioningFailed,
+       .since = backOff->since,
+       .message = fmt::format("{} gets no new node until {}, because {}.", supply.name(),
+                              clockTime(backOff->until), backOff->cause)});
+}
+
+void watchNewNodes(Pass& pass, Supply& supply) {
+  constexpr Duration infancy = 30min;
+  constexpr Duration probation = 5min;
+  constexpr Duration memory = 24h;
+  constexpr int strikesAllowed = 3;
+
+  PoolRecord& record = *supply.record;
+  if (!record.firstOrder) return;
+  Time newestSound;
+  for (const Member* member : supply.nodes) {
+    if (!cameAfter(*member, *record.firstOrder)) continue;
+    const Diagnosis& diagnosis = pass.snapshot.diagnosis.of(member->name());
+    const Time created = member->node->meta.created;
+    if (diagnosis.health == State::Healthy && pass.now >= created + probation) {
+      newestSound = std::max(newestSound, created);
+    }
+    const Finding* fault = diagnosis.health == State::Faulty ? diagnosis.rootCause() : nullptr;
+    if (fault && fault->since < created + infancy &&
+        std::ranges::count(record.strikes, member->name(), &Strike::node) == 0) {
+      record.strikes.push_back({member->name(), fault->check, created});
+    }
+  }
+  // One sound node that came as late shows that the image is not to blame.
+  std::erase_if(record.strikes, [&](const Strike& strike) {
+    return strike.created <= newestSound || pass.now > strike.created + memory;
+  });
+
+  for (const Strike& strike : record.strikes) {
+    if (std::ranges::count(record.strikes, strike.check, &Strike::check) >= strikesAllowed) {
+      supply.failingCheck = strike.check;
+    }
+  }
+}
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,99 @@
+#include "model/scaling/resizing.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace goodput::model::scaling {
+namespace {
+
+/// Growing a group before its provider has acted on a removal would cancel that removal.
+constexpr Duration removalPickUp = 30s;
+/// After this, a machine that is still not being deleted is back in service.
+constexpr Duration removalPatience = 10min;
+
+constexpr Duration firstBackOff = 5min;
+constexpr Duration longestBackOff = 30min;
+constexpr Duration forgetFailures = 3h;
+
+const Machine* machineOf(const Removal& removal, const NodeGroup& group) {
+  const auto found = std::ranges::find(group.machines, removal.machine, &Machine::name);
+  return found == group.machines.end() ? nullptr : &*found;
+}
+
+bool isUnheeded(const Removal& removal, const NodeGroup& group) {
+  const Machine* machine = machineOf(removal, group);
+  return machine && !machine->deleting;
+}
+
+}  // namespace
+
+int reviewResize(Pass& pass, const Pool& pool, PoolRecord& record) {
+  if (record.backOff && pass.now > record.backOff->until + forgetFailures) record.backOff.reset();
+  const NodeGroup* group = lookUp(pass.snapshot.groups, pool.meta.name);
+  if (!group || !group->problem.empty()) return 0;
+
+  std::erase_if(record.removals, [&](const Removal& removal) {
+    if (isUnheeded(removal, *group)) return pass.due(removal.at + removalPatience);
+    const Member* member = pass.snapshot.fleet.member(removal.node);
+    return !machineOf(removal, *group) && (!member || member->node->meta.created > removal.at);
+  });
+
+  const auto intent = std::exchange(record.intent, std::nullopt);
+  if (!intent || group->target != intent->from) return 0;
+  const auto wasPartOfIt = [&](const auto& each) { return each.at == intent->at; };
+  std::erase_if(record.orders, wasPartOfIt);
+  std::erase_if(record.removals, wasPartOfIt);
+  std::erase_if(pass.memory.replacements, wasPartOfIt);
+  if (group->refusal.empty() || intent->to < intent->from) {
+    return std::max(0, intent->to - intent->from);
+  }
+  backOff(record, "its provider refused to grow it: " + group->refusal, pass.now);
+  return 0;
+}
+
+bool order(Pass& pass, Supply& supply, int nodes, const std::string& gang) {
+  supply.planned += nodes;
+  if (!supply.resizable() || supply.dropped > 0) return false;
+  PoolRecord& record = *supply.record;
+  if (std::ranges::any_of(record.removals, [&](const Removal& removal) {
+        return isUnheeded(removal, *supply.group) && !pass.due(removal.at + removalPickUp);
+      })) {
+    return false;
+  }
+  if (!pass.enforcing()) return true;
+
+  supply.ordered += nodes;
+  record.firstOrder = record.firstOrder.value_or(pass.now);
+  const Order next{.at = pass.now, .gang = gang};
+  const auto* last = record.orders.empty() ? nullptr : &record.orders.back();
+  if (!last || last->at != next.at || last->gang != gang || last->adopted) {
+    record.orders.push_back(next);
+  }
+  record.orders.back().nodes += nodes;
+  return true;
+}
+
+void remove(Pass& pass, Supply& supply, const Machine& machine, const std::string& node) {
+  ++supply.dropped;
+  supply.record->removals.push_back({pass.now, machine.name, node});
+}
+
+void backOff(PoolRecord& record, std::string cause, Time now) {
+  if (record.backOff && now < record.backOff->until) return;
+  const int failures = record.backOff ? record.backOff->failures : 0;
+  const Duration wait = std::min(firstBackOff * (1 << std::min(failures, 8)), longestBackOff);
+  record.backOff = BackOff{now, now + wait, failures + 1, std::move(cause)};
+}
+
+void commitResize(Pass& pass, Supply& supply) {
+  if (supply.ordered == supply.dropped) return;
+  const int from = supply.group->target;
+  Resize resize{supply.name(), from, from + supply.ordered - supply.dropped};
+  for (const Removal& removal : supply.record->removals) {
+    if (isUnheeded(removal, *supply.group)) resize.machines.push_back(removal.machine);
+  }
+  supply.record->intent = Intent{pass.now, resize.from, resize.to};
+  pass.plan.resizes.push_back(std::move(resize));
+}
+
+}  // namespace goodput::model::scaling

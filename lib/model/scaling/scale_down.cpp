@@ -1,0 +1,167 @@
+#include "model/scaling/scale_down.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "model/scaling/drain.h"
+#include "model/scaling/nodes.h"
+#include "model/scaling/pods.h"
+#include "model/scaling/retirement.h"
+
+namespace goodput::model::scaling {
+namespace {
+
+constexpr int maxRetiring = 10;
+constexpr int maxDraining = 1;
+/// Trying a drain is slow on a large fleet, and only one can run at a time.
+constexpr int maxDrainsTried = 30;
+
+struct Candidate {
+  const Member* member;
+  const Supply* supply;
+  bool empty;
+  std::optional<Time> since;
+};
+
+/// Whether another node may start to retire.
+bool paceAllows(const Pass& pass, bool empty) {
+  int retiring = 0;
+  int draining = 0;
+  for (const auto& [name, retirement] : pass.memory.retirements) {
+    const Member* member = pass.snapshot.fleet.member(name);
+    if (std::ranges::any_of(pass.supplies, [&](const Supply& supply) {
+          return std::ranges::count(supply.leaving, member) > 0;
+        })) {
+      continue;
+    }
+    ++retiring;
+    draining += std::ranges::all_of(member->pods, [](auto& pod) { return isDaemon(*pod); }) ? 0 : 1;
+  }
+  return retiring < maxRetiring && (empty || draining < maxDraining);
+}
+
+void retire(Pass& pass, const Member& member, std::string_view reason, Time since) {
+  const Retirement retirement{std::string(reason), pass.enforcing() ? pass.now : since};
+  if (pass.enforcing()) pass.memory.retirements[member.name()] = retirement;
+  pass.plan.decisions.push_back(describe(member, retirement));
+}
+
+/// Says why, if the node cannot be emptied.
+bool canGo(Pass& pass, Disruption& disruption, const Supply& supply, const Member& member) {
+  const Room::Mark mark = pass.room.mark();
+  std::string objection = supply.machineOf.contains(member.node.get())
+                              ? vacate(pass, disruption, member)
+                              : "its provider lists no machine for it";
+  if (objection.empty()) {
+    objection = disruption.spend(tenantsOf(member));
+    if (objection.empty()) return true;
+    pass.room.rewind(mark);
+    if (Slot* slot = pass.room.slotOf(*member.node)) slot->closed = false;
+  }
+  pass.plan.decisions.push_back(
+      {.node = member.name(),
+       .reason = reasons::blocked,
+       .message = fmt::format("{} stays: {}.", member.name(), objection)});
+  return false;
+}
+
+double requestedShare(const Member& member) {
+  double requested = 0;
+  for (const auto& pod : member.pods) requested += isDaemon(*pod) ? 0 : pod->requests.gpus();
+  return requested > 0 ? requested / std::max(requested, member.node->allocatable.gpus()) : 0;
+}
+
+/// A rebuild ends, and the node's cache is worth having.
+bool isKept(const Pass& pass, const Supply& supply, const Member& member) {
+  return isFaulty(member, pass.snapshot.diagnosis) &&
+         (!supply.limits().replaceFaultyNodes || member.node->ownTaint());
+}
+
+std::vector<Candidate> candidatesOf(Pass& pass, const ByName<Time>& timers) {
+  std::vector<Candidate> candidates;
+  for (const Supply& supply : pass.supplies) {
+    if (!supply.resizable()) continue;
+    for (const Member* member : supply.nodes) {
+      const double share = requestedShare(*member);
+      if (share > 0 && share >= pass.autoscaler.scaleDown.requestedBelow) continue;
+      const Slot* slot = pass.room.slotOf(*member->node);
+      if ((slot && slot->planned > 0) || isKept(pass, supply, *member) ||
+          pass.memory.retirements.contains(member->name()) ||
+          std::ranges::count(supply.starting, member) > 0) {
+        continue;
+      }
+      const Time* since = lookUp(timers, member->name());
+      const bool empty =
+          std::ranges::all_of(member->pods, [](auto& pod) { return isDaemon(*pod); });
+      candidates.push_back({member, &supply, empty, since ? std::optional(*since) : std::nullopt});
+    }
+  }
+  std::ranges::stable_sort(candidates, {}, [](const Candidate& each) {
+    return std::tuple(!each.empty, -each.member->hourlyPrice.value_or(0),
+                      each.since.value_or(Time::max()));
+  });
+  return candidates;
+}
+
+/// How many of the pool's nodes may go.
+int spareNodes(const Pass& pass, const Supply& supply) {
+  const auto retiring = std::ranges::count_if(supply.nodes, [&](const Member* member) {
+    return pass.memory.retirements.contains(member->name());
+  });
+  return static_cast<int>(std::ssize(supply.nodes) - std::ssize(supply.starting) - retiring) -
+         std::max(supply.limits().minNodes, supply.limits().committedNodes);
+}
+
+}  // namespace
+
+void replaceFaultyNodes(Pass& pass, Disruption& disruption) {
+  for (const Supply& supply : pass.supplies) {
+    if (!supply.resizable() || !supply.limits().replaceFaultyNodes) continue;
+    if (!supply.failingCheck.empty() || !pass.halt.empty()) continue;
+    for (const Member* member : supply.nodes) {
+      const Finding* fault = confirmedFault(*member, pass.snapshot.diagnosis);
+      if (!fault || requestedShare(*member) > 0) continue;
+      if (pass.memory.retirements.contains(member->name())) continue;
+      if (paceAllows(pass, tenantsOf(*member).empty()) &&
+          canGo(pass, disruption, supply, *member)) {
+        retire(pass, *member, reasons::faulty, fault->since);
+      }
+    }
+  }
+}
+
+void retireUnneededNodes(Pass& pass, Disruption& disruption) {
+  const ByName<Time> timers = std::exchange(pass.memory.unneededSince, {});
+  if (!pass.autoscaler.scaleDown.enabled || !pass.halt.empty()) return;
+  std::map<const Supply*, int> spare;
+  for (const Supply& supply : pass.supplies) spare[&supply] = spareNodes(pass, supply);
+
+  int drainsTried = 0;
+  for (const auto& [member, supply, empty, known] : candidatesOf(pass, timers)) {
+    const Slot* slot = pass.room.slotOf(*member->node);
+    if (spare[supply] <= 0 || (slot && slot->planned > 0)) continue;
+    if (!empty && ++drainsTried > maxDrainsTried) break;
+    if (!canGo(pass, disruption, *supply, *member)) continue;
+    --spare[supply];
+
+    const Time since = known.value_or(pass.now);
+    const Time end = since + pass.autoscaler.scaleDown.unneededFor;
+    if (pass.due(end) && paceAllows(pass, empty)) {
+      retire(pass, *member, reasons::unneeded, since);
+      if (pass.enforcing()) continue;
+    } else {
+      pass.plan.decisions.push_back(
+          {.node = member->name(),
+           .reason = reasons::unneeded,
+           .since = since,
+           .message = fmt::format("{} is not needed, and goes from {} if that stays so.",
+                                  member->name(), clockTime(end))});
+    }
+    pass.memory.unneededSince[member->name()] = since;
+  }
+}
+
+}  // namespace goodput::model::scaling

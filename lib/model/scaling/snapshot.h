@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/checks/diagnosis.h"
+#include "model/fleet.h"
+#include "model/scaling/node_group.h"
+
+namespace goodput::model::scaling {
+
+/// A PodDisruptionBudget.
+struct DisruptionBudget {
+  Meta meta;
+  /// Absent selects no pod.
+  std::optional<Selector> pods;
+  int allowed = 0;
+
+  bool operator==(const DisruptionBudget&) const = default;
+};
+
+/// All that scaling reads of the world at one moment.
+struct Snapshot {
+  const Fleet& fleet;
+  const FleetDiagnosis& diagnosis;
+  /// By pool. A pool with none is only gated, and someone else may resize it.
+  ByName<NodeGroup> groups;
+  List<DisruptionBudget> budgets;
+  /// The pod that each DaemonSet would put on a new node.
+  List<Pod> daemons;
+  /// Where each bound volume can be reached, by its claim's "namespace/name".
+  ByName<NodeAffinity> volumes;
+  /// What PodGroups declare, by "namespace/name".
+  ByName<int> gangSizes;
+  bool mayEvict = true;
+};
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,145 @@
+#include "model/scaling/supply.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "model/scaling/nodes.h"
+
+namespace goodput::model::scaling {
+namespace {
+
+class Machines {
+ public:
+  explicit Machines(const NodeGroup* group) {
+    if (!group) return;
+    byNode_.reserve(group->machines.size());
+    for (const Machine& machine : group->machines) {
+      if (!machine.node.empty()) {
+        byNode_.emplace(machine.node, &machine);
+      } else if (!machine.providerId.empty()) {
+        byProviderId_.emplace(machine.providerId, &machine);
+      }
+    }
+  }
+
+  const Machine* of(const Node& node) const {
+    if (const auto found = byNode_.find(node.meta.name); found != byNode_.end()) {
+      return found->second;
+    }
+    const auto found = byProviderId_.find(node.providerId);
+    return found == byProviderId_.end() ? nullptr : found->second;
+  }
+
+ private:
+  std::unordered_map<std::string_view, const Machine*> byNode_;
+  std::unordered_map<std::string_view, const Machine*> byProviderId_;
+};
+
+bool isRemoved(const PoolRecord& record, std::string Removal::* field, const std::string& name) {
+  return std::ranges::find(record.removals, name, field) != record.removals.end();
+}
+
+bool isStarting(const Member& member, const Supply& supply, double requestedGpus, Time now) {
+  const Time created = member.node->meta.created;
+  const auto& orders = supply.record->orders;
+  const bool young = now < created + supply.limits().provisionTimeout ||
+                     (!orders.empty() && created + 1s >= orders.front().at);
+  return young && requestedGpus == 0 && looksUnfinished(*member.node);
+}
+
+void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Time now) {
+  for (const Member& member : fleet.members) {
+    if (member.pool != supply.pool) continue;
+    const Machine* machine = machines.of(*member.node);
+    if (member.node->deleting || (machine && machine->deleting) ||
+        isRemoved(*supply.record, &Removal::node, member.name())) {
+      supply.leaving.push_back(&member);
+      continue;
+    }
+    supply.nodes.push_back(&member);
+    if (machine) supply.machineOf.emplace(member.node.get(), machine);
+    if (member.node->ownTaint()) ++supply.taintedNodes;
+
+    double requested = 0;
+    for (const auto& pod : member.pods) {
+      const double gpus = pod->requests.gpus();
+      requested += gpus;
+      if (gpus > 0) supply.lowestPriority = std::min(supply.lowestPriority, pod->priority);
+    }
+    supply.requestedGpus += requested;
+    if (!isStarting(member, supply, requested, now)) continue;
+    supply.starting.push_back(&member);
+    if (machine) supply.unfinished.push_back(machine);
+  }
+}
+
+/// Returns how many machines had a node that the pool does not have now. No node will come of
+/// them, and they are not ours to delete: the pool's selector may be wrong.
+int sortMachines(Supply& supply, const Fleet& fleet, const Machines& machines, Time now) {
+  std::unordered_set<const Machine*> inPool(supply.machineOf.size());
+  for (const auto& [node, machine] : supply.machineOf) inPool.insert(machine);
+
+  std::unordered_set<const Machine*> registered;
+  if (inPool.size() < supply.group->machines.size()) {
+    for (const auto& node : fleet.cluster.nodes) registered.insert(machines.of(*node));
+  }
+
+  int lost = 0;
+  supply.unlisted = supply.group->target;
+  for (const Machine& machine : supply.group->machines) {
+    if (machine.deleting || isRemoved(*supply.record, &Removal::machine, machine.name)) continue;
+    --supply.unlisted;
+    if (inPool.contains(&machine)) continue;
+    const bool joined = registered.contains(&machine);
+    if (!joined && machine.node.empty()) {
+      supply.unfinished.push_back(&machine);
+    } else if (now >= machine.created + supply.limits().provisionTimeout) {
+      ++lost;
+      if (joined) supply.strays.push_back(machine.name);
+    }
+  }
+  return lost;
+}
+
+void countAwaited(Supply& supply, int lost) {
+  const int target = supply.group->target;
+  const int present = static_cast<int>(supply.nodes.size());
+  const int matched = static_cast<int>(supply.machineOf.size());
+  // While orders are open, a node that no machine claims yet may be one of theirs.
+  if (supply.record->orders.empty())
+    supply.record->outsiders = std::max(0, present + lost - target);
+  supply.awaited =
+      std::max(0, std::min(target + supply.record->outsiders - present, target - matched) - lost);
+}
+
+std::optional<NodeShape> shapeOf(const Supply& supply) {
+  if (auto live = shapeOfLiveNodes(supply.nodes)) return live;
+  if (supply.limits().shape) return completed(*supply.limits().shape, *supply.pool);
+  if (supply.record->lastShape) return supply.record->lastShape;
+  if (supply.group && supply.group->shape) return completed(*supply.group->shape, *supply.pool);
+  return std::nullopt;
+}
+
+}  // namespace
+
+const PoolScaling& Supply::limits() const {
+  static const PoolScaling none;
+  return pool->scaling ? *pool->scaling : none;
+}
+
+Supply takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolRecord& record, Time now) {
+  const Fleet& fleet = snapshot.fleet;
+  const NodeGroup* group = lookUp(snapshot.groups, pool->meta.name);
+  Supply supply{.pool = pool,
+                .tier = named(fleet.cluster.tiers, pool->storageTier),
+                .group = group && group->otherOwner.empty() ? group : nullptr,
+                .record = &record};
+  const Machines machines(supply.group);
+  sortNodes(supply, fleet, machines, now);
+  if (supply.resizable()) countAwaited(supply, sortMachines(supply, fleet, machines, now));
+  supply.hourlyPrice = fleet.hourlyPrice(*pool, supply.awaited);
+  if (const auto shape = shapeOf(supply)) supply.newNode.emplace(*shape, *pool, snapshot);
+  return supply;
+}
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,1 @@
+goodput_library(providers PUBLIC goodput::model goodput::kube PRIVATE goodput::api fmt::fmt)

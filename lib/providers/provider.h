@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+
+#include "kube/client.h"
+#include "model/scaling/node_group.h"
+
+namespace goodput::providers {
+
+/// The group's target is no longer what the resize was planned from.
+struct TargetMoved : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// A way to resize one pool. It is used from one thread.
+class Provider {
+ public:
+  enum class Read { Cached, Live };
+
+  /// A right to patch something in this cluster.
+  struct Right {
+    kube::Resource resource;
+    std::string subresource;
+    std::string ns;
+  };
+
+  virtual ~Provider() = default;
+
+  /// Absent where the provider is not reached through this cluster's API server.
+  virtual std::optional<Right> rightToResize() const = 0;
+
+  /// Never throws: a failure is the group's `problem`. A live read shows every resize made so far.
+  virtual model::scaling::NodeGroup read(Read how) = 0;
+
+  /// Does nothing if the target is `to` already, and throws TargetMoved unless it is `from`. After
+  /// any other exception the resize may or may not have been made.
+  virtual void resize(const model::scaling::Resize& resize) = 0;
+};
+
+/// Null if the settings name no provider. `onChange` runs, on any thread, when a read would differ.
+std::unique_ptr<Provider> connect(const model::PoolScaling& scaling, kube::Client& client,
+                                  std::function<void()> onChange);
+
+}  // namespace goodput::providers

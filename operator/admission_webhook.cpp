@@ -1,0 +1,30 @@
+#include "operator/admission_webhook.h"
+
+#include "api/scaling/gate.h"
+
+namespace goodput::app {
+namespace {
+
+/// The API server takes objects of up to 3 MiB.
+constexpr std::size_t maxReviewBytes = std::size_t{4} << 20;
+
+http::Answer answer(const http::Call& call) {
+  if (call.method != "POST" || call.path != "/gate") {
+    return {.status = 404, .body = "try POST /gate\n"};
+  }
+  try {
+    return {.contentType = "application/json",
+            .body = api::answerAdmissionReview(json::Document(call.body).root())};
+  } catch (const json::ParseError& error) {
+    return {.status = 400, .body = std::string("the body is not JSON: ") + error.what() + '\n'};
+  }
+}
+
+}  // namespace
+
+AdmissionWebhook::AdmissionWebhook(const AdmissionOptions& options)
+    : server_({.listen = options.listen, .maxBodyBytes = maxReviewBytes}, options.files,
+              [](const http::Call& call, const http::Respond& respond) { respond(answer(call)); }) {
+}
+
+}  // namespace goodput::app

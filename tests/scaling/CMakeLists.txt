@@ -1,0 +1,1 @@
+goodput_test(scaling LIBRARIES goodput::api goodput::model fmt::fmt)

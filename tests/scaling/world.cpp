@@ -1,0 +1,357 @@
+#include "world.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+#include "api/scaling/memory.h"
+#include "model/names.h"
+#include "model/scaling/nodes.h"
+#include "model/scaling/pods.h"
+#include "model/scaling/room.h"
+
+namespace goodput::model::scaling {
+namespace {
+
+constexpr auto gpu = "nvidia.com/gpu";
+
+template <typename Container>
+auto share(const Container& values) {
+  List<typename Container::value_type> list;
+  for (const auto& each : values) {
+    list.push_back(std::make_shared<const typename Container::value_type>(each));
+  }
+  return list;
+}
+
+Selector poolSelector(const std::string& pool) {
+  return {{{"pool", Requirement::Operator::In, {pool}}}};
+}
+
+}  // namespace
+
+std::function<void(Pod&)> constrain(Constraints constraints) {
+  return [shared = std::make_shared<const Constraints>(std::move(constraints))](Pod& pod) {
+    pod.constrained = shared;
+  };
+}
+
+Constraints inPool(const std::string& pool) { return {{{poolSelector(pool)}}}; }
+
+World::World() {
+  autoscaler = {.meta = {.name = "training"}, .mode = Mode::Enforce, .ceiling = 6};
+  policy = {.meta = {.name = "gpu-nodes"},
+            .nodeSelector = {{{"pool", Requirement::Operator::Exists}}},
+            .mode = Mode::Enforce};
+  addTier("slow", 0.10);
+  addPool("h100", 32, "slow");
+}
+
+Pool& World::addPool(const std::string& name, double price, const std::string& tier, int gpus) {
+  NodeShape shape{{{"pool", name}}, {}, {.cpus = 24.0 * gpus, .memoryBytes = 256e9 * gpus}};
+  shape.allocatable.add(gpu, gpus);
+  autoscaler.pools.push_back(name);
+  groups[name];
+  return pools.emplace_back(
+      Pool{.meta = {.name = name},
+           .nodeSelector = poolSelector(name),
+           .nodeHourly = price,
+           .storageTier = tier,
+           .scaling = PoolScaling{.maxNodes = 64, .shape = shape, .clusterApi = {{.name = name}}}});
+}
+
+Tier& World::addTier(const std::string& name, double price) {
+  return tiers.emplace_back(Tier{.meta = {.name = name}, .perNodeHourly = price});
+}
+
+Node& World::boot(const Pool& pool, Machine& machine, Time created) {
+  machine.node = machine.name;
+  const NodeShape shape = pool.scaling && pool.scaling->shape
+                              ? *pool.scaling->shape
+                              : NodeShape{{{"pool", pool.meta.name}}, {}, {192, 2e12, {{gpu, 8}}}};
+  return nodes.emplace_back(Node{.meta = {.name = machine.name, .created = created},
+                                 .labels = shape.labels,
+                                 .taints = shape.taints,
+                                 .conditions = {{"Ready", "True"}},
+                                 .allocatable = shape.allocatable});
+}
+
+void World::addNodes(int count, const std::string& name) {
+  const Pool& pool = *std::ranges::find(pools, name, [](auto& each) { return each.meta.name; });
+  NodeGroup& group = groups[name];
+  for (int i = 0; i < count; ++i, ++group.target) {
+    group.machines.push_back(
+        {.name = fmt::format("{}-{}", name, machinesMade_[name]++), .created = now - 24h});
+    boot(pool, group.machines.back(), now - 24h);
+  }
+}
+
+void World::submit(const Job& job) {
+  for (int i = 0; i < job.pods; ++i) {
+    Pod& pod = pods.emplace_back(
+        Pod{.meta = {fmt::format("{}-{}", job.name, podsMade_++), "default", "", now},
+            .labels = {{"job", job.name}},
+            .workload = {"Job", "default", job.name},
+            .controllerKind = "Job",
+            .requests = {.cpus = 1},
+            .image = job.name,
+            .priority = job.priority});
+    pod.requests.add(gpu, job.gpus);
+    if (job.gang > 0) pod.gang = std::make_shared<const Gang>(job.name, job.gang);
+    if (job.gated) pod.gates.emplace_back(names::admissionGate);
+    if (job.edit) job.edit(pod);
+  }
+}
+
+void World::establish(const Job& job) {
+  const auto grace = std::exchange(autoscaler.startupGrace, 0s);
+  submit(job);
+  step();
+  run(5 * interval);
+  for (Pod& pod : pods) {
+    if (pod.workload.name == job.name && pod.started) *pod.started -= grace;
+  }
+  autoscaler.startupGrace = grace;
+}
+
+void World::finish(const std::string& job) {
+  std::erase_if(pods, [&](const Pod& pod) { return pod.workload.name == job; });
+}
+
+void World::fault(const std::string& name, std::optional<Duration> timeLeft, double pace) {
+  faults_[name] = {{{.state = State::Faulty, .timeLeft = timeLeft}, "RaidDegraded", now}, pace};
+  node(name).annotations = {{names::taintedBy, "gpu-nodes"}};
+  node(name).taints.push_back({std::string(names::defaultTaintKey), "RaidDegraded"});
+}
+
+Node& World::node(const std::string& name) {
+  const auto found = std::ranges::find(nodes, name, [](auto& each) { return each.meta.name; });
+  if (found == nodes.end()) throw std::out_of_range("there is no node " + name);
+  return *found;
+}
+
+void World::playCloud() {
+  for (const Pool& pool : pools) {
+    if (!groups.contains(pool.meta.name)) continue;
+    auto& machines = groups[pool.meta.name].machines;
+    const int* most = lookUp(capacity, pool.meta.name);
+    for (Machine& machine : machines) {
+      const auto up = std::ssize(machines) - std::ranges::count(machines, "", &Machine::node);
+      if (!machine.node.empty() || now < machine.created + bootTime || (most && up >= *most))
+        continue;
+      Node& node = boot(pool, machine, now);
+      if (gpuDelay > 0s) node.allocatable.others.clear();
+      if (onBoot) onBoot(node);
+    }
+  }
+  for (Node& node : nodes) {
+    if (node.allocatable.others.empty() && now >= node.meta.created + gpuDelay) {
+      node.allocatable.add(gpu, 8);
+    }
+  }
+}
+
+void World::playScheduler() {
+  const Fleet nothing;
+  const FleetDiagnosis unknown;
+  const Snapshot snapshot{.fleet = nothing, .diagnosis = unknown, .volumes = volumes};
+  for (Pod& pod : pods) {
+    if (!pod.node.empty() || !pod.gates.empty()) continue;
+    pod.unschedulable = true;
+    for (const Node& node : nodes) {
+      if (!takesPods(node) || hasRemovalTaint(node) || !mayRunOn(pod, node, snapshot)) continue;
+      Slot slot = Slot::empty(node, nullptr);
+      for (const Pod& other : pods) {
+        if (other.node == node.meta.name) slot.add(other);
+      }
+      if (!hasRoomFor(pod, slot) || (schedulerVeto && schedulerVeto(pod, node))) continue;
+      pod.node = node.meta.name;
+      pod.phase = Pod::Phase::Running;
+      pod.started = now;
+      pod.unschedulable = false;
+      break;
+    }
+  }
+}
+
+Fleet World::resolveFleet() const {
+  return resolve(
+      {share(nodes), share(pods), share(std::vector{policy}), share(pools), share(tiers)});
+}
+
+/// By tier, the most that one GPU gets.
+ByName<double> World::fairShares(const Fleet& fleet) const {
+  ByName<double> levels;
+  for (const auto& [tier, ceiling] : sharedMBps) {
+    std::vector<double> wants;
+    for (const Member& member : fleet.members) {
+      if (!member.tier || member.tier->meta.name != tier) continue;
+      for (const auto& pod : member.pods) {
+        const Nature* nature = lookUp(natures, pod->workload.name);
+        wants.insert(wants.end(), static_cast<std::size_t>(pod->requests.gpus()),
+                     nature ? nature->mbpsPerGpu * nature->pace : 0);
+      }
+    }
+    std::ranges::sort(wants, std::greater<>());
+    double left = ceiling;
+    for (; !wants.empty() && wants.back() <= left / static_cast<double>(wants.size());
+         wants.pop_back()) {
+      left -= wants.back();
+    }
+    if (!wants.empty()) levels[tier] = left / static_cast<double>(wants.size());
+  }
+  return levels;
+}
+
+FleetDiagnosis World::observe(const Fleet& fleet) const {
+  FleetDiagnosis diagnosis;
+  if (!monitoringUp) return diagnosis;
+  const ByName<double> levels = fairShares(fleet);
+  ByName<double> gangPaces;
+  for (const Pod& pod : pods) {
+    const Fault* fault = lookUp(faults_, pod.node);
+    if (fault && pod.gang) gangPaces[pod.gang->name] = fault->pace;
+  }
+
+  for (const Member& member : fleet.members) {
+    const std::string tier = member.tier ? member.tier->meta.name : "";
+    const double* level = lookUp(levels, tier);
+    const Fault* fault = lookUp(faults_, member.name());
+    Diagnosis node{.health = fault ? State::Faulty : State::Healthy, .readMBps = 0};
+    if (fault) node.findings.push_back(fault->finding);
+    if (level && member.tier->sharedMBps) {
+      node.findings.push_back(
+          {{.state = State::Faulty, .scope = Scope::Shared}, "RemoteStorageSlow"});
+    }
+    for (const auto& pod : member.pods) {
+      const Nature* known = lookUp(natures, pod->workload.name);
+      auto [pace, appetite] = known ? *known : Nature{};
+      if (level && appetite > 0) pace = std::min(pace, *level / appetite);
+      if (fault) pace = std::min(pace, fault->pace);
+      if (pod->gang && gangPaces.contains(pod->gang->name)) pace = gangPaces[pod->gang->name];
+      if (tier == tierThatIsDown) pace = 0;
+      *node.readMBps += pace * appetite * pod->requests.gpus();
+      node.gpus.insert(node.gpus.end(), static_cast<std::size_t>(pod->requests.gpus()),
+                       {.pod = pod->meta.key(), .productivity = Productivity{pace, Basis::Power}});
+    }
+    node.gpus.resize(static_cast<std::size_t>(member.node->allocatable.gpus()),
+                     {.productivity = Productivity{0, Basis::Power}});
+    TierLoad& load = diagnosis.tiers[tier];
+    load.readMBps += *node.readMBps;
+    load.down = tier == tierThatIsDown;
+    diagnosis.nodes[member.name()] = std::make_shared<const Diagnosis>(std::move(node));
+  }
+  return diagnosis;
+}
+
+void World::step() {
+  now += interval;
+  playCloud();
+  playScheduler();
+  const Fleet fleet = resolveFleet();
+  const FleetDiagnosis diagnosis = observe(fleet);
+  const Usage usage = measureUsage(fleet, diagnosis, {});
+  evidence_.learn(autoscaler, fleet, diagnosis, usage, now);
+  losses_.learn(usage);
+
+  const Snapshot snapshot{fleet, diagnosis, groups, budgets, daemons, volumes};
+  const std::vector<Move> moves = planMoves(snapshot, losses_, now);
+  std::vector<Scaler> scalers{
+      {std::make_shared<const Autoscaler>(autoscaler), &evidence_, memory_}};
+  for (const auto& other : share(otherAutoscalers)) scalers.push_back({other, &evidence_});
+  last = plan(snapshot, std::move(scalers), refugeesOf(moves), now);
+  memory_ = last.plans.front().memory;
+
+  carryOut(last);
+  for (const Move& move : moves) {
+    if (move.verdict != Move::Verdict::Go) continue;
+    for (const auto& pod : move.pods) evict(*pod);
+  }
+  playScheduler();
+}
+
+void World::run(Duration span) {
+  for (const Time end = now + span; now < end;) step();
+}
+
+void World::restart() {
+  memory_ = api::decodeMemory(json::Document(api::encodeMemory(memory_).dump()).root());
+  evidence_ = Evidence(memory_.learnedMBps);
+  losses_ = {};
+}
+
+void World::carryOut(const FleetPlan& fleetPlan) {
+  const auto lift = [&](const Admission& admission) {
+    Pod& pod = *std::ranges::find(pods, admission.pod->meta, &Pod::meta);
+    std::erase(pod.gates, names::admissionGate);
+    if (const auto pool = admission.confinedTo.find("pool")) {
+      constrain(inPool(std::string(*pool)))(pod);
+    }
+  };
+  for (const auto& pod : fleetPlan.letThrough) lift({pod});
+  for (const auto& each : fleetPlan.retiring) {
+    node(each->meta.name).taints.push_back({std::string(names::removalTaint)});
+  }
+  for (const auto& each : fleetPlan.reprieved) {
+    std::erase(node(each->meta.name).taints, Taint{std::string(names::removalTaint)});
+  }
+  for (const Plan& plan : fleetPlan.plans) {
+    std::ranges::for_each(plan.admissions, lift);
+    for (const auto& pod : plan.evictions) evict(*pod);
+    for (const Resize& each : plan.resizes) resize(each);
+  }
+}
+
+void World::resize(const Resize& resize) {
+  if (loseResizes) return;
+  NodeGroup& group = groups.at(resize.pool);
+  EXPECT_EQ(resize.from, group.target);
+  resizes.push_back(group.target = resize.to);
+  for (const std::string& name : resize.machines) {
+    std::erase_if(group.machines, [&](const Machine& machine) { return machine.name == name; });
+    std::erase_if(nodes, [&](const Node& node) { return node.meta.name == name; });
+    EXPECT_EQ(std::ranges::count(pods, name, &Pod::node), 0) << name << " went with pods on it";
+  }
+  EXPECT_LE(std::ssize(group.machines), group.target) << "the provider must pick a machine";
+  while (std::ssize(group.machines) < group.target) {
+    group.machines.push_back(
+        {.name = fmt::format("{}-{}", resize.pool, machinesMade_[resize.pool]++), .created = now});
+  }
+}
+
+void World::evict(const Pod& gone) {
+  evicted.push_back(gone.workload.name);
+  Pod& pod = *std::ranges::find(pods, gone.meta, &Pod::meta);
+  pod.meta = {fmt::format("{}-{}", pod.workload.name, podsMade_++), "default", "", now};
+  pod.node.clear();
+  pod.phase = Pod::Phase::Pending;
+  pod.started.reset();
+}
+
+std::vector<std::string> World::nodesOf(const std::string& job) const {
+  std::vector<std::string> names;
+  for (const Pod& pod : pods) {
+    if (pod.workload.name == job && !pod.node.empty()) names.push_back(pod.node);
+  }
+  return names;
+}
+
+int World::gatedPods(const std::string& job) const {
+  return static_cast<int>(std::ranges::count_if(
+      pods, [&](const Pod& pod) { return pod.workload.name == job && atOurGate(pod); }));
+}
+
+Decision World::decision(const std::string& name) const {
+  for (const Decision& each : last.plans.front().decisions) {
+    if ((each.workload ? each.workload->name : each.node + each.pool) == name) return each;
+  }
+  return {};
+}
+
+std::string World::verdict(const std::string& name) const {
+  const Decision found = decision(name);
+  return fmt::format("{}/{}", nameOf(found.action), found.reason);
+}
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,129 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <deque>
+#include <limits>
+#include <list>
+#include <string>
+#include <vector>
+
+#include "model/scaling/evacuation.h"
+#include "model/scaling/plan.h"
+
+namespace goodput::model::scaling {
+
+/// Pods of one Job, which are made again when evicted.
+struct Job {
+  std::string name;
+  int pods = 1;
+  int gpus = 8;
+  bool gated = false;
+  /// The size that its pods declare, which makes it a gang.
+  int gang = 0;
+  int priority = 0;
+  std::function<void(Pod&)> edit;
+};
+
+/// How a Job's pods truly behave.
+struct Nature {
+  double pace = 1;
+  double mbpsPerGpu = 0;
+};
+
+/// A modelled cluster on a fake clock, with a first-fit scheduler and a cloud. It starts with the
+/// empty pool `h100` at 32.00 on the tier `slow` at 0.10, under an enforcing ceiling of 6.00.
+class World : public ::testing::Test {
+ public:
+  World();
+
+  Pool& addPool(const std::string& name, double price, const std::string& tier, int gpus = 8);
+  Tier& addTier(const std::string& name, double price);
+  /// Nodes that have been there for a day, named POOL-0, POOL-1...
+  void addNodes(int count, const std::string& pool = "h100");
+  void submit(const Job& job);
+  /// Submits it, and runs until it is past its start-up grace and has been measured.
+  void establish(const Job& job);
+  void finish(const std::string& job);
+  /// Gives the node a finding and, as the health controller would, our taint.
+  void fault(const std::string& node, std::optional<Duration> timeLeft = {}, double pace = 0.8);
+
+  /// One interval: the cloud and the scheduler act, telemetry is read, and a plan is carried out.
+  void step();
+  void run(Duration span);
+  /// A new leader, which knows only what was stored.
+  void restart();
+
+  Node& node(const std::string& name);
+  int target(const std::string& pool = "h100") const { return groups.at(pool).target; }
+  /// Where the Job's pods run.
+  std::vector<std::string> nodesOf(const std::string& job) const;
+  int gatedPods(const std::string& job) const;
+  /// The latest about a workload, a node or a pool; a blank one if there is none.
+  Decision decision(const std::string& name) const;
+  /// "ACTION/REASON" of that.
+  std::string verdict(const std::string& name) const;
+
+  Time now{std::chrono::sys_days{std::chrono::January / 1 / 2026}};
+  Duration interval = 15s;
+  Autoscaler autoscaler;
+  std::vector<Autoscaler> otherAutoscalers;
+  Policy policy;
+  std::deque<Pool> pools;
+  std::deque<Tier> tiers;
+  std::list<Node> nodes;
+  std::list<Pod> pods;
+  ByName<NodeGroup> groups;
+  List<DisruptionBudget> budgets;
+  List<Pod> daemons;
+  ByName<NodeAffinity> volumes;
+
+  ByName<Nature> natures;
+  /// What each tier can truly deliver.
+  ByName<double> sharedMBps;
+  std::string tierThatIsDown;
+  bool monitoringUp = true;
+  Duration bootTime = 8min;
+  Duration gpuDelay{};
+  /// By pool, the most nodes that the cloud can supply.
+  ByName<int> capacity;
+  std::function<void(Node&)> onBoot;
+  /// What the scheduler refuses on top of what the model knows.
+  std::function<bool(const Pod&, const Node&)> schedulerVeto;
+  /// Resizes are planned and stored, but never reach the provider.
+  bool loseResizes = false;
+
+  FleetPlan last;
+  /// Each target that any pool has been set to.
+  std::vector<int> resizes;
+  std::vector<std::string> evicted;
+
+ private:
+  struct Fault {
+    Finding finding;
+    double pace;
+  };
+
+  Node& boot(const Pool& pool, Machine& machine, Time created);
+  void playCloud();
+  void playScheduler();
+  Fleet resolveFleet() const;
+  ByName<double> fairShares(const Fleet& fleet) const;
+  FleetDiagnosis observe(const Fleet& fleet) const;
+  void carryOut(const FleetPlan& plan);
+  void resize(const Resize& resize);
+  void evict(const Pod& pod);
+
+  Evidence evidence_;
+  FaultLosses losses_;
+  Memory memory_;
+  ByName<Fault> faults_;
+  ByName<int> machinesMade_;
+  int podsMade_ = 0;
+};
+
+/// For Job::edit.
+std::function<void(Pod&)> constrain(Constraints constraints);
+Constraints inPool(const std::string& pool);
+
+}  // namespace goodput::model::scaling
