@@ -41,7 +41,6 @@ bool measure() {
         node.agent.get("/metrics");
       }));
       node.host.write("mdstat", kWhole);
-      cluster.awaitWholeArrays({node.name});
     }
   }
   fmt::print("{} faults on {} nodes: p50 {:.1f} ms, slowest {:.1f} ms\n", kFaults, kNodes,
