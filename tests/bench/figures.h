@@ -7,7 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "support/process.h"
+
 namespace goodput::bench {
+
+inline double peakMebibytes(const test::Process& process) {
+  const auto status = test::readFile(fmt::format("/proc/{}/status", process.pid()));
+  return std::stod(status.substr(status.find("VmHWM:") + 6)) / 1024;
+}
 
 /// By nearest rank.
 inline double percentile(std::vector<double> values, double percent) {

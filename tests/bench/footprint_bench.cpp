@@ -27,11 +27,6 @@ struct Contender {
     return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
   }
 
-  double peakMebibytes() const {
-    const auto status = test::readFile(fmt::format("/proc/{}/status", process.pid()));
-    return std::stod(status.substr(status.find("VmHWM:") + 6)) / 1024;
-  }
-
   std::string endpoint = freeEndpoint();
   rig::AgentClient client{endpoint};
   test::Process process;
@@ -66,10 +61,12 @@ bool compare() {
   fmt::print("{:24}{:>10}{:>28}{:>22}\n", "", "peak MiB", "CPU ms/scrape, back to back",
              "scraped every 15 s");
   for (int i = 0; const auto* name : {"node_exporter", "agent", "agent with one probe"}) {
-    fmt::print("{:24}{:10.1f}{:28.2f}{:22.2f}\n", name, all[i]->peakMebibytes(), busy[i], paced[i]);
+    fmt::print("{:24}{:10.1f}{:28.2f}{:22.2f}\n", name, peakMebibytes(all[i]->process), busy[i],
+               paced[i]);
     ++i;
   }
-  bool met = atMost("memory", 100 * agent.peakMebibytes() / peer.peakMebibytes(), 50, "%");
+  bool met =
+      atMost("memory", 100 * peakMebibytes(agent.process) / peakMebibytes(peer.process), 50, "%");
   met &= atMost("CPU, back to back", 100 * busy[1] / busy[0], 20, "%");
   met &= atMost("CPU, every 15 s", 100 * paced[1] / paced[0], 20, "%");
   return met;
