@@ -1,18 +1,31 @@
 #include "operator/metrics.h"
 
-#include <prometheus/metric_family.h>
-#include <prometheus/text_serializer.h>
+#include "operator/metrics/sections.h"
 
 namespace goodput::app {
+namespace {
+
+constexpr metrics::Metric buildInfo{"goodput_build_info", "The operator's version."};
+constexpr metrics::Metric leader{"goodput_leader", "Whether this replica leads."};
+
+}  // namespace
 
 std::string renderMetrics(const controllers::Results& results,
-                          const controllers::Collector* /*collector*/) {
-  prometheus::ClientMetric leading;
-  leading.gauge.value = results.health.get() ? 1 : 0;
-  return prometheus::TextSerializer().Serialize({{"goodput_leader",
-                                                  "Whether this replica leads.",
-                                                  prometheus::MetricType::Gauge,
-                                                  {leading}}});
+                          const controllers::Collector* collector) {
+  metrics::Page page;
+  const auto health = results.health.get();
+  page.add(buildInfo, {{"version", GOODPUT_VERSION}}, 1);
+  page.add(leader, {}, health != nullptr);
+  if (collector) addTelemetry(page, collector->tally());
+  if (health) {
+    addHealth(page, *health);
+    addLoad(page, *health);
+  }
+  if (const auto assessment = results.assessment.get()) {
+    addCosts(page, *assessment);
+    addWorkloads(page, assessment->accounts);
+  }
+  return std::move(page).text();
 }
 
 }  // namespace goodput::app

@@ -44,6 +44,24 @@ telemetry:
     tokenSecret: ""
     caSecret: ""
 
+# For watching Goodput itself. `auto` is on where the Prometheus Operator's CRD is installed.
+monitoring:
+  serviceMonitor:
+    enabled: auto
+    # Those that your Prometheus selects by, such as {release: kube-prometheus-stack}.
+    labels: {}
+    interval: 30s
+  alerts:
+    enabled: auto
+    labels: {}
+    # Alerts to leave out, by name.
+    without: []
+  # ConfigMaps for Grafana's sidecar.
+  dashboards:
+    enabled: false
+    labels: {grafana_dashboard: "1"}
+    annotations: {}
+
 # The time between samples. Smoothing and staleness are multiples of it.
 interval: 15s
 # Empty for the default, which Cluster Autoscaler knows to leave out of its node templates.

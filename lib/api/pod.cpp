@@ -82,7 +82,7 @@ model::Pod decodePod(json::View object) {
 
   const Controller controller = controllerOf(meta);
   pod.controllerKind = controller.kind;
-  pod.workload = workloadOf(pod, controller);
+  pod.workload = workloadOf(pod, controller, spec);
   pod.gang = gangOf(pod);
   pod.declared = decodeHints(pod.annotations);
   pod.constrained = controller.kind == "DaemonSet" ? decodeDaemonConstraints(spec)

@@ -18,7 +18,7 @@ struct Controller {
 Controller controllerOf(json::View metadata);
 
 /// These need the pod's meta, labels and annotations; gangOf also its workload.
-model::Workload workloadOf(const model::Pod& pod, const Controller& controller);
+model::Workload workloadOf(const model::Pod& pod, const Controller& controller, json::View spec);
 model::Shared<model::Gang> gangOf(const model::Pod& pod);
 
 }  // namespace goodput::api

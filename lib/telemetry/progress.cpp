@@ -47,10 +47,16 @@ void ProgressMeter::read(std::string_view page, model::Time now) {
   if (first.copySeconds && copySeconds >= first.copySeconds) {
     sample_.copyShare = (*copySeconds - *first.copySeconds) / seconds;
   }
-  if (now - first.at >= span_) {
-    sample_.bestProgressPerSecond =
-        std::max(sample_.bestProgressPerSecond, sample_.progressPerSecond);
-  }
+  if (now - first.at >= span_ && first.at >= lastSpanEnd_) endSpan(now);
+}
+
+// A rate is sustained once two spans in a row reach it. A counter that leaps, as when a job loads
+// its step from a checkpoint, would otherwise set a yardstick that the job could never meet again.
+void ProgressMeter::endSpan(model::Time now) {
+  const model::Reading sustained = std::min(lastSpanRate_, sample_.progressPerSecond);
+  sample_.bestProgressPerSecond = std::max(sample_.bestProgressPerSecond, sustained);
+  lastSpanRate_ = sample_.progressPerSecond;
+  lastSpanEnd_ = now;
 }
 
 model::PodSample ProgressMeter::sample(model::Time now) const {

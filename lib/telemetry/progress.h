@@ -27,11 +27,15 @@ class ProgressMeter {
     model::Reading copySeconds;
   };
 
+  void endSpan(model::Time now);
+
   std::string metric_;
   model::Duration interval_;
   /// Work comes in whole steps, so a rate needs several of them.
   model::Duration span_;
   std::deque<Point> points_;
+  model::Time lastSpanEnd_;
+  model::Reading lastSpanRate_;
   model::PodSample sample_;
 };
 

@@ -187,6 +187,15 @@ TEST(Directory, FindsTheNodeUnderTheUsualChartsLabelsAndInventsNone) {
   EXPECT_FALSE(finds({{"Hostname", "dcgm-exporter-zzzzz"}, {"instance", "10.9.9.9:9400"}}));
 }
 
+TEST(Progress, AStepLoadedFromACheckpointSetsNoYardstick) {
+  ProgressMeter meter({.progressMetric = "steps_total"}, 10s);
+  Time now{};
+  for (int i = 0; i < 30; ++i) {
+    meter.read(fmt::format("steps_total {}", i < 10 ? 0 : 1'000'000 + 20 * i), now += 10s);
+  }
+  EXPECT_THAT(meter.sample(now).bestProgressPerSecond, Optional(2));
+}
+
 TEST(Progress, WholeStepsAverageOutAndARestartIsNoLeap) {
   ProgressMeter meter({.progressMetric = "steps_total", .stepSeconds = 25}, 10s);
   Time now{};

@@ -57,6 +57,18 @@ TEST_F(Accounting, DearerStorageCanMakeAProductiveHourCheaper) {
   EXPECT_NEAR(*record().costPerProductiveNodeHour(), 35.26, cent);
 }
 
+TEST_F(Accounting, WhatAPodSaysOfItsCopiesIsNotChargedToItsNeighbour) {
+  addNode("a");
+  addPod("copier", "a", 4);
+  addPod("neighbour", "a", 4).workload.name = "other";
+  diagnoses["a"].gpus.assign(8, gpuAt(0.5));
+  podSamples["ml/copier"].copyShare = 0.5;
+  find("a", "CopyBound", State::Faulty, Scope::Workload).reason = "Copying";
+  record();
+  EXPECT_NEAR(job().economics.split.lostTo("CopyBound").gpus, 2, cent);
+  EXPECT_NEAR(job("other").economics.split.lostTo(unexplained).gpus, 2, cent);
+}
+
 TEST_F(Accounting, EveryGpuHourLandsInOneBucket) {
   run("a", 0.4);
   run("b", 0.4);

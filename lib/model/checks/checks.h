@@ -7,6 +7,9 @@
 /// Each check gives nothing where the sample has none of its signals.
 namespace goodput::model::checks {
 
+/// The share of its time in copies from which a pod is bound by them.
+inline constexpr double copyShareLimit = 0.25;
+
 std::optional<Verdict> raidDegraded(const Subject& subject);
 std::optional<Verdict> raidSyncing(const Subject& subject);
 

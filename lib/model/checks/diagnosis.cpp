@@ -30,7 +30,9 @@ Diagnosis examine(Subject subject, const Diagnosis& before) {
   Diagnosis diagnosis{
       .nodeUid = member.node->meta.uid,
       .gpus = gpuLoads(sample.gpus, member.pool ? member.pool->power : PowerCurve{}),
-      .readMBps = member.tier ? tierReadMBps(sample, *member.tier) : std::nullopt};
+      .readMBps = member.tier ? tierReadMBps(sample, *member.tier) : std::nullopt,
+      .localReadMBps = localReadMBps(sample, member.tier.get()),
+      .readLatencySeconds = readLatencySeconds(sample)};
   for (const Mount& mount : sample.mounts) {
     if (!mount.stalled) continue;
     diagnosis.mounts.push_back({mount.source + ' ' + mount.name, isSet(mount.stalled)});

@@ -28,6 +28,10 @@ struct Diagnosis {
   std::vector<GpuLoad> gpus;
   /// From the node's storage tier.
   std::optional<double> readMBps;
+  /// From its own drives.
+  std::optional<double> localReadMBps;
+  /// The mean over the reads of all its drives and mounts.
+  std::optional<double> readLatencySeconds;
   std::vector<ProbedMount> mounts;
 
   const Finding* finding(std::string_view check) const;

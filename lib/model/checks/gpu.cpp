@@ -15,7 +15,6 @@ constexpr std::uint64_t thermalEvents = 0x60;
 constexpr double throttledShareLimit = 0.10;
 // Protocol overhead keeps a full link at about four fifths of its signalling rate.
 constexpr double fullLinkShare = 0.75;
-constexpr double copyShareLimit = 0.25;
 
 std::string nameOf(const Gpu& gpu) { return "GPU " + (gpu.index.empty() ? gpu.name : gpu.index); }
 

@@ -56,4 +56,26 @@ Reading tierReadMBps(const Sample& sample, const Tier& tier) {
   return bytes ? Reading(*bytes / 1e6) : std::nullopt;
 }
 
+Reading localReadMBps(const Sample& sample, const Tier* tier) {
+  const Reading bytes = sum(sample.disks, &Disk::readBytesPerSecond, [&](const Disk& disk) {
+    return !isStacked(disk) && !isRemote(disk, tier);
+  });
+  return bytes ? Reading(*bytes / 1e6) : std::nullopt;
+}
+
+Reading readLatencySeconds(const Sample& sample) {
+  double reads = 0;
+  double waited = 0;
+  const auto count = [&](const auto& device) {
+    if (!meanReadSeconds(device)) return;
+    reads += *device.readsPerSecond;
+    waited += *device.readWaitShare;
+  };
+  for (const Disk& disk : sample.disks) {
+    if (!isStacked(disk)) count(disk);
+  }
+  std::ranges::for_each(sample.mounts, count);
+  return reads > 0 ? Reading(waited / reads) : std::nullopt;
+}
+
 }  // namespace goodput::model

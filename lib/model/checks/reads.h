@@ -27,5 +27,9 @@ bool isRemote(const Mount& mount);
 /// What the node reads from its tier, by the tier's `traffic`. Without that: what its network
 /// file systems read or, if it has none, what its physical interfaces receive.
 Reading tierReadMBps(const Sample& sample, const Tier& tier);
+/// What it reads from its own drives. `tier` may be null.
+Reading localReadMBps(const Sample& sample, const Tier* tier);
+/// The mean over the reads of all its drives and mounts.
+Reading readLatencySeconds(const Sample& sample);
 
 }  // namespace goodput::model

@@ -35,6 +35,8 @@ struct PoolAccount {
   int nodes = 0;
   Economics economics;
   Totals totals;
+  /// The part of the totals that was not restored. Unlike them it starts from zero and never falls.
+  Split entered;
 };
 
 struct WorkloadAccount {

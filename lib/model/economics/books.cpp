@@ -13,7 +13,9 @@ bool looksHung(const PodUsage& pod) {
 
 }  // namespace
 
-void Books::restorePool(const std::string& uid, Totals totals) { pools_[uid] = std::move(totals); }
+void Books::restorePool(const std::string& uid, Totals totals) {
+  pools_[uid] = {std::move(totals)};
+}
 
 void Books::restoreWorkload(const Workload& workload, Totals totals, std::optional<Time> ended) {
   workloads_[workload] = {std::move(totals), ended};
@@ -61,22 +63,26 @@ void Books::recordNodes(const Usage& usage, Accounts& accounts) {
 }
 
 void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accounts& accounts) {
-  ByName<Totals> kept;
+  ByName<PoolBook> kept;
   for (const auto& pool : fleet.cluster.pools) {
-    const Totals* totals = lookUp(pools_, pool->meta.uid);
+    const PoolBook* known = lookUp(pools_, pool->meta.uid);
+    PoolBook& book = kept[pool->meta.uid] = known ? *known : PoolBook{{span.from, span.from}};
     PoolAccount& account = accounts.pools[pool->meta.name];
     account.economics.priced = fleet.hourlyPrice(*pool).has_value();
-    account.totals = totals ? *totals : Totals{span.from, span.from};
 
+    Totals step{.through = book.totals.through};
     for (const NodeUsage& each : usage) {
       if (each.pool != pool) continue;
       const Meta& node = each.node->meta;
       ++account.nodes;
       account.economics.split.add(accounts.nodes.at(node.name).economics.split.byCause());
-      accrue(account.totals, splitOf(each), node.created, span);
+      accrue(step, splitOf(each), node.created, span);
     }
-    account.totals.through = std::max(account.totals.through, span.to);
-    kept[pool->meta.uid] = account.totals;
+    book.totals.through = std::max(book.totals.through, span.to);
+    book.totals.split.add(step.split);
+    book.entered.add(step.split);
+    account.totals = book.totals;
+    account.entered = book.entered;
   }
   pools_ = std::move(kept);
 }

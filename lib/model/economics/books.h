@@ -31,6 +31,10 @@ class Books {
     std::string uid;
     MovingSplit history;
   };
+  struct PoolBook {
+    Totals totals;
+    Split entered;
+  };
   struct RunningBook {
     MovingSplit history;
     std::optional<Time> stalledSince;
@@ -50,7 +54,7 @@ class Books {
   std::optional<Time> lastRecord_;
   ByName<NodeBook> nodes_;
   /// By UID.
-  ByName<Totals> pools_;
+  ByName<PoolBook> pools_;
   std::map<Workload, WorkloadBook> workloads_;
   std::map<Workload, RunningBook> running_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "model/checks/checks.h"
 #include "model/checks/table.h"
 #include "model/economics/allocation.h"
 
@@ -22,6 +23,12 @@ std::optional<Productivity> withProgress(std::optional<Productivity> byGpu, cons
   const double fraction = reference > 0 ? std::min(1.0, *sample->progressPerSecond / reference) : 0;
   if (capped && byGpu && byGpu->fraction < fraction) return byGpu;
   return Productivity{fraction, Basis::Progress};
+}
+
+/// What one pod reports of its own copies says nothing about its neighbours.
+bool explains(const Finding& cause, const PodSample* sample) {
+  return cause.reason != "Copying" ||
+         (sample && reaches(sample->copyShare, checks::copyShareLimit, true));
 }
 
 NodeUsage measureNode(const Member& member, const Diagnosis& diagnosis,
@@ -47,7 +54,7 @@ NodeUsage measureNode(const Member& member, const Diagnosis& diagnosis,
         .held = usage.capacity * holding.share,
         .productivity = withProgress(holding.productivity, *holding.pod, sample, storageTrouble),
         .utilization = holding.utilization});
-    if (!cause) continue;
+    if (!cause || !explains(*cause, sample)) continue;
     pod.blame = {cause->check, cause->scope == Scope::Node ? member.name() : ""};
     pod.scope = cause->scope;
   }

@@ -1,0 +1,1 @@
+goodput_test(api LIBRARIES goodput::api)

@@ -1,0 +1,3 @@
+goodput_test(monitoring
+  LIBRARIES goodput::operator goodput::fleet
+  PROGRAMS goodput-operator)

@@ -1,0 +1,167 @@
+# For `promtool test rules`, beside the rules as the chart renders them. Time starts at 0.
+rule_files: [rules.yaml]
+tests:
+  - name: a hardware fault alerts once, across a failover and a change of reason
+    interval: 1m
+    input_series:
+      - series: goodput_node_fault_start_timestamp_seconds{instance="a",node="gpu-17",check="RaidDegraded",reason="Degraded",scope="Node"}
+        values: 0x6 stale
+      - {series: 'goodput_node_healthy{instance="a",node="gpu-17"}', values: 0x6 stale}
+      - series: goodput_node_fault_start_timestamp_seconds{instance="b",node="gpu-17",check="RaidDegraded",reason="Rebuilding",scope="Node"}
+        values: _x8 0x4 stale
+      - {series: 'goodput_node_healthy{instance="b",node="gpu-17"}', values: _x8 0x4 1x10}
+      # Neither a symptom of load nor a scrub is a fault to repair.
+      - series: goodput_node_fault_start_timestamp_seconds{instance="a",node="gpu-17",check="IoSaturated",scope="Workload"}
+        values: 0x20
+      - series: goodput_node_fault_start_timestamp_seconds{instance="a",node="gpu-2",check="RaidSyncing",scope="Node"}
+        values: 0x20
+      - {series: 'goodput_node_healthy{instance="a",node="gpu-2"}', values: 1x20}
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertname="GoodputNodeFaulty"}[20m])
+        eval_time: 12m
+        exp_samples:
+          - labels: '{alertname="GoodputNodeFaulty",alertstate="firing",severity="warning",node="gpu-17",check="RaidDegraded"}'
+            value: 7
+    alert_rule_test:
+      - {alertname: GoodputNodeFaulty, eval_time: 5m}
+      - alertname: GoodputNodeFaulty
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: gpu-17, check: RaidDegraded}
+            exp_annotations:
+              summary: gpu-17 has failed RaidDegraded for 10m 0s.
+              runbook: Run `kubectl goodput explain node/gpu-17` for the evidence and the repair.
+      - {alertname: GoodputNodeFaulty, eval_time: 16m}
+
+  - name: waste is a share of what is measured, and idle GPUs are not waste
+    interval: 1m
+    input_series:
+      - {series: 'goodput_pool_gpu_seconds_total{pool="h100",bucket="productive"}', values: 0+40x70}
+      - {series: 'goodput_pool_gpu_seconds_total{pool="h100",bucket="badput",cause="ColdCache"}', values: 0+20x70}
+      - {series: 'goodput_pool_gpu_seconds_total{pool="h100",bucket="badput",cause="Unexplained"}', values: 0+40x70}
+      - {series: 'goodput_pool_gpu_seconds_total{pool="h100",bucket="unmeasured"}', values: 0+900x70}
+      - {series: 'goodput_pool_gpu_seconds_total{pool="a100",bucket="idle"}', values: 0+80x70}
+      - {series: 'goodput_pool_gpu_seconds_total{pool="a100",bucket="badput",cause="Unexplained"}', values: 0+20x70}
+    alert_rule_test:
+      - {alertname: GoodputPoolWasteful, eval_time: 55m}
+      - alertname: GoodputPoolWasteful
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: h100}
+            exp_annotations:
+              summary: Pods waste 60% of the GPU time of h100.
+              runbook: Run `kubectl goodput explain pool/h100`, and start with the dearest cause.
+
+  - name: a hang, a hold and a blind taint alert by their age
+    interval: 1m
+    input_series:
+      - series: goodput_workload_stall_start_timestamp_seconds{namespace="ml",kind="Job",workload="train"}
+        values: 0x70
+      - series: goodput_autoscaler_hold_start_timestamp_seconds{autoscaler="training",namespace="ml",kind="Job",workload="sweep",reason="StorageBound"}
+        values: 0x70
+      - series: goodput_node_taint_unknown_start_timestamp_seconds{node="gpu-17",check="RaidDegraded"}
+        values: 0x70
+    alert_rule_test:
+      - {alertname: GoodputWorkloadHung, eval_time: 30m}
+      - alertname: GoodputWorkloadHung
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {severity: warning, namespace: ml, kind: Job, workload: train}
+            exp_annotations:
+              summary: Job ml/train has kept GPUs busy and produced nothing for 31m 0s.
+              runbook: Look in its logs for a stuck collective or read, then restart it from its last checkpoint.
+      - {alertname: GoodputLongHold, eval_time: 60m}
+      - alertname: GoodputLongHold
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: {severity: warning, autoscaler: training, namespace: ml, kind: Job, workload: sweep, reason: StorageBound}
+            exp_annotations:
+              summary: "Job ml/sweep has waited 1h 1m 0s for nodes: StorageBound."
+              runbook: "Run `kubectl describe poolautoscaler training`: its decision says what would end the hold."
+      - {alertname: GoodputTaintUnknown, eval_time: 60m}
+      - alertname: GoodputTaintUnknown
+        eval_time: 61m
+        exp_alerts:
+          - exp_labels: {severity: warning, node: gpu-17, check: RaidDegraded}
+            exp_annotations:
+              summary: gpu-17 stays tainted because RaidDegraded has had no signal for 1h 1m 0s.
+              runbook: Bring back the node's exporter, which must tolerate the taint, or run `kubectl goodput snooze gpu-17`.
+
+  - name: a budget that stays full alerts, and one that only paces does not
+    interval: 1m
+    input_series:
+      - {series: 'goodput_policy_taints{policy="gpu-nodes",standing="HeldByBudget"}', values: 3x20}
+      - {series: 'goodput_policy_taints{policy="paced",standing="HeldByBudget"}', values: 30 20 10 0x20}
+      - {series: 'goodput_policy_taints{policy="paced",standing="Tainted"}', values: 10 20 30 40x20}
+    alert_rule_test:
+      - {alertname: GoodputTaintBudgetFull, eval_time: 14m}
+      - alertname: GoodputTaintBudgetFull
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: critical, policy: gpu-nodes}
+            exp_annotations:
+              summary: "The budget of gpu-nodes is full. Faulty nodes left untainted: 3."
+              runbook: Run `kubectl goodput nodes`. Many like faults suggest one cause or a wrong rule; otherwise repair nodes or raise spec.budget.
+
+  - name: stopped replacing alerts at once
+    interval: 1m
+    input_series:
+      - {series: 'goodput_autoscaler_replacing_stopped{autoscaler="training",check="RaidDegraded"}', values: 1x2 stale}
+    alert_rule_test:
+      - alertname: GoodputReplacingStopped
+        eval_time: 1m
+        exp_alerts:
+          - exp_labels: {severity: critical, autoscaler: training, check: RaidDegraded}
+            exp_annotations:
+              summary: New nodes of training keep failing RaidDegraded, so none is bought or replaced.
+              runbook: Mend the nodes' image or the check's rule, then edit the GPUPool to start again.
+      - {alertname: GoodputReplacingStopped, eval_time: 6m}
+
+  - name: blindness alerts, but not one dead exporter in a hundred or an empty pool
+    interval: 1m
+    input_series:
+      - {series: 'goodput_pool_gpus{pool="h100",bucket="unmeasured"}', values: 8x40}
+      - {series: 'goodput_pool_gpus{pool="h100",bucket="productive"}', values: 24x40}
+      - {series: 'goodput_pool_gpus{pool="empty",bucket="unmeasured"}', values: 0x40}
+      - {series: 'goodput_telemetry_targets{job="scraping"}', values: 100x40}
+      - {series: 'goodput_telemetry_failing_targets{job="scraping"}', values: 1x19 50x20}
+      - {series: 'goodput_telemetry_targets{job="querying"}', values: 0x40}
+      - {series: 'goodput_telemetry_failing_targets{job="querying"}', values: 0x40}
+      - {series: 'goodput_telemetry_prometheus_up{job="querying"}', values: 1x19 0x20}
+    alert_rule_test:
+      - {alertname: GoodputPoolUnmeasured, eval_time: 29m}
+      - alertname: GoodputPoolUnmeasured
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {severity: warning, pool: h100}
+            exp_annotations:
+              summary: 25% of the GPUs of h100 have no telemetry.
+              runbook: Run `kubectl goodput doctor` for the missing signals and the setting that adds each.
+      - {alertname: GoodputTelemetryFailing, eval_time: 34m}
+      - alertname: GoodputTelemetryFailing
+        eval_time: 36m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: scraping}
+            exp_annotations:
+              summary: Goodput cannot read 50% of a telemetry source, so it misses faults there.
+              runbook: &exporters The operator's log names each target and its error. Check the exporters, Prometheus and NetworkPolicies.
+          - exp_labels: {severity: warning, job: querying}
+            exp_annotations:
+              summary: Goodput cannot read 100% of a telemetry source, so it misses faults there.
+              runbook: *exporters
+
+  - name: a failover is quiet, and having no leader is not
+    interval: 1m
+    input_series:
+      - {series: 'goodput_leader{instance="a"}', values: 1x4 stale}
+      - {series: 'goodput_leader{instance="b"}', values: 0x5 1x3 0x20}
+    alert_rule_test:
+      - {alertname: GoodputNoLeader, eval_time: 5m}
+      - {alertname: GoodputNoLeader, eval_time: 14m}
+      - alertname: GoodputNoLeader
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: No replica of Goodput leads, so taints stay as they are and gated pods wait.
+              runbook: Check the operator's pods, their logs and the Lease goodput-operator, and that Prometheus scrapes them.
