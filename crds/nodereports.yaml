@@ -144,6 +144,12 @@ spec:
                     message:
                       description: What happens next, and why.
                       type: string
+                localReadMBps:
+                  description: What it reads from its own drives.
+                  type: number
+                readLatencySeconds:
+                  description: The mean over the reads of all its drives and mounts.
+                  type: number
                 readMBps:
                   description: What it reads from its storage tier.
                   type: number

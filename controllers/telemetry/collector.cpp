@@ -8,22 +8,8 @@
 #include "telemetry/prometheus.h"
 
 namespace goodput::controllers {
-namespace {
 
 using namespace std::chrono_literals;
-
-telemetry::MetricNames customMetricsOf(const model::List<model::Policy>& policies) {
-  telemetry::MetricNames names;
-  for (const auto& policy : policies) {
-    for (const model::CustomRule& rule : policy->customRules) {
-      const auto* metric = std::get_if<model::CustomRule::Metric>(&rule.signal);
-      if (metric) names.insert(metric->name);
-    }
-  }
-  return names;
-}
-
-}  // namespace
 
 Collector::Collector(const Caches& caches, CollectorOptions options)
     : caches_(caches),
@@ -59,7 +45,7 @@ Collector::Tally Collector::tally() const {
 void Collector::retarget() {
   store_.expire(now());
   const auto fleet = caches_.fleet();
-  customMetrics_.publish(customMetricsOf(fleet->cluster.policies));
+  customMetrics_.publish(telemetry::customMetricsOf(fleet->cluster.policies));
   progress_.follow(*fleet);
 
   std::vector<telemetry::Poller::Target> targets;
@@ -101,9 +87,9 @@ void Collector::askPrometheus() {
   // one from arriving between two queries.
   const model::Time at = kube::wallClock() - std::min<model::Duration>(options_.interval / 2, 3s);
   try {
-    auto scrapes =
-        telemetry::readPrometheus(*prometheus_, fleet->cluster,
-                                  customMetricsOf(fleet->cluster.policies), at, stop_.get_token());
+    auto scrapes = telemetry::readPrometheus(*prometheus_, fleet->cluster,
+                                             telemetry::customMetricsOf(fleet->cluster.policies),
+                                             at, stop_.get_token());
     for (auto& [origin, page, takenAt] : scrapes)
       store_.put(origin, std::move(page), takenAt, now());
     prometheusAnswers_ = true;

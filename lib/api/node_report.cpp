@@ -75,6 +75,10 @@ Json encodeNodeReport(const model::Member& member, const model::Diagnosis& diagn
   }
   if (record) status["taint"] = encodeRecord(*record);
   if (diagnosis.readMBps) status["readMBps"] = rounded(*diagnosis.readMBps, 0);
+  if (diagnosis.localReadMBps) status["localReadMBps"] = rounded(*diagnosis.localReadMBps, 0);
+  if (diagnosis.readLatencySeconds) {
+    status["readLatencySeconds"] = rounded(*diagnosis.readLatencySeconds, 6);
+  }
   if (account) status["economics"] = encodeEconomics(account->economics);
   if (account && account->causedHourlyCost > 0) {
     status["causedHourlyCost"] = rounded(account->causedHourlyCost, 2);

@@ -1,14 +1,11 @@
 #include "telemetry/directory.h"
 
 namespace goodput::telemetry {
-namespace {
 
 std::string_view hostOf(std::string_view instance) {
   if (instance.starts_with('[')) return instance.substr(1, instance.find(']') - 1);
   return instance.substr(0, instance.find(':'));
 }
-
-}  // namespace
 
 Directory::Directory(const model::Cluster& cluster, std::string nodeLabel)
     : nodeLabel_(std::move(nodeLabel)) {

@@ -9,6 +9,9 @@
 
 namespace goodput::telemetry {
 
+/// Of an `instance` label, without its port.
+std::string_view hostOf(std::string_view instance);
+
 /// Finds the node that a series in Prometheus came from, by the labels that the usual charts give.
 /// It never invents one: a `Hostname` label may well hold an exporter's pod name.
 class Directory {

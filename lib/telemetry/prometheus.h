@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <stop_token>
 #include <vector>
 
@@ -8,6 +9,9 @@
 #include "telemetry/store.h"
 
 namespace goodput::telemetry {
+
+/// The metrics that these policies' own rules ask for.
+MetricNames customMetricsOf(const model::List<model::Policy>& policies);
 
 /// One target's latest scrape, as Prometheus has it.
 struct StoredScrape {
@@ -22,5 +26,28 @@ struct StoredScrape {
 std::vector<StoredScrape> readPrometheus(PrometheusApi& api, const model::Cluster& cluster,
                                          const MetricNames& customMetrics, model::Time at,
                                          const std::stop_token& stop = {});
+
+/// Evenly spaced moments.
+struct Steps {
+  model::Time first;
+  model::Duration length{};
+  int count = 1;
+
+  model::Time operator[](int step) const { return first + step * length; }
+};
+
+/// Asks a query at every step. Throws PrometheusError.
+json::Document queryAt(PrometheusApi& api, const std::string& promql, const Steps& steps,
+                       const std::stop_token& stop = {});
+
+/// Visits each series of a reply once, without its values.
+void forEachSeries(const json::Document& reply, const std::function<void(const Series&)>& visit);
+
+/// readPrometheus for each of the steps, in no more queries than for one.
+std::vector<std::vector<StoredScrape>> readHistory(PrometheusApi& api,
+                                                   const model::Cluster& cluster,
+                                                   const MetricNames& customMetrics,
+                                                   const Steps& steps,
+                                                   const std::stop_token& stop = {});
 
 }  // namespace goodput::telemetry

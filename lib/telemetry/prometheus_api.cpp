@@ -53,8 +53,8 @@ json::Document PrometheusApi::call(std::string_view endpoint, const Parameters& 
   try {
     json::Document document(reply.body);
     if (reply.ok() && document["status"].text() == "success") return document;
-    throw PrometheusError(fmt::format("Prometheus answered {}: {}", reply.status,
-                                      document["error"].text("no reason given")));
+    throw QueryRefused(fmt::format("Prometheus answered {}: {}", reply.status,
+                                   document["error"].text("no reason given")));
   } catch (const json::ParseError&) {
     throw PrometheusError(
         fmt::format("Prometheus answered {}, but not as its query API does", reply.status));

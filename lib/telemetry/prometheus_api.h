@@ -30,6 +30,11 @@ struct PrometheusError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// It would not run the query, as when that would load too many samples. A smaller one may do.
+struct QueryRefused : PrometheusError {
+  using PrometheusError::PrometheusError;
+};
+
 /// Prometheus's query API, which Thanos, Mimir and VictoriaMetrics also serve.
 class PrometheusApi {
  public:

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "cli/command.h"
+
+namespace goodput::cli {
+
+Command statusCommand();
+Command nodesCommand();
+Command explainCommand();
+Command costCommand();
+Command doctorCommand();
+Command diagnoseCommand();
+Command replayCommand();
+Command reportCommand();
+Command snoozeCommand();
+Command cleanupCommand();
+
+/// In the order of --help.
+inline std::vector<Command> commands() {
+  return {
+      statusCommand(),   nodesCommand(),  explainCommand(), costCommand(),   doctorCommand(),
+      diagnoseCommand(), replayCommand(), reportCommand(),  snoozeCommand(), cleanupCommand(),
+  };
+}
+
+}  // namespace goodput::cli

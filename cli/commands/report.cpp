@@ -1,0 +1,111 @@
+#include <fmt/core.h>
+
+#include "api/node_report.h"
+#include "cli/commands/commands.h"
+#include "cli/live/actions.h"
+#include "cli/output/figures.h"
+#include "cli/replay/request.h"
+#include "cli/replay/summary.h"
+#include "cli/report/charts.h"
+#include "kube/time.h"
+#include "model/text.h"
+
+namespace goodput::cli {
+namespace {
+
+using html::Html;
+
+void reportReplay(const Replay& replay, const std::string& path) {
+  const model::Split& totals = replay.totals;
+  Html notes;
+  for (const std::string& note : replay.notes) notes += html::paragraph(note);
+  const Html figures =
+      html::figures({{money(replay.costOf(totals.total())), "Cost"},
+                     {percent(totals.productiveFraction()), "Productive"},
+                     {money(replay.costOf(totals.lost())), "Badput"},
+                     {money(replay.priced() ? totals.costPerProductiveGpuHour() : std::nullopt),
+                      "Per productive GPU-hour"},
+                     {std::to_string(replay.taints), "Taints"}});
+  html::writePage(
+      path, "Goodput replay", describeRange(replay),
+      figures +
+          html::section("Taints", describeOutcome(replay), html::table(incidentTable(replay))) +
+          html::charts(replay.timeline) +
+          html::section("Totals", "Where the GPU time went.", html::table(totalsTable(replay))) +
+          html::section("Notes", "What these figures assume.", notes));
+}
+
+Timeline timelineOf(const Objects& reports, const Bill& fleet, model::Time now) {
+  Timeline timeline(now, now, 1);
+  for (const auto& report : reports) {
+    const auto status = report["status"];
+    model::Diagnosis diagnosis = api::decodeDiagnosis(status);
+    diagnosis.readMBps = status["readMBps"].number();
+    diagnosis.localReadMBps = status["localReadMBps"].number();
+    diagnosis.readLatencySeconds = status["readLatencySeconds"].number();
+    const Bill bill(status["economics"]);
+    double held = bill.fraction.value_or(0);
+    for (const Bill::Loss& loss : bill.losses) held += loss.fraction;
+    timeline.cell(nameOf(report), 0)
+        .add(diagnosis, held > 0 ? model::Reading(bill.fraction.value_or(0) / held) : std::nullopt);
+  }
+  for (const Bill::Loss& loss : fleet.losses) {
+    timeline.columns[0].rates.addBadput({loss.cause},
+                                        {.gpus = loss.fraction * 100, .cost = loss.cost});
+  }
+  return timeline;
+}
+
+void reportPresent(const Globals& globals, const std::string& path) {
+  Session session(globals);
+  const model::Time now = kube::wallClock();
+  const Objects pools = session.list(api::pools);
+  const Objects reports = session.list(api::nodeReports);
+  if (reports.empty())
+    throw std::runtime_error("no node has a report yet; see `kubectl goodput doctor`");
+  session.warnIfStale();
+
+  const Bill bill = fleetBill(pools, reports);
+  Table actions{{numeric("AN HOUR"), "WHAT TO DO"}};
+  for (const Action& action : actionsFor(pools, reports, decisionsOf(session), now)) {
+    actions.rows.push_back({money(action.hourlyCost), action.problem + ' ' + action.nextStep});
+  }
+  const Html figures =
+      html::figures({{money(bill.ifPriced(bill.cost)), "Cost an hour"},
+                     {percent(bill.fraction), "Productive"},
+                     {money(bill.ifPriced(bill.badput)), "Badput an hour"},
+                     {money(bill.ifPriced(bill.idle)), "Idle an hour"},
+                     {money(bill.perProductiveGpuHour), "Per productive GPU-hour"}});
+  html::writePage(
+      path, "Goodput report",
+      fmt::format("{} at {} UTC. For their history, add --prometheus-url and --from-cluster.",
+                  model::counted(std::ssize(reports), "node"), minuteOf(now)),
+      figures +
+          html::section("Do first",
+                        actions.rows.empty() ? "Nothing needs attention." : "Dearest first.",
+                        html::table(actions)) +
+          html::charts(timelineOf(reports, bill, now)));
+}
+
+void run(const ReplayRequest& request, const Globals& globals) {
+  const std::string path = globals.output.empty() ? "report.html" : globals.output;
+  if (path == "json" || path == "yaml" || path == "wide") {
+    throw UsageError("--output: for a report this names a file, such as report.html");
+  }
+  const bool ofThePast = !request.prometheus.url.empty() || request.since || request.until ||
+                         request.step || !request.manifests.empty() || request.prices.node;
+  ofThePast ? reportReplay(replay(request, globals), path) : reportPresent(globals, path);
+}
+
+}  // namespace
+
+Command reportCommand() {
+  const auto request = std::make_shared<ReplayRequest>();
+  return {"report",
+          "One HTML page of the fleet: as it is or, with --prometheus-url, as it was",
+          request->flags(),
+          [request](const Globals& globals) { run(*request, globals); },
+          {}};
+}
+
+}  // namespace goodput::cli

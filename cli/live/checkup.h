@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/live/session.h"
+
+namespace goodput::cli {
+
+/// Something that is missing or wrong in how Goodput is set up.
+struct Gap {
+  /// A problem makes Goodput wrong or blind. The rest would only show it more.
+  bool problem = true;
+  /// operator, resources, permissions, prices, signals, exporters or autoscalers.
+  std::string area;
+  std::string what;
+  std::vector<std::string> nodes;
+  /// The exact setting that closes it.
+  std::string fix;
+};
+
+/// Problems first.
+std::vector<Gap> checkUp(Session& session);
+
+/// What the NodeReports show to be unmeasured on the fleet's nodes.
+std::vector<Gap> missingSignals(const model::Fleet& fleet, const Objects& nodeReports);
+
+}  // namespace goodput::cli

@@ -1,0 +1,185 @@
+#include "cli/live/explanation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "api/pod.h"
+#include "api/policy.h"
+#include "api/workload_report.h"
+#include "model/names.h"
+#include "model/text.h"
+
+namespace goodput::cli {
+namespace {
+
+using model::Workload;
+
+std::string canonical(std::string kind) {
+  static const model::ByName<std::string> shortNames{
+      {"no", "node"},           {"nodereport", "node"}, {"po", "pod"},
+      {"gpupool", "pool"},      {"sts", "statefulset"}, {"lws", "leaderworkerset"},
+      {"deploy", "deployment"}, {"ds", "daemonset"},    {"rs", "replicaset"}};
+  kind = kind.substr(0, kind.find('.'));
+  std::ranges::transform(kind, kind.begin(), [](unsigned char c) { return std::tolower(c); });
+  if (!shortNames.contains(kind) && kind.ends_with('s')) kind.pop_back();
+  return shortNames.contains(kind) ? shortNames.at(kind) : kind;
+}
+
+bool same(const Workload& a, const Workload& b) {
+  return a.kind == b.kind && a.ns == b.ns && a.name == b.name;
+}
+
+/// Keeps each node with a fault of its own, and one example of any other cause.
+Objects causesAmong(Objects reports) {
+  std::set<std::string> seen;
+  std::erase_if(reports, [&](const json::Document& report) {
+    const auto check = worstCheck(report["status"]);
+    return check["state"].text() != "Faulty" ||
+           (check["scope"].text() != "Node" && !seen.insert(check["name"].string()).second);
+  });
+  std::ranges::stable_sort(reports, std::greater(), [](const json::Document& report) {
+    return report["status"]["causedHourlyCost"].number();
+  });
+  return reports;
+}
+
+Explanation explainNode(Session& session, const std::string& name) {
+  const auto report = session.find(api::nodeReports, name);
+  if (!report) {
+    session.get(api::nodes, name);
+    throw std::runtime_error(fmt::format(
+        "{} has no report: it has no GPUs, pool or policy, or no operator is running", name));
+  }
+  Explanation explanation{.title = "Node " + name, .report = *report};
+  for (const auto& workload : session.tryList(api::workloadReports).value_or(Objects())) {
+    const auto nodes = workload["status"]["nodes"].strings();
+    if (lossTo(workload, name).fraction > 0 || std::ranges::count(nodes, name) > 0) {
+      explanation.affected.push_back(workload);
+    }
+  }
+  if (const auto policy = (*report)["status"]["policy"]) {
+    if (const auto found = session.find(api::policies, policy.text())) {
+      explanation.policy = api::decodePolicy(found->root());
+    }
+  }
+  return explanation;
+}
+
+Explanation explainPool(Session& session, const std::string& name) {
+  Explanation explanation{.title = "Pool " + name, .report = session.get(api::pools, name)};
+  Objects reports = session.list(api::nodeReports);
+  std::erase_if(reports, [&](const auto& each) { return each["status"]["pool"].text() != name; });
+  explanation.causes = causesAmong(std::move(reports));
+  for (const Decision& decision : decisionsOf(session)) {
+    const auto pools = decision.autoscaler["spec"]["pools"].strings();
+    if (std::ranges::count(pools, name) > 0) explanation.decisions.push_back(decision);
+  }
+  return explanation;
+}
+
+std::string standingOf(const model::Pod& pod) {
+  if (std::ranges::count(pod.gates, model::names::admissionGate) > 0) {
+    return "waiting at Goodput's gate";
+  }
+  if (!pod.gates.empty()) return "waiting at the gate " + pod.gates.front();
+  if (pod.node.empty()) return pod.unschedulable ? "unschedulable" : "waiting to be scheduled";
+  return pod.phase == model::Pod::Phase::Running ? "running" : "starting";
+}
+
+Explanation explainWorkload(Session& session, const Workload& workload) {
+  Explanation explanation{.title = describe(workload)};
+  const auto recency = [](const json::Document& report) {
+    return std::pair(!report["status"]["ended"], report["metadata"]["creationTimestamp"].text());
+  };
+  for (const auto& report : session.list(api::workloadReports, workload.ns)) {
+    if (!same(api::decodeReportedWorkload(report.root()), workload)) continue;
+    if (!explanation.report.root() || recency(report) > recency(explanation.report)) {
+      explanation.report = report;
+    }
+  }
+  // A tenant may not be allowed to read NodeReports, and still learns the rest.
+  Objects nodes = session.tryList(api::nodeReports).value_or(Objects());
+  const auto own = explanation.report["status"]["nodes"].strings();
+  std::erase_if(nodes, [&](const json::Document& report) {
+    return std::ranges::count(own, nameOf(report)) == 0 &&
+           lossTo(explanation.report, nameOf(report)).fraction == 0;
+  });
+  explanation.causes = causesAmong(std::move(nodes));
+  for (const Decision& decision : decisionsOf(session)) {
+    if (same(decision.workload(), workload)) explanation.decisions.push_back(decision);
+  }
+  return explanation;
+}
+
+Explanation explainPod(Session& session, const std::string& name) {
+  const model::Pod pod = api::decodePod(session.get(api::pods, name, session.ns()).root());
+  Explanation explanation = explainWorkload(session, pod.workload);
+  explanation.pods =
+      fmt::format("{} is {}{}{}.", name,
+                  pod.phase == model::Pod::Phase::Finished ? "finished" : standingOf(pod),
+                  pod.node.empty() ? "" : " on ", pod.node);
+  if (pod.requests.gpus() == 0) explanation.pods += " It asks for no GPU.";
+  for (const std::string& problem : pod.hints().problems) explanation.pods += ' ' + problem;
+  return explanation;
+}
+
+Explanation explainNamed(Session& session, const std::string& kind, const std::string& name,
+                         const std::string& ns) {
+  const auto pods = session.pods(ns);
+  std::set<Workload> known;
+  const auto consider = [&](const Workload& workload) {
+    if (workload.name == name) known.insert({workload.kind, workload.ns, workload.name});
+  };
+  for (const auto& pod : pods) consider(pod->workload);
+  for (const auto& report : session.list(api::workloadReports, ns)) {
+    consider(api::decodeReportedWorkload(report.root()));
+  }
+  // People call a PyTorchJob or a JobSet a job too.
+  const auto otherKind = [&](const Workload& each) { return canonical(each.kind) != kind; };
+  if (kind != "job" || !std::ranges::all_of(known, otherKind)) std::erase_if(known, otherKind);
+  if (known.empty()) {
+    throw std::runtime_error(fmt::format("no {} named \"{}\" has pods or a report in {}", kind,
+                                         name,
+                                         ns.empty() ? "any namespace" : "the namespace " + ns));
+  }
+  if (known.size() > 1) {
+    throw UsageError(fmt::format("that could be {} or {}; give its kind and -n",
+                                 describe(*known.begin()), describe(*known.rbegin())));
+  }
+
+  Explanation explanation = explainWorkload(session, *known.begin());
+  model::ByName<int> standings;
+  for (const auto& pod : pods) {
+    if (same(pod->workload, *known.begin())) ++standings[standingOf(*pod)];
+  }
+  for (const auto& [standing, count] : standings) {
+    explanation.pods += fmt::format("{} {}. ", model::counted(count, "pod"), standing);
+  }
+  return explanation;
+}
+
+}  // namespace
+
+Explanation explain(Session& session, std::string kind, const std::string& name,
+                    bool anyNamespace) {
+  kind = canonical(kind);
+  if (kind == "node") return explainNode(session, name);
+  if (kind == "pool") return explainPool(session, name);
+  if (kind == "pod") return explainPod(session, name);
+  return explainNamed(session, kind, name, anyNamespace ? "" : session.ns());
+}
+
+Bill::Loss lossTo(const json::Document& workloadReport, std::string_view node) {
+  Bill::Loss sum;
+  for (const Bill::Loss& loss : Bill(workloadReport["status"]["economics"]).losses) {
+    if (loss.node != node) continue;
+    sum.cost += loss.cost;
+    sum.fraction += loss.fraction;
+  }
+  return sum;
+}
+
+}  // namespace goodput::cli

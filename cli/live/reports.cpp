@@ -1,0 +1,54 @@
+#include "cli/live/reports.h"
+
+#include <fmt/core.h>
+
+#include "cli/output/figures.h"
+
+namespace goodput::cli {
+
+json::View worstCheck(json::View status) {
+  for (const std::string_view state : {"Faulty", "Unknown"}) {
+    for (const auto check : status["checks"].items()) {
+      if (check["state"].text() == state) return check;
+    }
+  }
+  return {};
+}
+
+std::string describe(const model::Workload& workload) {
+  return fmt::format("{} {}/{}", workload.kind, workload.ns, workload.name);
+}
+
+model::Workload Decision::workload() const {
+  const auto workload = entry["workload"];
+  return {workload["kind"].string(), workload["namespace"].string(), workload["name"].string()};
+}
+
+std::vector<Decision> decisionsOf(Session& session) {
+  std::vector<Decision> decisions;
+  for (const auto& autoscaler : session.tryList(poolAutoscalers).value_or(Objects())) {
+    for (const auto entry : autoscaler["status"]["decisions"].items()) {
+      decisions.push_back({autoscaler, entry});
+    }
+  }
+  return decisions;
+}
+
+Bill fleetBill(const Objects& pools, const Objects& nodeReports) {
+  std::vector<Bill> bills;
+  for (const auto& pool : pools) {
+    bills.emplace_back(pool["status"]["economics"], pool["status"]["nodes"].integer());
+  }
+  for (const auto& report : nodeReports) {
+    if (!report["status"]["pool"]) bills.emplace_back(report["status"]["economics"]);
+  }
+  return Bill::sum(bills);
+}
+
+std::string describeAdvice(json::View advice) {
+  return fmt::format("On the tier {} a productive node-hour would cost {}, {}% less.",
+                     advice["storageTier"].text(), money(advice["costPerProductiveHour"].number()),
+                     advice["savingPercent"].integer());
+}
+
+}  // namespace goodput::cli

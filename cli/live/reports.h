@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/live/session.h"
+#include "cli/output/bill.h"
+
+/// Readings of what the operator has written.
+namespace goodput::cli {
+
+/// The first of a NodeReport's checks that is faulty, or else unknown; absent if there is none.
+json::View worstCheck(json::View status);
+
+/// "Job default/train".
+std::string describe(const model::Workload& workload);
+
+/// An entry of a PoolAutoscaler's `status.decisions`. It is valid while the autoscaler is.
+struct Decision {
+  json::Document autoscaler;
+  json::View entry;
+
+  model::Workload workload() const;
+  bool holds() const { return entry["action"].text() == "Hold"; }
+  bool enforced() const { return autoscaler["spec"]["mode"].text() == "Enforce"; }
+};
+
+std::vector<Decision> decisionsOf(Session& session);
+
+/// The pools' own figures, which are the freshest, and the reports of the nodes in no pool.
+Bill fleetBill(const Objects& pools, const Objects& nodeReports);
+
+/// Such as "Moving to the tier x would cost ...", for an entry of a pool's `advice`.
+std::string describeAdvice(json::View advice);
+
+}  // namespace goodput::cli

@@ -1,0 +1,109 @@
+#include "cli/live/session.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/fields.h"
+#include "api/node.h"
+#include "api/pod.h"
+#include "api/policy.h"
+#include "api/pool.h"
+#include "cli/output/screen.h"
+#include "kube/time.h"
+
+namespace goodput::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+template <typename T>
+model::List<T> decodeAll(const Objects& objects, T (*decode)(json::View)) {
+  model::List<T> list;
+  for (const auto& object : objects)
+    list.push_back(std::make_shared<const T>(decode(object.root())));
+  return list;
+}
+
+bool isHeld(const json::Document& lease) {
+  // The user's clock need not agree with the operator's.
+  constexpr auto skew = 2min;
+  const auto spec = lease["spec"];
+  const auto life = std::chrono::seconds(spec["leaseDurationSeconds"].integer()) + skew;
+  return !spec["holderIdentity"].text().empty() &&
+         api::decodeTime(spec["renewTime"]) > kube::wallClock() - life;
+}
+
+}  // namespace
+
+Session::Session(const Globals& globals)
+    : client_(kube::loadConfig({globals.kubeconfig, globals.context}), "kubectl-goodput"),
+      ns_(globals.ns.empty() ? client_.config().defaultNamespace : globals.ns) {}
+
+Objects Session::list(const kube::Resource& resource, std::string_view ns,
+                      const kube::Selectors& selectors) {
+  Objects objects;
+  try {
+    client_.list(
+        resource.path(ns), [&](json::View item) { objects.emplace_back(item.dump()); }, selectors);
+  } catch (const kube::ApiError& error) {
+    if (!error.isNotFound() || resource.group != api::policies.group) throw;
+    throw kube::ApiError("Goodput is not installed", error.code, error.reason,
+                         fmt::format("this cluster has no {}.{}", resource.plural, resource.group));
+  }
+  return objects;
+}
+
+std::optional<Objects> Session::tryList(const kube::Resource& resource, std::string_view ns,
+                                        const kube::Selectors& selectors) {
+  try {
+    return list(resource, ns, selectors);
+  } catch (const kube::ApiError& error) {
+    if (!error.isNotFound() && !error.isForbidden()) throw;
+    return std::nullopt;
+  }
+}
+
+std::optional<json::Document> Session::find(const kube::Resource& resource, std::string_view name,
+                                            std::string_view ns) {
+  return client_.find(resource.path(ns, name));
+}
+
+json::Document Session::get(const api::Kind& kind, std::string_view name, std::string_view ns) {
+  if (auto object = find(kind, name, ns)) return *object;
+  throw std::runtime_error(fmt::format("there is no {} named \"{}\"{}{}", kind.name, name,
+                                       ns.empty() ? "" : " in the namespace ", ns));
+}
+
+model::Cluster Session::cluster() {
+  model::Cluster cluster{.policies = decodeAll(list(api::policies), api::decodePolicy),
+                         .pools = decodeAll(list(api::pools), api::decodePool),
+                         .tiers = decodeAll(list(api::tiers), api::decodeTier)};
+  client_.list(api::nodes.path(), [&](json::View node) {
+    cluster.nodes.push_back(std::make_shared<const model::Node>(api::decodeNode(node)));
+  });
+  return cluster;
+}
+
+model::List<model::Pod> Session::pods(std::string_view ns, const std::string& fields) {
+  model::List<model::Pod> pods;
+  const auto keep = [&](json::View object) {
+    auto pod = std::make_shared<const model::Pod>(api::decodePod(object));
+    if (pod->phase != model::Pod::Phase::Finished) pods.push_back(std::move(pod));
+  };
+  client_.list(api::pods.path(ns), keep, {.fields = fields});
+  return pods;
+}
+
+std::optional<bool> Session::operatorRuns() {
+  const auto leases = tryList({"coordination.k8s.io", "v1", "leases"}, {},
+                              {.fields = "metadata.name=goodput-operator"});
+  return leases ? std::optional(std::ranges::any_of(*leases, isHeld)) : std::nullopt;
+}
+
+void Session::warnIfStale() {
+  if (operatorRuns().value_or(true)) return;
+  warn("no operator is running, so these figures may be old; see `kubectl goodput doctor`");
+}
+
+}  // namespace goodput::cli

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/kinds.h"
+#include "cli/command.h"
+#include "kube/client.h"
+#include "model/fleet.h"
+
+namespace goodput::cli {
+
+using Objects = std::vector<json::Document>;
+
+inline const api::Kind poolAutoscalers = api::ownKind("PoolAutoscaler", "poolautoscalers");
+
+inline std::string nameOf(const json::Document& object) {
+  return object["metadata"]["name"].string();
+}
+
+/// The cluster that the user's kubeconfig points at.
+class Session {
+ public:
+  explicit Session(const Globals& globals);
+
+  kube::Client& client() { return client_; }
+  /// From -n, else the context.
+  const std::string& ns() const { return ns_; }
+
+  /// Throws, saying so, where Goodput is not installed.
+  Objects list(const kube::Resource& resource, std::string_view ns = {},
+               const kube::Selectors& selectors = {});
+  /// Empty where the kind is not served, or the user may not list it.
+  std::optional<Objects> tryList(const kube::Resource& resource, std::string_view ns = {},
+                                 const kube::Selectors& selectors = {});
+  std::optional<json::Document> find(const kube::Resource& resource, std::string_view name,
+                                     std::string_view ns = {});
+  /// Throws, saying so, if there is none.
+  json::Document get(const api::Kind& kind, std::string_view name, std::string_view ns = {});
+
+  /// All but the pods.
+  model::Cluster cluster();
+  /// Those not finished. `fields` is a field selector.
+  model::List<model::Pod> pods(std::string_view ns = {}, const std::string& fields = {});
+
+  /// Whether an operator holds its Lease. Absent where the user may not look.
+  std::optional<bool> operatorRuns();
+  void warnIfStale();
+
+ private:
+  kube::Client client_;
+  std::string ns_;
+};
+
+}  // namespace goodput::cli

@@ -1,0 +1,88 @@
+#include "cli/output/screen.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <sstream>
+
+namespace goodput::cli {
+namespace {
+
+bool printedAnything = false;
+
+bool startsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const auto byte = static_cast<unsigned char>(text[i]);
+    // U+0080 to U+009F are controls too.
+    const bool high = byte == 0xC2 && i + 1 < text.size() && (text[i + 1] & 0xE0) == 0x80;
+    safe += byte < ' ' || byte == 0x7F || high ? ' ' : text[i];
+    i += high ? 1 : 0;
+  }
+  return safe;
+}
+
+std::string painted(std::string_view text, Tone tone) {
+  static const bool colour = isatty(STDOUT_FILENO) != 0 && !std::getenv("NO_COLOR");
+  constexpr std::array codes{0, 1, 2, 32, 33, 31};
+  if (!colour || tone == Tone::Plain || text.empty()) return printable(text);
+  return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<int>(tone)), printable(text));
+}
+
+std::size_t columnsOf(std::string_view text) {
+  return std::ranges::count_if(text, startsCharacter);
+}
+
+std::string clipped(std::string_view text, std::size_t columns) {
+  if (columnsOf(text) <= columns) return std::string(text);
+  std::size_t end = 0;
+  for (std::size_t seen = 0; !startsCharacter(text[end]) || ++seen < columns;) ++end;
+  return std::string(text.substr(0, end)) + "…";
+}
+
+void print(std::string_view raw) {
+  printedAnything = true;
+  std::fwrite(raw.data(), 1, raw.size(), stdout);
+}
+
+void printHeading(std::string_view text) {
+  if (printedAnything) print("\n");
+  print(painted(text, Tone::Strong) + '\n');
+}
+
+void printWrapped(std::string_view label, std::string_view text, Tone labelTone) {
+  const std::size_t indent = columnsOf(label);
+  std::string lines = painted(label, labelTone);
+  std::size_t column = indent;
+  std::istringstream words(printable(text));
+  for (std::string word; words >> word; column += columnsOf(word)) {
+    if (column > indent && column + 1 + columnsOf(word) > screenColumns) {
+      lines += '\n' + std::string(indent, ' ');
+      column = indent;
+    } else if (column > indent) {
+      lines += ' ';
+      ++column;
+    }
+    lines += word;
+  }
+  print(lines + '\n');
+}
+
+void printField(std::string_view label, std::string_view value) {
+  if (!value.empty()) printWrapped(fmt::format("  {:<11} ", label), value);
+}
+
+void warn(std::string_view message) {
+  std::fflush(stdout);
+  fmt::print(stderr, "kubectl-goodput: {}\n", printable(message));
+}
+
+}  // namespace goodput::cli

@@ -1,0 +1,214 @@
+#include <fmt/core.h>
+
+#include "fleet/fixture.h"
+#include "plugin.h"
+
+namespace goodput::cli {
+namespace {
+
+using namespace ::testing;
+
+constexpr auto kResources = R"(
+apiVersion: goodput.dev/v1alpha1
+kind: GPUPool
+metadata: {name: h100}
+spec: {nodeSelector: {matchLabels: {pool: h100}}, price: {nodeHourly: 32}}
+---
+apiVersion: goodput.dev/v1alpha1
+kind: NodeHealthPolicy
+metadata: {name: gpu}
+spec: {nodeSelector: {matchLabels: {pool: h100}}, mode: Enforce}
+)";
+
+class OnACluster : public fleet::ClusterTest {
+ protected:
+  OnACluster() : ClusterTest(test::ControlPlaneOptions{}) {}
+
+  test::Result run(const test::Arguments& arguments) const {
+    return plugin(test::joined({"--kubeconfig", plane.kubeconfig()}, arguments));
+  }
+  std::string screen(const test::Arguments& arguments) const { return screenOf(run(arguments)); }
+  json::Document data(const test::Arguments& arguments) const {
+    return json::Document(run(test::joined(arguments, {"-o", "json"})).checked());
+  }
+  /// Applies a resource with its status, as the operator would have written it.
+  void applyWithStatus(const std::string& manifest) const {
+    apply(manifest);
+    plane.kubectl({"apply", "--server-side", "--subresource=status", "-f", "-"}, manifest)
+        .checked();
+  }
+};
+
+TEST_F(OnACluster, ChargesOneDegradedNodeAWholeGangsLossAndSaysSo) {
+  install();
+  apply(kResources);
+  fleet.setWorkload("train", {.gang = true});
+  const auto nodes = fleet.addNodes("gpu", 8);
+  fleet.change("gpu-3", [](fleet::Hardware& hardware) {
+    hardware.arrays = {fleet::RaidArray::rebuilding(0.12)};
+    hardware.speedLimit = 0.4;
+  });
+  for (const std::string& name : nodes) {
+    fleet.change(name, [](fleet::Hardware& hardware) { hardware.energyCounter = false; });
+    createPod({.name = "train-" + name,
+               .node = name,
+               .labels = {{"jobset.sigs.k8s.io/jobset-name", "train"}}});
+  }
+  auto& replica = startOperator();
+
+  // 60% of eight nodes at 32.
+  ASSERT_EVENTUALLY(squeezed(run({"explain", "node/gpu-3"}).out),
+                    says("JobSet default/train loses 153.60 an hour (60% of its GPU time) to this "
+                         "node, counting its wait on 7 other nodes",
+                         "Its faults cost 153.60 an hour", "Taint: Tainted"));
+  EXPECT_THAT(screen({"explain", "node", "gpu-3"}),
+              says("md0: 3 of 4 members", "NoSchedule at once", "kubectl goodput snooze gpu-3"));
+  EXPECT_THAT(screen({"explain", "node/gpu-0"}), says("is Healthy", "loses nothing to a fault"));
+  EXPECT_THAT(screen({"explain", "job/train"}),
+              says("8 pods running", "RaidDegraded on gpu-3", "Costs it 153.60 an hour"));
+  EXPECT_THAT(screen({"explain", "po/train-gpu-0"}),
+              says("running on gpu-0", "RaidDegraded on gpu-3"));
+  EXPECT_EQ(data({"explain", "node/gpu-3"})["affected"].items().at(0)["hourlyCost"].number(),
+            153.6);
+
+  ASSERT_EVENTUALLY(screen({"status"}),
+                    says("8 nodes: 7 healthy, 1 faulty, 1 tainted", "256.00 an hour. 40%",
+                         "h100 8 256.00 40% 10.00 153.60 RaidDegraded",
+                         "1. 153.60 an hour: gpu-3 has RaidDegraded"));
+  EXPECT_EQ(data({"status"})["economics"]["badputHourlyCost"].number(), 153.6);
+  EXPECT_THAT(screen({"explain", "pool/h100"}), says("RaidDegraded on gpu-3", "256.00 an hour"));
+  EXPECT_THAT(screen({"nodes"}),
+              says("FINDING gpu-3 h100 Faulty Tainted 40% 19.20 153.60 RaidDegraded"));
+  EXPECT_THAT(data({"nodes", "--faulty"})["items"].items(), SizeIs(1));
+  EXPECT_THAT(screen({"cost"}), says("h100 256.00 40% 10.00 153.60"));
+  EXPECT_THAT(screen({"cost", "--by", "cause"}), says("RaidDegraded 153.60 60%"));
+
+  const test::TempDir files;
+  run({"report", "-o", files / "now.html"}).checked();
+  EXPECT_THAT(inBrowser(files / "now.html"),
+              says("<dd>153.60</dd>", "gpu-3 has RaidDegraded", "<rect class=\"fault\"",
+                   "aria-label=\"Productivity against Mean read latency (ms)\""));
+
+  expectRefusal(run({"snooze", "gpu-3", "gpu-33"}), 1, "no Node named \"gpu-33\"");
+  EXPECT_FALSE(node("gpu-3")["metadata"]["annotations"]["goodput.dev/snooze-until"]);
+  EXPECT_THAT(screen({"snooze", "node/gpu-3", "--for", "2h"}), says("node/gpu-3 snoozed until"));
+  ASSERT_EVENTUALLY(taints(), IsEmpty());
+  run({"snooze", "gpu-3", "--cancel"}).checked();
+  ASSERT_EVENTUALLY(taints(), SizeIs(1));
+
+  replica.stop();
+  EXPECT_THAT(run({"status"}).err, says("no operator is running"));
+  EXPECT_THAT(screen({"cleanup", "--dry-run"}), says("would clean node/gpu-3: taint"));
+  EXPECT_THAT(taints(), SizeIs(1));
+  EXPECT_THAT(screen({"cleanup"}), says("cleaned node/gpu-3: taint"));
+  EXPECT_THAT(taints(), IsEmpty());
+  EXPECT_THAT(screen({"cleanup"}), says("Nothing of Goodput's is left"));
+}
+
+TEST_F(OnACluster, TheDoctorNamesEachGapAndItsSetting) {
+  for (const char* command : {"status", "nodes", "cost", "doctor", "report"}) {
+    expectRefusal(run({command}), 1, "Goodput is not installed");
+  }
+  install("{}");
+  EXPECT_THAT(screen({"doctor"}), says("No operator is running", "No node has GPUs"));
+  EXPECT_THAT(screen({"status"}), says("No node has a report yet"));
+
+  apply(kResources);
+  fleet.addNode("gpu-0");
+  fleet.addNode("stray", {.labels = {{"pool", "other"}}});
+  fleet.vacateNodeExporter("stray");
+  createPod({.name = "own-dcgm-exporter", .gpus = 0, .node = "gpu-0"});
+  startOperator();
+  ASSERT_EVENTUALLY(
+      squeezed(run({"doctor"}).out),
+      AllOf(
+          says("NodeHealthPolicy gpu: PermissionMissing", "permissions.taint",
+               "so they have no price. Nodes stray", "RaidDegraded has no signal. Nodes stray Fix",
+               "NvmeFailing has no signal. Nodes gpu-0, stray Fix Set the chart's agent.smart=true",
+               "Pod default/own-dcgm-exporter does not tolerate"),
+          Not(says("No operator is running"))));
+  EXPECT_EQ(data({"doctor"})["findings"].items().at(0)["severity"].text(), "Problem");
+
+  expectRefusal(run({"explain", "node/nowhere"}), 1, "no Node named \"nowhere\"");
+  expectRefusal(run({"explain", "node/system"}), 1, "has no report");
+  expectRefusal(run({"explain", "pool/a100"}), 1, "no GPUPool named");
+  expectRefusal(run({"explain", "job/x", "-n", "ml"}), 1, "in the namespace ml");
+  expectRefusal(run({"nodes", "--pool", "a100"}), 1, "no GPUPool named");
+  const auto unprivileged = plugin(
+      {"cleanup", "--kubeconfig", plane.kubeconfigFor(kNamespace, "goodput"), "--context", "none"});
+  expectRefusal(unprivileged, 1, "none");
+}
+
+TEST_F(OnACluster, AddsUpWorkloadsByNamespaceAndKeepsNamesAsTextInCsv) {
+  install();
+  const auto report = [&](const char* ns, const char* id, const char* name, double fraction) {
+    applyWithStatus(fmt::format(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: WorkloadReport
+metadata: {{name: {1}, namespace: {0}}}
+status:
+  workload: {{kind: "{2}", name: {1}}}
+  pods: 1
+  economics: {{hourlyCost: 32, productiveFraction: {3}, productiveHourlyCost: {4},
+              badputHourlyCost: {5}, costPerProductiveGPUHour: {6}}}
+  totals: {{since: "2026-01-01T00:00:00Z", productiveCost: 60, badput: [{{cause: SlowDisk, cost: 40}}]}}
+)",
+                                ns, id, name, fraction, 32 * fraction, 32 * (1 - fraction),
+                                4 / fraction));
+  };
+  report("default", "a", "Job", 1);
+  report("default", "b", "=1+1,x", 0.25);
+  report("kube-system", "c", "Job", 0.5);
+
+  EXPECT_THAT(screen({"cost", "--by", "namespace"}),
+              says("default 64.00 62% 6.40 24.00 200.00 80.00 kube-system 32.00 50% 8.00"));
+  EXPECT_THAT(data({"cost", "--by=workload"})["items"].items(), SizeIs(2));
+  EXPECT_THAT(data({"cost", "--by=workload", "-A"})["items"].items(), SizeIs(3));
+  EXPECT_THAT(run({"cost", "--by", "workload", "-o", "csv"}).checked(),
+              AllOf(StartsWith("namespace,workload,hourlyCost,productiveFraction,"),
+                    says("\ndefault,\"'=1+1,x/b\",32.00,0.250,16.00,24.00,")));
+  EXPECT_THAT(screen({"cost", "--by", "cause", "-n", "kube-system"}),
+              says("SlowDisk 0.00 0% 40.00"));
+}
+
+TEST_F(OnACluster, ExplainsAHoldAndWarnsOfARivalAutoscaler) {
+  install();
+  apply(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: GPUPool
+metadata: {name: h100}
+spec:
+  nodeSelector: {matchLabels: {pool: h100}}
+  scaling: {maxNodes: 4, clusterAPI: {kind: MachineDeployment, namespace: default, name: h100}}
+)");
+  applyWithStatus(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: PoolAutoscaler
+metadata: {name: training}
+spec: {pools: [h100], mode: Enforce, maxCostPerProductiveGPUHour: 6}
+status:
+  decisions:
+    - workload: {kind: JobSet, namespace: default, name: train}
+      action: Hold
+      reason: AboveCeiling
+      since: "2024-01-01T10:00:00Z"
+      message: 2 more nodes would cost 10.03
+      options: [{pool: h100, nodes: 2, marginalCostPerProductiveGPUHour: 10.03}]
+)");
+  createPod({.name = "train-0",
+             .labels = {{"jobset.sigs.k8s.io/jobset-name", "train"}},
+             .specPatch = R"({"schedulingGates": [{"name": "goodput.dev/admission"}]})"});
+  for (const char* subject : {"job/train", "jobsets.jobset.x-k8s.io/train", "pod/train-0"}) {
+    EXPECT_THAT(screen({"explain", subject}),
+                says("waiting at Goodput's gate", "Hold: AboveCeiling", "2 nodes in h100, at 10.03",
+                     "ceiling of 6.00", "after maxHold"));
+  }
+  EXPECT_THAT(data({"status"})["actions"].dump(), says("JobSet default/train has been held"));
+
+  kubectl({"create", "deployment", "rival", "--image=example.com/cluster-autoscaler:v1"});
+  EXPECT_THAT(screen({"doctor"}),
+              says("default/rival is another autoscaler", "spec.scaling.clusterAutoscaler"));
+}
+
+}  // namespace
+}  // namespace goodput::cli
