@@ -53,6 +53,28 @@ TEST_F(Chart, GrantsEachRightOnlyWhenAskedTo) {
   ASSERT_EVENTUALLY(rights(), ElementsAre("evict", "patch nodes", "scale"));
 }
 
+TEST_F(Chart, PassesRestrictedPodSecurityAndTakesEveryExample) {
+  fleet.addNode("gpu-0");
+  clusterApi().addGroup("h100", 0);
+  start();
+  const auto manifests =
+      render({"-n", kNamespace, "-s", "templates/operator.yaml", "-s", "templates/cleanup.yaml",
+              "--set=telemetry.prometheus.url=https://prometheus,telemetry.prometheus.caSecret=ca",
+              "--set=telemetry.prometheus.tokenSecret=token"});
+  const auto verdict =
+      plane.kubectl({"apply", "--server-side", "--force-conflicts", "--dry-run=server", "-f", "-"},
+                    manifests.checked());
+  EXPECT_EQ(verdict.err, "");
+
+  kubectl({"apply", "-f", test::sourcePath("examples")});
+
+  for (const auto& [plural, name] : Labels{{"gpupools", "h100"},
+                                           {"nodehealthpolicies", "gpu-nodes"},
+                                           {"storagetiers", "object-store"}}) {
+    ASSERT_EVENTUALLY(condition(resource(plural, name), "Ready"), StartsWith("True")) << plural;
+  }
+}
+
 class RunningChart : public HealthTest {
  protected:
   RunningChart() : HealthTest({.scheduler = true, .controllerManager = true}) {}
