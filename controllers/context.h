@@ -6,6 +6,7 @@
 #include "controllers/permissions.h"
 #include "kube/client.h"
 #include "kube/events.h"
+#include "providers/provider.h"
 
 namespace goodput::controllers {
 
@@ -18,6 +19,7 @@ struct Context {
   /// The time between samples.
   model::Duration interval;
   std::string taintKey;
+  providers::Settings providers;
 };
 
 }  // namespace goodput::controllers

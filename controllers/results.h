@@ -25,10 +25,17 @@ struct Assessment {
   model::Accounts accounts;
 };
 
+/// What a WorkloadAutoscaler wants of its target.
+struct ReplicaCount {
+  model::Meta autoscaler;
+  int desired = 0;
+};
+
 /// What controllers hand downstream. A replica that does not lead has none.
 struct Results {
   Latest<Health> health;
   Latest<Assessment> assessment;
+  Latest<std::vector<ReplicaCount>> replicas;
 };
 
 }  // namespace goodput::controllers

@@ -173,7 +173,9 @@ spec:
                     - rule: >-
                         self.committedNodes <= self.maxNodes
                       message: committedNodes must not exceed maxNodes
-                    - rule: has(self.clusterAPI)
+                    - rule: >-
+                        (has(self.clusterAPI) ? 1 : 0) + (has(self.externalGRPC) ? 1 : 0) +
+                        (has(self.clusterAutoscaler) ? 1 : 0) + (has(self.karpenter) ? 1 : 0) == 1
                       message: must name exactly one provider
                   properties:
                     minNodes:
@@ -232,6 +234,57 @@ spec:
                           description: Its name.
                           type: string
                           minLength: 1
+                    externalGRPC:
+                      description: >-
+                        A node group of a server of Cluster Autoscaler's externalgrpc protocol.
+                      type: object
+                      required: [address, nodeGroup]
+                      properties:
+                        address:
+                          description: The server's HOST:PORT.
+                          type: string
+                          pattern: '^([-.A-Za-z0-9]+|\[[0-9A-Fa-f:.]+\]):[0-9]{1,5}$'
+                          maxLength: 260
+                        nodeGroup:
+                          description: The group's id.
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                        settleTime:
+                          description: >-
+                            How long a resize that got no answer may still take effect. The group is
+                            left alone for that long.
+                          type: string
+                          maxLength: 32
+                          x-kubernetes-validations:
+                            - rule: >-
+                                self.matches('^(0|([0-9]*[.]?[0-9]+(ns|us|ms|s|m|h))+)$')
+                              message: must be a duration such as 90s or 1h30m
+                          default: 2m
+                    clusterAutoscaler:
+                      description: >-
+                        A group that Cluster Autoscaler resizes. It is steered through the gRPC
+                        expander.
+                      type: object
+                      required: [nodeGroup]
+                      properties:
+                        nodeGroup:
+                          description: Cluster Autoscaler's id for it.
+                          type: string
+                          minLength: 1
+                          maxLength: 1024
+                    karpenter:
+                      description: >-
+                        A NodePool that Karpenter resizes. It is steered through its limits and
+                        weight.
+                      type: object
+                      required: [nodePool]
+                      properties:
+                        nodePool:
+                          description: Its name.
+                          type: string
+                          pattern: '^[a-z0-9][-.a-z0-9]*$'
+                          maxLength: 253
                     template:
                       description: A new node's shape, for scaling from zero.
                       type: object

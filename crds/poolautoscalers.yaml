@@ -230,6 +230,37 @@ spec:
                 heldPods:
                   description: Pods that wait because of a Hold.
                   type: integer
+                steering:
+                  description: >-
+                    What it asks of Karpenter and Cluster Autoscaler. A pool that is left
+                    alone has no entry.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      pool:
+                        description: The GPUPool.
+                        type: string
+                      nodePool:
+                        description: Karpenter's name for it.
+                        type: string
+                      nodeGroup:
+                        description: Cluster Autoscaler's id for it.
+                        type: string
+                      wantedNodes:
+                        description: New nodes that are worth buying.
+                        type: integer
+                      limits:
+                        description: >-
+                          While it could run held pods, the most GPUs that it should have, by
+                          resource.
+                        type: object
+                        additionalProperties:
+                          type: integer
+                      preference:
+                        description: How it did where a workload had a choice of pools.
+                        type: string
+                        enum: [None, Preferred, Avoided]
                 memory:
                   description: >-
                     Timers, orders and back-off that must outlive a restart. Its layout is the

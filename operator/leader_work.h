@@ -3,10 +3,12 @@
 #include "controllers/accounting/accounting_controller.h"
 #include "controllers/health/condition_controller.h"
 #include "controllers/health/taint_controller.h"
+#include "controllers/replicas/replica_controller.h"
 #include "controllers/reports/node_reports.h"
 #include "controllers/reports/statuses.h"
 #include "controllers/reports/workload_reports.h"
 #include "controllers/scaling/scaling_controller.h"
+#include "controllers/steering/karpenter_controller.h"
 
 namespace goodput::app {
 
@@ -19,7 +21,9 @@ class LeaderWork {
       : statuses_(context, results),
         workloadReports_(context, results.assessment),
         nodeReports_(context, results),
+        replicas_(context, collector, results),
         conditions_(context, results.health),
+        karpenter_(context),
         scaling_(context, results),
         accounting_(context, collector, results),
         taints_(context, collector, results.health) {}
@@ -28,7 +32,9 @@ class LeaderWork {
   controllers::Statuses statuses_;
   controllers::WorkloadReports workloadReports_;
   controllers::NodeReports nodeReports_;
+  controllers::ReplicaController replicas_;
   controllers::ConditionController conditions_;
+  controllers::KarpenterController karpenter_;
   controllers::ScalingController scaling_;
   controllers::AccountingController accounting_;
   controllers::TaintController taints_;

@@ -38,25 +38,36 @@ kube::ElectionOptions electionOf(const Options& options, const kube::Config& con
           .retryPeriod = options.leaseDuration * 2 / 15};
 }
 
-void lead(kube::Client& client, controllers::Caches& caches,
+/// Null where there is none.
+std::unique_ptr<kube::Client> managementClusterOf(const Options& options) {
+  if (options.managementKubeconfig.empty()) return nullptr;
+  return std::make_unique<kube::Client>(kube::loadConfig({options.managementKubeconfig}),
+                                        "goodput-operator/" GOODPUT_VERSION);
+}
+
+void lead(kube::Client& client, kube::Client* management, controllers::Caches& caches,
           const controllers::Collector& collector, controllers::Results& results,
           const Options& options, const std::stop_token& stop) {
   const model::Duration interval = options.telemetry.interval;
   kube::EventRecorder events(client, "goodput");
   controllers::Permissions permissions(client, interval * 4);
-  const controllers::Context context{client,      events,   caches,
-                                     permissions, interval, options.taintKey};
+  const providers::Settings providers{management, options.externalGrpcTls,
+                                      !options.expander.listen.empty()};
+  const controllers::Context context{client,   events,           caches,   permissions,
+                                     interval, options.taintKey, providers};
   const LeaderWork work(context, collector, results);
   while (pause(stop, 1h)) {
   }
   // Controllers that wait for a silent server must not hold up the hand-over.
   client.abort();
+  if (management) management->abort();
 }
 
 }  // namespace
 
 // Starts in a fixed order, and stops in the reverse: probes, caches, telemetry, the leader's work.
 bool runOperator(kube::Client& client, const Options& options, std::stop_source stop) {
+  const auto management = managementClusterOf(options);
   controllers::Results results;
   Endpoints endpoints(options.listen, results);
   std::optional<AdmissionWebhook> webhook;
@@ -65,6 +76,8 @@ bool runOperator(kube::Client& client, const Options& options, std::stop_source 
   if (!awaitCaches(caches, stop.get_token())) return true;
 
   const controllers::Collector collector(caches, options.telemetry);
+  std::optional<controllers::Expander> expander;
+  if (!options.expander.listen.empty()) expander.emplace(client, caches, options.expander);
   const auto readiness = endpoints.declareReady(collector);
   spdlog::info("ready nodes={} pods={}", caches.nodes.list()->size(), caches.pods.list()->size());
   if (options.telemetry.scrapes.empty() && !options.telemetry.prometheus) {
@@ -77,8 +90,9 @@ bool runOperator(kube::Client& client, const Options& options, std::stop_source 
     stop.request_stop();
   });
   client.guardWrites([&election] { return election.leading(); });
+  if (management) management->guardWrites([&election] { return election.leading(); });
   if (election.acquire(stop.get_token())) {
-    lead(client, caches, collector, results, options, stop.get_token());
+    lead(client, management.get(), caches, collector, results, options, stop.get_token());
   }
   return !lost;
 }

@@ -86,6 +86,32 @@ void addAdmission(CLI::App& app, AdmissionOptions& options) {
       app.add_option("--admission-key-file", options.files.key, "Its key, in PEM")->needs(listen));
 }
 
+void addProviders(CLI::App& app, Options& options) {
+  const auto file = [&](const char* flag, std::string& path, const char* help) {
+    return app.add_option(flag, path, help)->check(CLI::ExistingFile);
+  };
+  const auto together = [](CLI::Option* first, CLI::Option* second, CLI::Option* third) {
+    first->needs(second->needs(first), third->needs(first));
+  };
+  file("--cluster-api-kubeconfig", options.managementKubeconfig,
+       "Cluster API's management cluster, where that is another");
+
+  rpc::Tls& client = options.externalGrpcTls;
+  together(
+      file("--external-grpc-ca-file", client.caFile,
+           "The roots to trust in externalGRPC providers. Without it they get plaintext"),
+      file("--external-grpc-cert-file", client.certificateFile, "The certificate to show them"),
+      file("--external-grpc-key-file", client.keyFile, "Its key"));
+
+  auto& [listen, server] = options.expander;
+  together(app.add_option("--expander-listen", listen,
+                          "Where to serve Cluster Autoscaler's gRPC expander")
+               ->type_name("HOST:PORT")
+               ->check(hostAndPort()),
+           file("--expander-cert-file", server.certificateFile, "Its certificate, in PEM"),
+           file("--expander-key-file", server.keyFile, "Its key, in PEM"));
+}
+
 }  // namespace
 
 std::variant<Options, int> parseOptions(int argc, char** argv) {
@@ -113,6 +139,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
       ->capture_default_str()
       ->check(hostAndPort());
   addAdmission(app, options.admission);
+  addProviders(app, options);
   app.add_option("--taint-key", options.taintKey, "The key of the health taint")
       ->capture_default_str()
       ->check(matching("([a-z0-9][-.a-z0-9]{0,252}/)?[[:alnum:]]([-._[:alnum:]]{0,61}[[:alnum:]])?",
@@ -122,8 +149,9 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   app.add_option("--log-level", options.logLevel, "How much to log")
       ->capture_default_str()
       ->check(CLI::IsMember({"debug", "info", "warn", "error"}));
-  app.add_flag("--cleanup", options.cleanup,
-               "Remove Goodput's taints, conditions, annotations and gates, and exit");
+  app.add_flag(
+      "--cleanup", options.cleanup,
+      "Remove Goodput's taints, conditions, annotations and gates, restore NodePools, and exit");
 
   try {
     app.parse(argc, argv);

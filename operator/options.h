@@ -3,6 +3,7 @@
 #include <string>
 #include <variant>
 
+#include "controllers/steering/expander.h"
 #include "controllers/telemetry/collector.h"
 #include "kube/config.h"
 #include "operator/admission_webhook.h"
@@ -20,6 +21,10 @@ struct Options {
   controllers::CollectorOptions telemetry;
   /// Served only if it has an address.
   AdmissionOptions admission;
+  controllers::ExpanderOptions expander;
+  /// Empty where Cluster API's objects are in this cluster.
+  std::string managementKubeconfig;
+  rpc::Tls externalGrpcTls;
   bool cleanup = false;
 };
 

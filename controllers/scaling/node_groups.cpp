@@ -16,8 +16,17 @@ std::optional<model::scaling::NodeGroup> NodeGroups::read(const model::Pool& poo
                                                           providers::Provider::Read how) {
   if (!pool.scaling) return std::nullopt;
   Connection& connection = connections_[pool.meta.name];
-  if (const std::string id = pool.scaling->groupId(); connection.groupId != id) {
-    connection = {id, providers::connect(*pool.scaling, context_.client, onChange_)};
+  // Cluster Autoscaler's name for a Cluster API group is ours too.
+  const std::string id = pool.scaling->groupId() + (pool.scaling->steered() ? " steered" : "");
+  if (connection.groupId != id) {
+    const providers::Access access{context_.client, context_.providers, context_.interval,
+                                   [this] { return *context_.caches.nodes.list(); }};
+    connection = {id, providers::connect(*pool.scaling, access, onChange_), &context_.permissions};
+    if (pool.scaling->clusterApi && access.settings.managementCluster) {
+      if (!management_)
+        management_.emplace(*access.settings.managementCluster, 4 * access.interval);
+      connection.permissions = &*management_;
+    }
   }
   if (!connection.provider) return std::nullopt;
   connection.read = true;
@@ -38,7 +47,7 @@ bool NodeGroups::mayResize(const std::string& pool) const {
   const Connection* connection = model::lookUp(connections_, pool);
   const auto right = connection ? connection->provider->rightToResize() : std::nullopt;
   return !right ||
-         context_.permissions.allow("patch", right->resource, right->subresource, right->ns);
+         connection->permissions->allow("patch", right->resource, right->subresource, right->ns);
 }
 
 bool NodeGroups::resize(const model::scaling::Resize& resize) {

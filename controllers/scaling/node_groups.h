@@ -29,6 +29,8 @@ class NodeGroups {
   struct Connection {
     std::string groupId;
     std::unique_ptr<providers::Provider> provider;
+    /// In the cluster that the provider writes to.
+    Permissions* permissions = nullptr;
     bool read = false;
     int failures = 0;
     std::string lastFailure;
@@ -36,6 +38,7 @@ class NodeGroups {
 
   const Context& context_;
   std::function<void()> onChange_;
+  std::optional<Permissions> management_;
   model::ByName<Connection> connections_;
 };
 

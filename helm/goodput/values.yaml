@@ -10,7 +10,7 @@ image:
 permissions:
   # Taints and conditions on Nodes, for a NodeHealthPolicy in Enforce mode.
   taint: false
-  # Resizing node groups and lifting admission gates, for a PoolAutoscaler in Enforce mode.
+  # Resizing node groups and workloads, and lifting admission gates, in Enforce mode.
   scale: false
   # Evicting pods, to empty a node.
   evict: false
@@ -19,6 +19,21 @@ admission:
   # The webhook that gates GPU pods in namespaces labelled goodput.dev/admission=enabled.
   enabled: false
   port: 9443
+
+clusterAPI:
+  # For a separate management cluster: a Secret with a kubeconfig under the key `value`.
+  kubeconfigSecret: ""
+
+externalGRPC:
+  # A Secret with ca.crt, tls.crt and tls.key, for mutual TLS. Without it the link is plaintext.
+  tlsSecret: ""
+
+expander:
+  # Cluster Autoscaler's gRPC expander.
+  enabled: false
+  port: 9444
+  # Where Cluster Autoscaler runs. A ConfigMap there gets the certificate that it must trust.
+  autoscalerNamespace: kube-system
 
 telemetry:
   # Pods to scrape, unless prometheus.url is set. Add entries, or set one to null to drop it.

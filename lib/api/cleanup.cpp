@@ -8,6 +8,7 @@
 #include "api/kinds.h"
 #include "api/node.h"
 #include "api/pod.h"
+#include "api/scaling/steering.h"
 #include "model/text.h"
 
 namespace goodput::api {
@@ -45,6 +46,12 @@ Chores choresOnNode(json::View object) {
 Chores choresOnPod(json::View object) {
   if (std::ranges::count(decodePod(object).gates, names::admissionGate) == 0) return {};
   return {{"", kube::PatchType::Strategic, liftGatePatch(), "gate"}};
+}
+
+Chores choresOnNodePool(json::View object) {
+  const Json patch = nodePoolPatch(object, {});
+  if (patch.is_null()) return {};
+  return {{"", kube::PatchType::Merge, patch, "borrowed limits and weight"}};
 }
 
 class Cleaner {
@@ -100,6 +107,9 @@ Cleanup cleanUp(kube::Client& client, bool dryRun) {
   Cleaner cleaner(client, dryRun);
   cleaner.sweep(nodes, "node", choresOnNode);
   cleaner.sweep(pods, "pod", choresOnPod);
+  if (client.preferredVersion(nodePools.group)) {
+    cleaner.sweep(nodePools, "nodepool", choresOnNodePool);
+  }
   return cleaner.result();
 }
 

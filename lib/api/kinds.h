@@ -25,11 +25,15 @@ inline Kind ownKind(std::string name, std::string plural) {
 
 inline const Kind nodes{{"", "v1", "nodes"}, "Node"};
 inline const Kind pods{{"", "v1", "pods"}, "Pod"};
+inline const Kind hpas{{"autoscaling", "v2", "horizontalpodautoscalers"},
+                       "HorizontalPodAutoscaler"};
+inline const Kind nodePools{{"karpenter.sh", "v1", "nodepools"}, "NodePool"};
 inline const Kind policies = ownKind("NodeHealthPolicy", "nodehealthpolicies");
 inline const Kind pools = ownKind("GPUPool", "gpupools");
 inline const Kind tiers = ownKind("StorageTier", "storagetiers");
 inline const Kind autoscalers = ownKind("PoolAutoscaler", "poolautoscalers");
 inline const Kind nodeReports = ownKind("NodeReport", "nodereports");
+inline const Kind workloadAutoscalers = ownKind("WorkloadAutoscaler", "workloadautoscalers");
 inline const Kind workloadReports = ownKind("WorkloadReport", "workloadreports");
 
 }  // namespace goodput::api

@@ -21,5 +21,7 @@ inline constexpr std::string_view admissionGate = "goodput.dev/admission";
 /// Keeps new pods off a node that is about to be removed.
 inline constexpr std::string_view removalTaint =
     "status-taint.cluster-autoscaler.kubernetes.io/goodput-removing";
+/// On a Karpenter NodePool that is being steered: its owner's values, as JSON.
+inline constexpr std::string_view borrowed = "goodput.dev/borrowed";
 
 }  // namespace goodput::model::names

@@ -1,1 +1,2 @@
-goodput_library(providers PUBLIC goodput::model goodput::kube PRIVATE goodput::api fmt::fmt)
+goodput_library(providers PUBLIC goodput::model goodput::kube goodput::rpc
+  PRIVATE goodput::api fmt::fmt)

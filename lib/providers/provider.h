@@ -7,6 +7,7 @@
 
 #include "kube/client.h"
 #include "model/scaling/node_group.h"
+#include "rpc/rpc.h"
 
 namespace goodput::providers {
 
@@ -20,7 +21,7 @@ class Provider {
  public:
   enum class Read { Cached, Live };
 
-  /// A right to patch something in this cluster.
+  /// A right to patch something.
   struct Right {
     kube::Resource resource;
     std::string subresource;
@@ -29,7 +30,7 @@ class Provider {
 
   virtual ~Provider() = default;
 
-  /// Absent where the provider is not reached through this cluster's API server.
+  /// Absent where the provider is not reached through an API server.
   virtual std::optional<Right> rightToResize() const = 0;
 
   /// Never throws: a failure is the group's `problem`. A live read shows every resize made so far.
@@ -40,8 +41,25 @@ class Provider {
   virtual void resize(const model::scaling::Resize& resize) = 0;
 };
 
+/// What the operator's flags say about providers.
+struct Settings {
+  /// Null where Cluster API's objects are in this cluster.
+  kube::Client* managementCluster = nullptr;
+  rpc::Tls grpcTls;
+  bool expanderServed = false;
+};
+
+/// What providers are reached through.
+struct Access {
+  kube::Client& client;
+  Settings settings;
+  /// How often to ask one that cannot be watched.
+  model::Duration interval;
+  std::function<model::List<model::Node>()> nodes;
+};
+
 /// Null if the settings name no provider. `onChange` runs, on any thread, when a read would differ.
-std::unique_ptr<Provider> connect(const model::PoolScaling& scaling, kube::Client& client,
+std::unique_ptr<Provider> connect(const model::PoolScaling& scaling, const Access& access,
                                   std::function<void()> onChange);
 
 }  // namespace goodput::providers

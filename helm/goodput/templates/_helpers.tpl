@@ -52,3 +52,18 @@ imagePullSecrets:
 {{- end }}
 {{- end }}
 {{- end }}
+
+{{/*
+The data of the TLS Secret for a Service, given their one name and their namespace. An upgrade keeps
+the certificate: those who trust it would not see a new one in time.
+*/}}
+{{- define "goodput.certificate" -}}
+{{- $name := first . -}}
+{{- $tls := (lookup "v1" "Secret" (last .) $name).data -}}
+{{- if not $tls -}}
+{{- $ca := genCA (print $name "-ca") 3650 -}}
+{{- $certificate := genSignedCert $name nil (list (printf "%s.%s.svc" $name (last .))) 3650 $ca -}}
+{{- $tls = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $certificate.Cert) "tls.key" (b64enc $certificate.Key) -}}
+{{- end -}}
+{{- toYaml $tls -}}
+{{- end }}

@@ -1,13 +1,6 @@
 {{- if .Values.admission.enabled -}}
 {{- $name := printf "%s-admission" (include "goodput.name" .) -}}
-{{- $host := printf "%s.%s.svc" $name .Release.Namespace -}}
-{{- /* An upgrade keeps the certificate: running replicas would not see a new one for a minute. */ -}}
-{{- $tls := (lookup "v1" "Secret" .Release.Namespace $name).data -}}
-{{- if not $tls -}}
-{{- $ca := genCA $name 3650 -}}
-{{- $certificate := genSignedCert $name nil (list $host) 3650 $ca -}}
-{{- $tls = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $certificate.Cert) "tls.key" (b64enc $certificate.Key) -}}
-{{- end -}}
+{{- $tls := include "goodput.certificate" (list $name .Release.Namespace) | fromYaml -}}
 apiVersion: v1
 kind: Secret
 metadata:

@@ -27,6 +27,9 @@ rules:
   - apiGroups: [""]
     resources: [nodes/status]
     verbs: [patch]
+  - apiGroups: [karpenter.sh]
+    resources: [nodepools]
+    verbs: [get, list, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

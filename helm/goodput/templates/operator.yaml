@@ -1,4 +1,11 @@
 {{- $prometheus := .Values.telemetry.prometheus -}}
+{{- /* Secrets that are mounted whole, by their folder under /etc/goodput. */ -}}
+{{- $secrets := dict "cluster-api" .Values.clusterAPI.kubeconfigSecret "external-grpc" .Values.externalGRPC.tlsSecret -}}
+{{- range $server := list "admission" "expander" -}}
+{{- if (get $.Values $server).enabled -}}
+{{- $_ := set $secrets $server (printf "%s-%s" (include "goodput.name" $) $server) -}}
+{{- end -}}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -66,6 +73,19 @@ spec:
             - --admission-cert-file=/etc/goodput/admission/tls.crt
             - --admission-key-file=/etc/goodput/admission/tls.key
             {{- end }}
+            {{- if .Values.clusterAPI.kubeconfigSecret }}
+            - --cluster-api-kubeconfig=/etc/goodput/cluster-api/value
+            {{- end }}
+            {{- if .Values.externalGRPC.tlsSecret }}
+            - --external-grpc-ca-file=/etc/goodput/external-grpc/ca.crt
+            - --external-grpc-cert-file=/etc/goodput/external-grpc/tls.crt
+            - --external-grpc-key-file=/etc/goodput/external-grpc/tls.key
+            {{- end }}
+            {{- if .Values.expander.enabled }}
+            - --expander-listen=:{{ int .Values.expander.port }}
+            - --expander-cert-file=/etc/goodput/expander/tls.crt
+            - --expander-key-file=/etc/goodput/expander/tls.key
+            {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}
             {{- end }}
@@ -74,21 +94,28 @@ spec:
             {{- if .Values.admission.enabled }}
             - {name: admission, containerPort: {{ int .Values.admission.port }}}
             {{- end }}
+            {{- if .Values.expander.enabled }}
+            - {name: expander, containerPort: {{ int .Values.expander.port }}}
+            {{- end }}
           livenessProbe:
             httpGet: {path: /healthz, port: metrics}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
           resources: {{- toYaml .Values.resources | nindent 12 }}
           volumeMounts:
-            {{- if .Values.admission.enabled }}
-            - {name: admission, mountPath: /etc/goodput/admission, readOnly: true}
+            {{- range $folder, $secret := $secrets }}
+            {{- if $secret }}
+            - {name: {{ $folder }}, mountPath: /etc/goodput/{{ $folder }}, readOnly: true}
+            {{- end }}
             {{- end }}
             {{- if or $prometheus.tokenSecret $prometheus.caSecret }}
             - {name: prometheus, mountPath: /etc/goodput/prometheus, readOnly: true}
             {{- end }}
       volumes:
-        {{- if .Values.admission.enabled }}
-        - {name: admission, secret: {secretName: {{ include "goodput.name" . }}-admission}}
+        {{- range $folder, $secret := $secrets }}
+        {{- if $secret }}
+        - {name: {{ $folder }}, secret: {secretName: {{ quote $secret }}}}
+        {{- end }}
         {{- end }}
         {{- if or $prometheus.tokenSecret $prometheus.caSecret }}
         - name: prometheus

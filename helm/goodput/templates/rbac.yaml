@@ -45,21 +45,27 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments, machinepools, machines, machinesets]
     verbs: [get, list, watch]
-  - apiGroups: [cluster.x-k8s.io]
-    resources: [machinedeployments/scale, machinepools/scale, machinesets/scale]
+  - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [get, list, watch]}
+  # A WorkloadAutoscaler's target may be of any kind.
+  - apiGroups: ["*"]
+    resources: ["*/scale"]
     verbs: [get]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list, watch]
   {{- if .Values.permissions.taint }}
   - apiGroups: [""]
     resources: [nodes, nodes/status]
     verbs: [patch]
   {{- end }}
   {{- if .Values.permissions.scale }}
-  - apiGroups: [cluster.x-k8s.io]
-    resources: [machinedeployments/scale, machinepools/scale, machinesets/scale]
+  - apiGroups: ["*"]
+    resources: ["*/scale"]
     verbs: [patch]
   - apiGroups: [cluster.x-k8s.io]
     resources: [machines]
     verbs: [patch]
+  - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [patch]}
   - apiGroups: [""]
     resources: [nodes]
     verbs: [patch]

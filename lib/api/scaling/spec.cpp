@@ -34,6 +34,14 @@ std::optional<model::PoolScaling> decodePoolScaling(json::View scaling, Problems
     decoded.clusterApi = {group["kind"].string("MachineDeployment"), group["namespace"].string(),
                           group["name"].string()};
   }
+  if (const auto group = scaling["externalGRPC"]) {
+    decoded.externalGrpc = {group["address"].string(), group["nodeGroup"].string()};
+    model::Duration& settleTime = decoded.externalGrpc->settleTime;
+    settleTime = problems.duration(group["settleTime"], "spec.scaling.externalGRPC.settleTime")
+                     .value_or(settleTime);
+  }
+  decoded.karpenterNodePool = scaling["karpenter"]["nodePool"].string();
+  decoded.autoscalerNodeGroup = scaling["clusterAutoscaler"]["nodeGroup"].string();
   return decoded;
 }
 

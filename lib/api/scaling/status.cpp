@@ -6,6 +6,7 @@
 
 #include "api/economics.h"
 #include "api/scaling/memory.h"
+#include "api/scaling/steering.h"
 #include "kube/time.h"
 
 namespace goodput::api {
@@ -30,7 +31,7 @@ Json encodeDecision(const Decision& decision) {
   if (!decision.node.empty()) json["node"] = decision.node;
   if (!decision.pool.empty()) json["pool"] = decision.pool;
   if (decision.since) json["since"] = kube::formatTime(*decision.since);
-  for (const auto& [pool, nodes, cost] : decision.options) {
+  for (const auto& [pool, nodes, cost, barred] : decision.options) {
     Json& option = json["options"].emplace_back(Json{{"pool", pool}, {"nodes", nodes}});
     if (cost) option["marginalCostPerProductiveGPUHour"] = rounded(*cost, 2);
   }
@@ -58,6 +59,7 @@ Json encodeAutoscalerStatus(const Plan& plan) {
   for (std::size_t i = 0; i < std::min(plan.decisions.size(), maxDecisions); ++i) {
     status["decisions"].push_back(encodeDecision(plan.decisions[i]));
   }
+  for (const Steering& each : plan.steerings) status["steering"].push_back(encodeSteering(each));
   return status;
 }
 

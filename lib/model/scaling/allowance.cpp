@@ -33,6 +33,8 @@ Allowance allowanceOf(Pass& pass, const Supply& supply) {
     if (!supply.resizable() || !supply.strays.empty()) limitTo(0, reasons::providerUnavailable);
     if (!supply.failingCheck.empty()) limitTo(0, reasons::newNodesFaulty);
     if (backOff && pass.now < backOff->until) limitTo(0, reasons::backingOff);
+  }
+  if (supply.group || limits.steered()) {
     const int surge = std::min(limits.maxSurge, supply.taintedNodes);
     limitTo(limits.maxNodes + surge - supply.size(), reasons::atMaximum);
   }

@@ -57,6 +57,8 @@ struct Option {
   int nodes = 0;
   /// For each productive GPU-hour gained; absent with no price or no gain.
   std::optional<double> marginalCost;
+  /// The pods may not have new nodes there.
+  bool barred = false;
 };
 
 /// What is done about a workload, a node or a pool, and why.

@@ -46,6 +46,8 @@ struct Resize {
   int to = 0;
   /// Every machine that is to go, those of earlier resizes included.
   std::vector<std::string> machines;
+  /// How many of them, at the front, an earlier resize has named.
+  int earlier = 0;
 
   bool operator==(const Resize&) const = default;
 };

@@ -121,6 +121,7 @@ Plan planOne(const Snapshot& snapshot, Scaler scaler, std::span<const Refugees> 
 
   std::vector<Demand> demands = gatherDemand(pass, refugees, claims);
   serveDemand(pass, demands);
+  plan.steerings = steer(pass, demands);
   for (Supply& supply : pass.supplies) keepMinimum(pass, supply);
 
   Disruption disruption(snapshot, now);

@@ -10,6 +10,7 @@
 #include "model/scaling/evidence.h"
 #include "model/scaling/memory.h"
 #include "model/scaling/snapshot.h"
+#include "model/scaling/steering.h"
 
 namespace goodput::model::scaling {
 
@@ -41,6 +42,8 @@ struct Plan {
   std::vector<Admission> admissions;
   List<Pod> evictions;
   std::vector<Resize> resizes;
+  /// Carried out by being stored.
+  std::vector<Steering> steerings;
 
   /// When a timer runs out.
   std::optional<Time> wakeAt;

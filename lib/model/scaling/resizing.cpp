@@ -25,6 +25,14 @@ bool isUnheeded(const Removal& removal, const NodeGroup& group) {
   return machine && !machine->deleting;
 }
 
+/// A delta has no precondition, so one sent again beside a slow first would buy twice. Repeated
+/// refusals lead to a back-off instead.
+bool mayStillLand(Pass& pass, const Pool& pool, const NodeGroup& group, const Intent& intent) {
+  if (!pool.scaling || !pool.scaling->externalGrpc) return false;
+  if (!group.refusal.empty() && intent.to > intent.from) return false;
+  return !pass.due(intent.at + pool.scaling->externalGrpc->settleTime);
+}
+
 }  // namespace
 
 int reviewResize(Pass& pass, const Pool& pool, PoolRecord& record) {
@@ -40,6 +48,10 @@ int reviewResize(Pass& pass, const Pool& pool, PoolRecord& record) {
 
   const auto intent = std::exchange(record.intent, std::nullopt);
   if (!intent || group->target != intent->from) return 0;
+  if (mayStillLand(pass, pool, *group, *intent)) {
+    record.intent = intent;
+    return 0;
+  }
   const auto wasPartOfIt = [&](const auto& each) { return each.at == intent->at; };
   std::erase_if(record.orders, wasPartOfIt);
   std::erase_if(record.removals, wasPartOfIt);
@@ -90,7 +102,9 @@ void commitResize(Pass& pass, Supply& supply) {
   const int from = supply.group->target;
   Resize resize{supply.name(), from, from + supply.ordered - supply.dropped};
   for (const Removal& removal : supply.record->removals) {
-    if (isUnheeded(removal, *supply.group)) resize.machines.push_back(removal.machine);
+    if (!isUnheeded(removal, *supply.group)) continue;
+    resize.machines.push_back(removal.machine);
+    if (removal.at != pass.now) ++resize.earlier;
   }
   supply.record->intent = Intent{pass.now, resize.from, resize.to};
   pass.plan.resizes.push_back(std::move(resize));

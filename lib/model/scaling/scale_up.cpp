@@ -190,7 +190,8 @@ class Turn {
   void list(const Offer& offer) {
     const std::string& pool = offer.supply->name();
     if (std::ranges::count(decision_.options, pool, &Option::pool) > 0) return;
-    decision_.options.push_back({pool, offer.packing.awaitedNodes, offer.price.marginalCost()});
+    decision_.options.push_back(
+        {pool, offer.packing.awaitedNodes, offer.price.marginalCost(), !offer.obstacle.empty()});
   }
 
   Pass& pass_;

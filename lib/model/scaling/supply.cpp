@@ -130,6 +130,7 @@ const PoolScaling& Supply::limits() const {
 Supply takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolRecord& record, Time now) {
   const Fleet& fleet = snapshot.fleet;
   const NodeGroup* group = lookUp(snapshot.groups, pool->meta.name);
+  if (pool->scaling && pool->scaling->steered()) group = nullptr;
   Supply supply{.pool = pool,
                 .tier = named(fleet.cluster.tiers, pool->storageTier),
                 .group = group && group->otherOwner.empty() ? group : nullptr,

@@ -55,7 +55,7 @@ struct Supply {
   const std::string& name() const { return pool->meta.name; }
   /// All defaults where the pool has none.
   const PoolScaling& limits() const;
-  bool resizable() const { return group && group->problem.empty(); }
+  bool resizable() const { return group && group->problem.empty() && !record->intent; }
   int outstanding() const { return awaited + static_cast<int>(starting.size()); }
   int size() const { return static_cast<int>(nodes.size()) + awaited + planned - dropped; }
 };

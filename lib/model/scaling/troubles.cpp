@@ -63,6 +63,11 @@ void reportTroubles(Pass& pass, const Supply& supply) {
   } else if (group && !group->problem.empty()) {
     report(pass, Kind::NotReady, "ProviderUnavailable", "{} cannot be resized: {}", name,
            group->problem);
+  } else if (const auto& intent = supply.record->intent) {
+    report(pass, Kind::NotReady, "ResizeInDoubt",
+           "{} was asked to go from {} to {} nodes, which may yet happen. It is left alone until "
+           "that shows, or its settleTime has passed.",
+           name, intent->from, intent->to);
   } else if (!supply.strays.empty()) {
     report(pass, Kind::NotReady, "NodesOutsidePool",
            "{} does not grow, because its nodeSelector misses the nodes of the machines {}.", name,

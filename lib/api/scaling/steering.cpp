@@ -1,0 +1,117 @@
+#include "api/scaling/steering.h"
+
+#include <nlohmann/json.hpp>
+
+#include "api/spelling.h"
+#include "kube/quantity.h"
+#include "model/names.h"
+
+namespace goodput::api {
+
+using model::scaling::Steering;
+using Preference = Steering::Preference;
+
+template <>
+inline constexpr auto spellings<Preference> = words("None", "Preferred", "Avoided");
+
+namespace {
+
+/// Karpenter's bounds.
+constexpr int leastWeight = 1;
+constexpr int mostWeight = 100;
+
+std::optional<double> amountOf(const Json& value) {
+  if (value.is_number()) return value.get<double>();
+  return value.is_string() ? kube::parseQuantity(value.get<std::string>()) : std::nullopt;
+}
+
+/// A NodePool's `weight`, or else the limit of that name.
+Json& fieldOf(Json& spec, const std::string& name) {
+  return name == "weight" ? spec[name] : spec["limits"][name];
+}
+
+Json ownersSpec(Json spec, const Json& loans) {
+  for (const auto& [name, loan] : loans.items()) {
+    if (!loan.contains("was") || !loan.contains("set")) continue;
+    Json& field = fieldOf(spec, name);
+    if (amountOf(field) == amountOf(loan.at("set"))) field = loan.at("was");
+  }
+  return spec;
+}
+
+/// Changes the owner's spec, and returns what it borrowed for that.
+Json borrow(Json& spec, const Steering& steering) {
+  Json loans;
+  const auto set = [&](const std::string& name, const Json& value) {
+    loans[name] = {{"was", fieldOf(spec, name)}, {"set", value}};
+    fieldOf(spec, name) = value;
+  };
+  for (const auto& [name, most] : steering.limits) {
+    const auto own = amountOf(fieldOf(spec, name));
+    if (!own || *own > most) set(name, std::to_string(most));
+  }
+  const double weight = amountOf(spec["weight"]).value_or(0);
+  if (steering.preference == Preference::Preferred && weight < mostWeight) {
+    set("weight", mostWeight);
+  } else if (steering.preference == Preference::Avoided && weight > leastWeight) {
+    set("weight", leastWeight);
+  }
+  return loans;
+}
+
+/// As the API server would store it.
+Json withoutNulls(const Json& spec) {
+  Json stored = Json::object();
+  stored.merge_patch(spec);
+  if (stored["limits"].empty()) stored.erase("limits");
+  return stored;
+}
+
+}  // namespace
+
+Json encodeSteering(const Steering& steering) {
+  Json json{{"pool", steering.pool},
+            {"wantedNodes", steering.wantedNodes},
+            {"preference", spell(steering.preference)}};
+  if (!steering.nodePool.empty()) json["nodePool"] = steering.nodePool;
+  if (!steering.nodeGroup.empty()) json["nodeGroup"] = steering.nodeGroup;
+  for (const auto& [name, most] : steering.limits) json["limits"][name] = most;
+  return json;
+}
+
+std::vector<Steering> decodeSteerings(json::View autoscaler) {
+  std::vector<Steering> steerings;
+  if (autoscaler["spec"]["mode"].text() != spell(model::Mode::Enforce)) return steerings;
+  for (const auto entry : autoscaler["status"]["steering"].items()) {
+    Steering& steering = steerings.emplace_back(Steering{
+        .pool = entry["pool"].string(),
+        .nodePool = entry["nodePool"].string(),
+        .nodeGroup = entry["nodeGroup"].string(),
+        .wantedNodes = entry["wantedNodes"].integer(),
+        .preference = unspell<Preference>(entry["preference"].text()).value_or(Preference::None)});
+    for (const auto& [name, most] : entry["limits"].fields()) {
+      steering.limits.emplace(name, most.integer());
+    }
+  }
+  return steerings;
+}
+
+Json nodePoolPatch(json::View nodePool, const Steering& steering) {
+  const auto metadata = nodePool["metadata"];
+  const auto note = metadata["annotations"][model::names::borrowed];
+  const Json loans = Json::parse(note.text("null"), nullptr, false);
+  const Json present{{"weight", Json::parse(nodePool["spec"]["weight"].dump())},
+                     {"limits", Json::parse(nodePool["spec"]["limits"].dump())}};
+
+  Json spec = loans.is_object() ? ownersSpec(present, loans) : present;
+  const Json borrowed = borrow(spec, steering);
+  if (borrowed == loans && withoutNulls(spec) == withoutNulls(present)) return nullptr;
+  if (!withoutNulls(spec).contains("limits")) spec["limits"] = nullptr;
+  const Json newNote = borrowed.is_null() ? Json() : Json(borrowed.dump());
+  return {{"metadata",
+           {{"resourceVersion", metadata["resourceVersion"].text()},
+            {"annotations", {{model::names::borrowed, newNote}}}}},
+          {"spec", spec}};
+}
+
+}  // namespace goodput::api

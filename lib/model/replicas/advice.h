@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/scaling/decision.h"
+
+namespace goodput::model::replicas {
+
+namespace reasons {
+using namespace scaling::reasons;
+inline constexpr std::string_view onTarget = "OnTarget";
+inline constexpr std::string_view aboveTarget = "AboveTarget";
+inline constexpr std::string_view belowTarget = "BelowTarget";
+inline constexpr std::string_view noSignal = "NoSignal";
+inline constexpr std::string_view replicasStarting = "ReplicasStarting";
+inline constexpr std::string_view worthTrying = "WorthTrying";
+inline constexpr std::string_view didNotPay = "DidNotPay";
+inline constexpr std::string_view stabilizing = "Stabilizing";
+inline constexpr std::string_view atMinimum = "AtMinimum";
+inline constexpr std::string_view aboveMaximum = "AboveMaximum";
+inline constexpr std::string_view scaledToZero = "ScaledToZero";
+}  // namespace reasons
+
+/// How many replicas there should be, and why.
+struct Advice {
+  int replicas = 0;
+  std::string_view reason;
+  std::string message;
+  /// The count would move but for that reason.
+  bool held = false;
+};
+
+}  // namespace goodput::model::replicas
