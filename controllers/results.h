@@ -4,6 +4,7 @@
 #include "model/economics/accounts.h"
 #include "model/economics/usage.h"
 #include "model/health/plan.h"
+#include "model/scaling/plan.h"
 
 namespace goodput::controllers {
 
@@ -35,6 +36,7 @@ struct ReplicaCount {
 struct Results {
   Latest<Health> health;
   Latest<Assessment> assessment;
+  Latest<std::vector<model::scaling::Plan>> scaling;
   Latest<std::vector<ReplicaCount>> replicas;
 };
 

@@ -25,6 +25,8 @@ std::string renderMetrics(const controllers::Results& results,
     addCosts(page, *assessment);
     addWorkloads(page, assessment->accounts);
   }
+  if (const auto plans = results.scaling.get()) addScaling(page, *plans);
+  if (const auto counts = results.replicas.get()) addReplicas(page, *counts);
   return std::move(page).text();
 }
 

@@ -32,7 +32,7 @@ std::optional<model::Time> wakeAtOf(const FleetPlan& fleetPlan, model::Time now)
 
 }  // namespace
 
-ScalingController::ScalingController(const Context& context, const Results& results)
+ScalingController::ScalingController(const Context& context, Results& results)
     : context_(context),
       results_(results),
       announcer_(context.events),
@@ -134,6 +134,8 @@ void ScalingController::planAndAct(const Autoscalers& autoscalers) {
   for (const Plan& each : fleetPlan.plans) {
     states_.at(each.autoscaler->meta.uid).memory = each.memory;
   }
+
+  results_.scaling.publish(fleetPlan.plans);
 
   const bool succeeded = actuator_.carryOut(fleetPlan, moves);
   announcer_.announce(fleetPlan, moves, time);

@@ -18,7 +18,7 @@ namespace goodput::controllers {
 /// and the same disruption budgets, so one pass covers them all.
 class ScalingController {
  public:
-  ScalingController(const Context& context, const Results& results);
+  ScalingController(const Context& context, Results& results);
 
  private:
   /// What one autoscaler knows between plans.
@@ -35,7 +35,7 @@ class ScalingController {
   bool mayEnforce(const model::scaling::Autoscaler& autoscaler);
 
   const Context& context_;
-  const Results& results_;
+  Results& results_;
   model::Shared<Assessment> learnedFrom_;
   /// By the autoscaler's UID.
   model::ByName<State> states_;

@@ -15,5 +15,7 @@ void addLoad(Page& page, const controllers::Health& health);
 /// What nodes and pools cost.
 void addCosts(Page& page, const controllers::Assessment& assessment);
 void addWorkloads(Page& page, const model::Accounts& accounts);
+void addScaling(Page& page, const std::vector<model::scaling::Plan>& plans);
+void addReplicas(Page& page, const std::vector<controllers::ReplicaCount>& counts);
 
 }  // namespace goodput::app::metrics
