@@ -16,9 +16,10 @@ endfunction()
 
 file(GLOB definitions CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/crds/*.yaml)
 embed(crds.yaml ${definitions})
+embed(scenario.schema.yaml ${CMAKE_CURRENT_SOURCE_DIR}/simulate/scenario.schema.yaml)
 embed(report.css ${CMAKE_CURRENT_SOURCE_DIR}/report/report.css)
 embed(report.html ${CMAKE_CURRENT_SOURCE_DIR}/report/report.html)
 
-goodput_library(cli PUBLIC goodput::api goodput::telemetry PRIVATE fmt::fmt yaml-cpp)
+goodput_library(cli PUBLIC goodput::api goodput::sim goodput::telemetry PRIVATE fmt::fmt yaml-cpp)
 target_include_directories(goodput_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 goodput_program(kubectl-goodput LIBRARIES goodput::cli CLI11::CLI11)

@@ -49,6 +49,15 @@ Take into(std::optional<double>& target) {
   };
 }
 
+Take into(int& target, int least, int most) {
+  return [&target, least, most](const std::string& text) {
+    const auto number = model::parseNumber(text);
+    expect(number >= least && number <= most && *number == static_cast<int>(*number), text,
+           fmt::format("a whole number from {} to {}", least, most));
+    target = static_cast<int>(*number);
+  };
+}
+
 Take intoOneOf(std::string& target, std::vector<std::string> choices) {
   return [&target, choices = std::move(choices)](const std::string& text) {
     expect(std::ranges::count(choices, text) > 0, text,

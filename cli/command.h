@@ -34,6 +34,7 @@ Take into(std::optional<model::Duration>& target);
 Take into(std::optional<model::Time>& target);
 /// Refuses what is negative.
 Take into(std::optional<double>& target);
+Take into(int& target, int least, int most);
 Take intoOneOf(std::string& target, std::vector<std::string> choices);
 
 /// A flag or an argument, described without the parser, whose header is slow to compile.

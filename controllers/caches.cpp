@@ -18,9 +18,8 @@ auto notifying(const Notifier& notifier) {
 
 Caches::Caches(kube::Client& client)
     : nodes(client, api::nodes, {}, api::decodeNode, notifying(nodesChanged)),
-      // A batch cluster keeps far more finished pods than running ones.
-      pods(client, api::pods, {.fieldSelector = "status.phase!=Succeeded,status.phase!=Failed"},
-           api::decodePod, notifying(podsChanged)),
+      pods(client, api::pods, {.fieldSelector = api::unfinishedPods}, api::decodePod,
+           notifying(podsChanged)),
       policies(client, api::policies, {}, api::decodePolicy, notifying(specsChanged)),
       pools(client, api::pools, {}, api::decodePool, notifying(specsChanged)),
       tiers(client, api::tiers, {}, api::decodeTier, notifying(specsChanged)),

@@ -20,6 +20,8 @@ struct Context {
   model::Duration interval;
   std::string taintKey;
   providers::Settings providers;
+  /// Where warm-ups and recovery tests run; empty for nowhere.
+  std::string jobNamespace;
 };
 
 }  // namespace goodput::controllers

@@ -1,6 +1,7 @@
 #include "controllers/permissions.h"
 
 #include <nlohmann/json.hpp>
+#include <spdlog/spdlog.h>
 
 #include "controllers/clock.h"
 
@@ -13,15 +14,23 @@ bool Permissions::allow(std::string_view verb, const kube::Resource& resource,
                       {"resource", resource.plural},
                       {"subresource", subresource},
                       {"namespace", ns}};
+  // With no answer at all, the write itself will tell.
+  bool allowed = true;
   {
     const std::lock_guard lock(mutex_);
     const Answer* known = model::lookUp(answers_, question.dump());
     if (known && now() - known->at < memory_) return known->allowed;
+    if (known) allowed = known->allowed;
   }
   const kube::Resource reviews{"authorization.k8s.io", "v1", "selfsubjectaccessreviews"};
-  const auto review =
-      client_.create(reviews.path(), {{"spec", {{"resourceAttributes", question}}}});
-  const bool allowed = review["status"]["allowed"].flag();
+  try {
+    allowed = client_
+                  .create(reviews.path(), {{"spec", {{"resourceAttributes", question}}}},
+                          {.timeout = std::chrono::seconds(5)})["status"]["allowed"]
+                  .flag();
+  } catch (const kube::ApiError& error) {
+    spdlog::warn("cannot check a right resource={} cause=\"{}\"", resource.plural, error.what());
+  }
 
   const std::lock_guard lock(mutex_);
   answers_[question.dump()] = {allowed, now()};

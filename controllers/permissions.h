@@ -12,7 +12,8 @@ namespace goodput::controllers {
 /// What the operator may do, as the API server's authoriser sees it.
 class Permissions {
  public:
-  /// An answer is kept for `memory`, so a right that is granted later is noticed.
+  /// An answer is kept for `memory`, so a right that is granted later is noticed. The last one
+  /// stands while the server cannot be asked.
   Permissions(kube::Client& client, model::Duration memory) : client_(client), memory_(memory) {}
 
   /// In every namespace, unless one is named.

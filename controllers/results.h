@@ -15,6 +15,7 @@ struct Health {
   model::ByName<model::TaintRecord> records;
   model::ByName<model::PolicyTally> tallies;
   bool mayTaint = false;
+  std::vector<model::JobOrder> tests;
 };
 
 /// The fleet's usage and accounts, once an interval.
@@ -24,6 +25,8 @@ struct Assessment {
   model::Shared<model::FleetDiagnosis> diagnosis;
   model::Usage usage;
   model::Accounts accounts;
+  /// By tier and then image, in MB/s for each GPU.
+  model::ByName<model::ByName<double>> appetites;
 };
 
 /// What a WorkloadAutoscaler wants of its target.

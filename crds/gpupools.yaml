@@ -162,6 +162,39 @@ spec:
                       minimum: 0
                       maximum: 1
                       default: 0.6
+                capacity:
+                  description: What one node has, for the scheduler extender.
+                  type: object
+                  properties:
+                    networkMBps:
+                      description: Network bandwidth that pods may claim with goodput.dev/network-mbps.
+                      type: number
+                      minimum: 0
+                    ioCPUs:
+                      description: CPUs for moving data, which pods claim with goodput.dev/io-cpus.
+                      type: number
+                      minimum: 0
+                warmup:
+                  description: >-
+                    A Job to run on each node that registers with the warm-up taint, which is lifted
+                    when the Job ends or times out.
+                  type: object
+                  required: [jobTemplate]
+                  properties:
+                    jobTemplate:
+                      description: >-
+                        The Job's metadata and spec. Its name, namespace, node and deadline are set
+                        by the operator.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    timeout:
+                      description: How long the Job may run; 30m by default.
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            self.matches('^([0-9]*[.]?[0-9]+(s|m|h))+$')
+                          message: must be a duration such as 90s or 1h30m
                 scaling:
                   description: How a PoolAutoscaler may resize it.
                   type: object

@@ -281,6 +281,35 @@ spec:
                           - rule: >-
                               self.matches('^(0|([0-9]*[.]?[0-9]+(ns|us|ms|s|m|h))+)$')
                             message: must be a duration such as 90s or 1h30m
+                recoveryTest:
+                  description: >-
+                    A Job that puts a node under load once its check has been healthy for clearAfter.
+                    The taint goes only if the Job succeeds and the check stays healthy.
+                  type: object
+                  required: [jobTemplate]
+                  properties:
+                    checks:
+                      description: The checks whose taints wait for it.
+                      type: array
+                      maxItems: 64
+                      items:
+                        type: string
+                        maxLength: 63
+                      default: [NvmeThermal, GpuThermal]
+                    jobTemplate:
+                      description: >-
+                        The Job's metadata and spec. Its name, namespace, node and deadline are set
+                        by the operator.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    timeout:
+                      description: How long the Job may run; 30m by default.
+                      type: string
+                      maxLength: 32
+                      x-kubernetes-validations:
+                        - rule: >-
+                            self.matches('^([0-9]*[.]?[0-9]+(s|m|h))+$')
+                          message: must be a duration such as 90s or 1h30m
                 budget:
                   description: >-
                     Bounds on tainting. The worst faults go first, and releases are never

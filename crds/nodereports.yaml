@@ -108,6 +108,9 @@ spec:
                       nextStep:
                         description: What to do about a fault.
                         type: string
+                      needsAgent:
+                        description: The agent saw the fault, so a taint stays while the agent is silent.
+                        type: boolean
                       expectedEnd:
                         description: When the fault should end, if that is known.
                         type: string
@@ -144,6 +147,19 @@ spec:
                     message:
                       description: What happens next, and why.
                       type: string
+                capacity:
+                  description: What it can deliver now, for the scheduler extender.
+                  type: object
+                  properties:
+                    storageMBps:
+                      description: Its tier's perNodeMBps, less what its faults take.
+                      type: number
+                    networkMBps:
+                      description: From its pool.
+                      type: number
+                    ioCPUs:
+                      description: From its pool.
+                      type: number
                 localReadMBps:
                   description: What it reads from its own drives.
                   type: number

@@ -263,8 +263,8 @@ spec:
                         enum: [None, Preferred, Avoided]
                 memory:
                   description: >-
-                    Timers, orders and back-off that must outlive a restart. Its layout is the
-                    operator's own, and may change.
+                    Timers, orders and back-off that must outlive a restart. It is not meant to be
+                    read or edited by others.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                 observedGeneration:

@@ -129,6 +129,17 @@ spec:
                 readMBps:
                   description: What they read together.
                   type: number
+                appetites:
+                  description: What the 100 hungriest images have been measured to read from it.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      image:
+                        type: string
+                      mbpsPerGPU:
+                        description: What keeps one GPU productive.
+                        type: number
                 observedGeneration:
                   description: The generation that this status describes.
                   type: integer

@@ -3,6 +3,8 @@
 #include "controllers/accounting/accounting_controller.h"
 #include "controllers/health/condition_controller.h"
 #include "controllers/health/taint_controller.h"
+#include "controllers/jobs/job_controller.h"
+#include "controllers/placement/prefetch_controller.h"
 #include "controllers/replicas/replica_controller.h"
 #include "controllers/reports/node_reports.h"
 #include "controllers/reports/statuses.h"
@@ -18,22 +20,28 @@ class LeaderWork {
  public:
   LeaderWork(const controllers::Context& context, const controllers::Collector& collector,
              controllers::Results& results)
-      : statuses_(context, results),
+      : nodeJobs_(context),
+        statuses_(context, results),
         workloadReports_(context, results.assessment),
         nodeReports_(context, results),
         replicas_(context, collector, results),
         conditions_(context, results.health),
+        jobs_(context, nodeJobs_, results.health),
+        prefetch_(context, results.assessment),
         karpenter_(context),
         scaling_(context, results),
         accounting_(context, collector, results),
-        taints_(context, collector, results.health) {}
+        taints_(context, collector, nodeJobs_, results.health) {}
 
  private:
+  controllers::NodeJobs nodeJobs_;
   controllers::Statuses statuses_;
   controllers::WorkloadReports workloadReports_;
   controllers::NodeReports nodeReports_;
   controllers::ReplicaController replicas_;
   controllers::ConditionController conditions_;
+  controllers::JobController jobs_;
+  controllers::PrefetchController prefetch_;
   controllers::KarpenterController karpenter_;
   controllers::ScalingController scaling_;
   controllers::AccountingController accounting_;

@@ -44,7 +44,9 @@ bool run(const Options& options) {
   const std::stop_source stop;
   const auto signals = options.cleanup ? std::jthread() : stopOnSignal(stop);
   kube::Client client(kube::loadConfig(options.cluster), "goodput-operator/" GOODPUT_VERSION);
-  return options.cleanup ? cleanUp(client) : runOperator(client, options, stop);
+  if (options.cleanup) return cleanUp(client);
+  if (!options.extenderListen.empty()) return runExtender(client, options, stop.get_token());
+  return runOperator(client, options, stop);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "kube/leader.h"
 #include "operator/endpoints.h"
+#include "operator/extender.h"
 #include "operator/leader_work.h"
 
 namespace goodput::app {
@@ -47,14 +48,16 @@ std::unique_ptr<kube::Client> managementClusterOf(const Options& options) {
 
 void lead(kube::Client& client, kube::Client* management, controllers::Caches& caches,
           const controllers::Collector& collector, controllers::Results& results,
-          const Options& options, const std::stop_token& stop) {
+          const Options& options, const kube::LeaderElection& election,
+          const std::stop_token& stop) {
   const model::Duration interval = options.telemetry.interval;
   kube::EventRecorder events(client, "goodput");
   controllers::Permissions permissions(client, interval * 4);
   const providers::Settings providers{management, options.externalGrpcTls,
-                                      !options.expander.listen.empty()};
-  const controllers::Context context{client,   events,           caches,   permissions,
-                                     interval, options.taintKey, providers};
+                                      !options.expander.listen.empty(),
+                                      [&election] { return election.leading(); }};
+  const controllers::Context context{client,   events,           caches,    permissions,
+                                     interval, options.taintKey, providers, options.jobNamespace};
   const LeaderWork work(context, collector, results);
   while (pause(stop, 1h)) {
   }
@@ -65,8 +68,20 @@ void lead(kube::Client& client, kube::Client* management, controllers::Caches& c
 
 }  // namespace
 
+bool runExtender(kube::Client& client, const Options& options, const std::stop_token& stop) {
+  const Extender extender(client, options.extenderListen);
+  while (pause(stop, 1h)) {
+  }
+  return true;
+}
+
 // Starts in a fixed order, and stops in the reverse: probes, caches, telemetry, the leader's work.
 bool runOperator(kube::Client& client, const Options& options, std::stop_source stop) {
+  const kube::ElectionOptions lease = electionOf(options, client.config());
+  if (options.jobNamespace == lease.ns) {
+    throw std::invalid_argument("--job-namespace must not be the operator's own, " + lease.ns +
+                                ": a Job there could take on its rights");
+  }
   const auto management = managementClusterOf(options);
   controllers::Results results;
   Endpoints endpoints(options.listen, results);
@@ -85,14 +100,14 @@ bool runOperator(kube::Client& client, const Options& options, std::stop_source 
   }
 
   std::atomic<bool> lost = false;
-  kube::LeaderElection election(client, electionOf(options, client.config()), [&] {
+  kube::LeaderElection election(client, lease, [&] {
     lost = true;
     stop.request_stop();
   });
   client.guardWrites([&election] { return election.leading(); });
   if (management) management->guardWrites([&election] { return election.leading(); });
   if (election.acquire(stop.get_token())) {
-    lead(client, management.get(), caches, collector, results, options, stop.get_token());
+    lead(client, management.get(), caches, collector, results, options, election, stop.get_token());
   }
   return !lost;
 }

@@ -53,8 +53,21 @@ void addScrapes(CLI::App& app, std::vector<controllers::ScrapeRule>& rules) {
          "--scrape", parse,
          "Scrape /metrics on these pods; repeatable. With the namespace *, only gcsfuse's series "
          "are believed")
-      ->type_name("NAMESPACE/SELECTOR:PORT")
+      ->type_name("[https://]NAMESPACE/SELECTOR:PORT")
       ->allow_extra_args(false);
+}
+
+void addScrapeAccess(CLI::App& app, controllers::ScrapeAccess& access) {
+  auto* roots =
+      app.add_option("--scrape-ca-file", access.caFile, "The only roots to trust in https scrapes")
+          ->check(CLI::ExistingFile);
+  app.add_option("--scrape-server-name", access.serverName,
+                 "The name in those exporters' certificates; by default the pod's IP");
+  app.add_flag("--scrape-insecure-skip-verify", access.insecure, "Take any certificate from them")
+      ->excludes(roots);
+  app.add_option("--scrape-token-file", access.tokenFile,
+                 "A bearer token for them, read for each round")
+      ->check(CLI::ExistingFile);
 }
 
 void addPrometheus(CLI::App& app, telemetry::PrometheusOptions& options) {
@@ -131,6 +144,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   app.add_option("--context", options.cluster.context, "The kubeconfig's context to use");
   app.add_option("--namespace", options.ns, "Where its Lease lives; by default its own");
   addScrapes(app, options.telemetry.scrapes);
+  addScrapeAccess(app, options.telemetry.access);
   addPrometheus(app, prometheus);
   addDuration(app, "--interval", options.telemetry.interval, 50ms,
               "The time between samples. Smoothing and staleness are multiples of it");
@@ -140,6 +154,12 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
       ->check(hostAndPort());
   addAdmission(app, options.admission);
   addProviders(app, options);
+  app.add_option("--job-namespace", options.jobNamespace,
+                 "Where warm-ups and recovery tests run; not the operator's own");
+  app.add_option("--extender-listen", options.extenderListen,
+                 "Be a kube-scheduler extender, here, and nothing else")
+      ->type_name("HOST:PORT")
+      ->check(hostAndPort());
   app.add_option("--taint-key", options.taintKey, "The key of the health taint")
       ->capture_default_str()
       ->check(matching("([a-z0-9][-.a-z0-9]{0,252}/)?[[:alnum:]]([-._[:alnum:]]{0,61}[[:alnum:]])?",

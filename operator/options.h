@@ -25,6 +25,9 @@ struct Options {
   /// Empty where Cluster API's objects are in this cluster.
   std::string managementKubeconfig;
   rpc::Tls externalGrpcTls;
+  std::string jobNamespace;
+  /// With an address, it is a scheduler extender and nothing else.
+  std::string extenderListen;
   bool cleanup = false;
 };
 

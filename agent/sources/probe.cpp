@@ -106,8 +106,9 @@ std::shared_ptr<const Probe> Probe::start(const std::string& root, const std::st
 void Probe::probeOnce() {
   awaitAnswer();
   if (targets_.empty() && Clock::now() - searched_ >= kSearchPause) findTargets();
-  const auto latency = timeRead();
-  const int error = latency ? 0 : errorOfAsking(localPath_);
+  const auto [latency, readError] = timeRead();
+  // A mount can answer statfs from memory while every read fails.
+  const int error = latency || meansNoAnswer(readError) ? readError : errorOfAsking(localPath_);
 
   const std::lock_guard lock(mutex_);
   if (latency) latencies_.push_back(*latency);
@@ -158,20 +159,22 @@ void Probe::addTarget(const std::string& path) {
   if (const auto blocks = readableBlocks(path)) targets_.push_back({path, blocks});
 }
 
-std::optional<double> Probe::timeRead() {
+Probe::Read Probe::timeRead() {
   if (targets_.empty()) return {};
   const auto target = targets_.begin() + static_cast<long>(random_() % targets_.size());
   const auto offset = static_cast<off_t>(random_() % target->blocks * kBlockBytes);
   alignas(kBlockBytes) std::array<char, kBlockBytes> block;
 
   // Opened each time: a file held open would keep its mount from being unmounted.
+  errno = 0;
   const Descriptor file(openDirect(target->path));
   const auto start = Clock::now();
   if (file.valid() && pread(file.get(), block.data(), block.size(), offset) > 0) {
-    return Seconds(Clock::now() - start).count();
+    return {Seconds(Clock::now() - start).count()};
   }
-  targets_.erase(target);
-  return {};
+  const int error = errno;
+  if (!meansNoAnswer(error)) targets_.erase(target);
+  return {.error = error};
 }
 
 void Probe::report(Page& page) const {

@@ -44,7 +44,11 @@ class Probe {
   void probeOnce();
   void findTargets();
   void addTarget(const std::string& path);
-  std::optional<double> timeRead();
+  struct Read {
+    std::optional<double> seconds;
+    int error = 0;
+  };
+  Read timeRead();
   void awaitAnswer();
   void noteAnswer();
 

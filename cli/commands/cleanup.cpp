@@ -11,10 +11,19 @@
 namespace goodput::cli {
 namespace {
 
-void run(bool dryRun, const Globals& globals) {
+struct Options {
+  bool dryRun = false;
+  bool force = false;
+};
+
+void run(const Options& options, const Globals& globals) {
+  const bool dryRun = options.dryRun;
+  if (!globals.ns.empty()) throw UsageError("--namespace: a clean-up covers the whole cluster");
   Session session(globals);
-  if (session.operatorRuns().value_or(false)) {
-    warn("an operator is running, and will put back what its policies call for");
+  if (!dryRun && !options.force && session.operatorRuns().value_or(false)) {
+    throw std::runtime_error(
+        "an operator is running: this would release every held pod and end every snooze, and it "
+        "would put its taints back. Stop it first, or pass --force");
   }
   const auto [cleaned, failures] = api::cleanUp(session.client(), dryRun);
   if (globals.wantsData()) {
@@ -35,11 +44,12 @@ void run(bool dryRun, const Globals& globals) {
 }  // namespace
 
 Command cleanupCommand() {
-  const auto dryRun = std::make_shared<bool>();
+  const auto options = std::make_shared<Options>();
   return {"cleanup",
           "Remove every taint, condition, annotation and gate of Goodput's; needs no operator",
-          {{"--dry-run", "", "Only list what would be removed", into(*dryRun)}},
-          [dryRun](const Globals& globals) { run(*dryRun, globals); }};
+          {{"--dry-run", "", "Only list what would be removed", into(options->dryRun)},
+           {"--force", "", "Go ahead although an operator is running", into(options->force)}},
+          [options](const Globals& globals) { run(*options, globals); }};
 }
 
 }  // namespace goodput::cli

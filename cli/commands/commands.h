@@ -13,6 +13,7 @@ Command costCommand();
 Command doctorCommand();
 Command diagnoseCommand();
 Command replayCommand();
+Command simulateCommand();
 Command reportCommand();
 Command snoozeCommand();
 Command cleanupCommand();
@@ -20,8 +21,9 @@ Command cleanupCommand();
 /// In the order of --help.
 inline std::vector<Command> commands() {
   return {
-      statusCommand(),   nodesCommand(),  explainCommand(), costCommand(),   doctorCommand(),
-      diagnoseCommand(), replayCommand(), reportCommand(),  snoozeCommand(), cleanupCommand(),
+      statusCommand(), nodesCommand(),    explainCommand(), costCommand(),
+      doctorCommand(), diagnoseCommand(), replayCommand(),  simulateCommand(),
+      reportCommand(), snoozeCommand(),   cleanupCommand(),
   };
 }
 

@@ -65,14 +65,20 @@ std::string whatReleases(json::View taint, const std::string& node, model::Time 
       fmt::join(taint["checks"].strings(), " and "), node);
 }
 
-void printTaint(json::View status, const std::string& node, model::Time now) {
+void printTaint(const Explanation& explanation, model::Time now) {
+  const auto status = explanation.report["status"];
+  const std::string node = nameOf(explanation.report);
   const auto taint = status["taint"];
   const auto state = taint["state"].text("Clear");
   if (state == "Clear" && status["health"].text() != "Faulty") return;
   printHeading(fmt::format("Taint: {}", state));
   printField("Policy", status["policy"].text("None selects this node, so nothing will taint it."));
   printField("Why", taint["message"].text());
-  if (state == "WouldTaint") printField("Not applied", "The policy only observes.");
+  if (state == "WouldTaint") {
+    const bool enforces = explanation.policy && explanation.policy->mode == model::Mode::Enforce;
+    printField("Not applied", enforces ? "The chart's value permissions.taint is off."
+                                       : "The policy only observes.");
+  }
   if (const auto offences = std::ssize(taint["offences"].items()); offences > 1) {
     printField("Repeats", model::counted(offences, "time") + " within a day");
   }
@@ -85,7 +91,10 @@ void printAffected(const Explanation& explanation) {
   printHeading("Workloads");
   for (const auto& report : explanation.affected) {
     const auto name = describe(api::decodeReportedWorkload(report.root()));
-    const auto others = std::ssize(report["status"]["nodes"].items()) - 1;
+    // Only a gang loses more than its share on this one node.
+    const auto nodes = std::ssize(report["status"]["nodes"].items());
+    const double own = Bill(explanation.report["status"]["economics"]).badput;
+    const auto others = lossTo(report, node).cost > 1.5 * own ? nodes - 1 : 0;
     if (lossTo(report, node).fraction == 0) {
       printWrapped("  ", name + " runs here, and loses nothing to a fault of this node.");
       continue;
@@ -114,28 +123,12 @@ void printCause(const json::Document& report, const json::Document& subject, mod
   printField("Next step", check["nextStep"].text());
 }
 
-std::string whatEnds(const Decision& hold, model::Time now) {
-  const auto spec = hold.autoscaler["spec"];
-  const auto reason = hold.entry["reason"].text();
-  if (reason == "OverBudget") return "When the pools' bill leaves room under maxHourlyCost.";
-  if (reason == "AtMaximum") return "When GPUs come free, or the pool's maxNodes is raised.";
-  std::string text = "When the reason above no longer holds";
-  if (const auto ceiling = spec["maxCostPerProductiveGPUHour"].number()) {
-    text += " at the ceiling of " + money(ceiling) + " a productive GPU-hour";
-  }
-  const auto since = api::decodeTime(hold.entry["since"]);
-  const auto longest = model::parseDuration(spec["maxHold"].text());
-  if (since && longest && spec["onHoldExpiry"].text() != "KeepHolding") {
-    text += fmt::format(", or in its turn after maxHold ({})", relative(*since + *longest, now));
-  }
-  return text + '.';
-}
-
 void printDecision(const Decision& decision, model::Time now) {
   const auto entry = decision.entry;
   const auto workload = decision.workload();
   printHeading(fmt::format("{}: {}", entry["action"].text(), entry["reason"].text()));
-  printField("For", workload.name.empty() ? entry["node"].string() : describe(workload));
+  printField("For", workload.name.empty() ? entry["node"].string(entry["pool"].text())
+                                          : describe(workload));
   printField("Autoscaler",
              nameOf(decision.autoscaler) + (decision.enforced() ? "" : ", which only observes"));
   printField("Began", relative(api::decodeTime(entry["since"]), now));
@@ -147,7 +140,6 @@ void printDecision(const Decision& decision, model::Time now) {
                            option["pool"].text(),
                            cost ? ", at " + money(cost) + " a productive GPU-hour" : ""));
   }
-  if (decision.holds()) printField("Release", whatEnds(decision, now));
 }
 
 void printEconomics(json::View status, model::Time now) {
@@ -166,7 +158,7 @@ void printEconomics(json::View status, model::Time now) {
   for (const auto advice : status["advice"].items()) {
     printHeading("Storage advice");
     printWrapped("  ", describeAdvice(advice));
-    printField("Assumes", advice["assumption"].text());
+    printField("Basis", advice["assumption"].text());
   }
 }
 
@@ -200,7 +192,7 @@ void printText(const Explanation& explanation, bool wide, model::Time now) {
 
   printSome(explanation.decisions, wide, [&](const Decision& each) { printDecision(each, now); });
   printChecks(status, explanation.policy ? &*explanation.policy : nullptr, now);
-  printTaint(status, nameOf(explanation.report), now);
+  printTaint(explanation, now);
   if (!explanation.affected.empty()) printAffected(explanation);
   printSome(explanation.causes, wide,
             [&](const auto& each) { printCause(each, explanation.report, now); });

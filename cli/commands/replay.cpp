@@ -28,7 +28,7 @@ Json encodeIncident(const Incident& incident, bool priced) {
 
 Json encode(const Replay& replay) {
   const Timeline& timeline = replay.timeline;
-  Json json{{"nodes", timeline.nodes.size()},
+  Json json{{"nodes", timeline.nodeCount()},
             {"step", model::formatDuration(replay.step)},
             {"taints", replay.taints},
             {"heldByBudget", replay.heldByBudget},

@@ -95,6 +95,7 @@ void run(const ReplayRequest& request, const Globals& globals) {
   const bool ofThePast = !request.prometheus.url.empty() || request.since || request.until ||
                          request.step || !request.manifests.empty() || request.prices.node;
   ofThePast ? reportReplay(replay(request, globals), path) : reportPresent(globals, path);
+  if (path != "-") print("Wrote " + printable(path) + '\n');
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "model/names.h"
 #include "model/text.h"
+#include "telemetry/scrape_rule.h"
 
 namespace goodput::cli {
 namespace {
@@ -68,12 +69,21 @@ class Checkup {
 
   /// The operator's own conditions already name the setting, so they are passed on as they are.
   void checkResources() {
-    for (const api::Kind& kind : {api::policies, api::pools, api::tiers, poolAutoscalers}) {
+    for (const api::Kind& kind :
+         {api::policies, api::pools, api::tiers, api::autoscalers, api::workloadAutoscalers}) {
       for (const auto& object : session_.tryList(kind).value_or(Objects())) {
         for (const auto condition : object["status"]["conditions"].items()) {
           const auto state = condition["type"].string() + '=' + condition["status"].string();
-          if (state != "Ready=False" && state != "Conflict=True") continue;
           const auto reason = condition["reason"].text();
+          if (reason == "TrafficNotMeasured" && object["status"]["nodes"].integer() > 0) {
+            gaps_.push_back(
+                {true,
+                 "signals",
+                 fmt::format("{} {}: its reads are not measured.", kind.name, nameOf(object)),
+                 {},
+                 "Make its spec.traffic match the interfaces, devices or mounts that carry them."});
+          }
+          if (state != "Ready=False" && state != "Conflict=True") continue;
           const bool ofPrice = reason == "PriceMissing" || reason == "StorageTierNotFound";
           gaps_.push_back({true,
                            reason == "PermissionMissing" ? "permissions"
@@ -126,21 +136,21 @@ class Checkup {
 
   void checkTolerations() {
     model::Taint taint{.key = std::string(model::names::defaultTaintKey)};
-    std::vector<model::Selector> scraped;
+    std::vector<telemetry::ScrapeRule> scraped;
     for (const auto& deployment : deployments_) {
       if (deployment["metadata"]["labels"]["app.kubernetes.io/name"].text() != "goodput") continue;
       for (const auto& key : flagValues(deployment, "--taint-key")) taint.key = key;
       for (const auto& target : flagValues(deployment, "--scrape")) {
-        const auto start = target.find('/') + 1;
-        const auto selector = model::parseSelector(target.substr(start, target.rfind(':') - start));
-        if (selector) scraped.push_back(*selector);
+        // A rule for every namespace matches tenants' jobs, which the taint is there to keep off.
+        const auto rule = telemetry::parseScrapeRule(target);
+        if (rule && !rule->ns.empty()) scraped.push_back(*rule);
       }
     }
     model::ByName<std::set<std::string>> intolerant;
     for (const auto& pod : session_.pods()) {
       const bool exporter =
           model::matchesAny(exporterNames, pod->workload.name) ||
-          std::ranges::any_of(scraped, [&](const auto& each) { return each.matches(pod->labels); });
+          std::ranges::any_of(scraped, [&](const auto& each) { return each.matches(*pod); });
       if (exporter && fleet_.member(pod->node) && !pod->constraints().tolerates(taint)) {
         intolerant[pod->workload.kind + ' ' + pod->workload.ns + '/' + pod->workload.name].insert(
             pod->node);

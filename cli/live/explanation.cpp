@@ -60,6 +60,9 @@ Explanation explainNode(Session& session, const std::string& name) {
       explanation.affected.push_back(workload);
     }
   }
+  for (const Decision& decision : decisionsOf(session)) {
+    if (decision.entry["node"].text() == name) explanation.decisions.push_back(decision);
+  }
   if (const auto policy = (*report)["status"]["policy"]) {
     if (const auto found = session.find(api::policies, policy.text())) {
       explanation.policy = api::decodePolicy(found->root());
@@ -68,14 +71,26 @@ Explanation explainNode(Session& session, const std::string& name) {
   return explanation;
 }
 
+bool concernsPool(const Decision& decision, const std::string& pool,
+                  const std::set<std::string>& nodes) {
+  const json::View entry = decision.entry;
+  if (entry["node"]) return nodes.contains(entry["node"].string());
+  if (entry["pool"]) return entry["pool"].text() == pool;
+  const auto options = entry["options"].items();
+  if (options.empty())
+    return std::ranges::count(decision.autoscaler["spec"]["pools"].strings(), pool) > 0;
+  return std::ranges::any_of(options, [&](json::View each) { return each["pool"].text() == pool; });
+}
+
 Explanation explainPool(Session& session, const std::string& name) {
   Explanation explanation{.title = "Pool " + name, .report = session.get(api::pools, name)};
   Objects reports = session.list(api::nodeReports);
   std::erase_if(reports, [&](const auto& each) { return each["status"]["pool"].text() != name; });
+  std::set<std::string> nodes;
+  for (const auto& report : reports) nodes.insert(nameOf(report));
   explanation.causes = causesAmong(std::move(reports));
   for (const Decision& decision : decisionsOf(session)) {
-    const auto pools = decision.autoscaler["spec"]["pools"].strings();
-    if (std::ranges::count(pools, name) > 0) explanation.decisions.push_back(decision);
+    if (concernsPool(decision, name, nodes)) explanation.decisions.push_back(decision);
   }
   return explanation;
 }

@@ -28,6 +28,18 @@ constexpr std::array sources{
     Source{
         "PauseStorm", false,
         "Set the chart's agent.hostNetwork=true, or run node_exporter with --collector.ethtool."},
+    Source{"IoSaturated", false,
+           "Set the chart's agent.enabled=true, or run node_exporter with --collector.diskstats "
+           "and --collector.pressure."},
+    Source{"RemoteStorageSlow", false,
+           "Nothing, if these nodes read only local drives. Else give their StorageTier "
+           "spec.throughput.sharedMBps, or set the chart's agent.mountStatistics=true."},
+    Source{"TailLatency", false, "List your data's mounts in the chart's agent.probes.paths."},
+    Source{"StackBound", false,
+           "Set the chart's agent.enabled=true, or run node_exporter with --collector.cpu."},
+    Source{"CopyBound", false,
+           "Give dcgm-exporter examples/dcgm-counters.csv, or set the chart's "
+           "agent.nvml.enabled=true."},
     Source{"DirtyThrottle", false,
            "Set the chart's agent.enabled=true, or run node_exporter with "
            "--collector.vmstat.fields='^(nr_dirty|nr_writeback|oom_kill|pgpg|pswp|pg.*fault).*'."},

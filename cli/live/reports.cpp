@@ -7,6 +7,10 @@
 namespace goodput::cli {
 
 json::View worstCheck(json::View status) {
+  for (const auto check : status["checks"].items()) {
+    const bool own = check["scope"].text() == "Node" && check["name"].text() != "RaidSyncing";
+    if (own && check["state"].text() == "Faulty") return check;
+  }
   for (const std::string_view state : {"Faulty", "Unknown"}) {
     for (const auto check : status["checks"].items()) {
       if (check["state"].text() == state) return check;
@@ -26,7 +30,7 @@ model::Workload Decision::workload() const {
 
 std::vector<Decision> decisionsOf(Session& session) {
   std::vector<Decision> decisions;
-  for (const auto& autoscaler : session.tryList(poolAutoscalers).value_or(Objects())) {
+  for (const auto& autoscaler : session.tryList(api::autoscalers).value_or(Objects())) {
     for (const auto entry : autoscaler["status"]["decisions"].items()) {
       decisions.push_back({autoscaler, entry});
     }

@@ -10,7 +10,7 @@
 /// Readings of what the operator has written.
 namespace goodput::cli {
 
-/// The first of a NodeReport's checks that is faulty, or else unknown; absent if there is none.
+/// The first of a NodeReport's checks that is a fault to repair, else any fault, else unknown.
 json::View worstCheck(json::View status);
 
 /// "Job default/train".
@@ -23,7 +23,7 @@ struct Decision {
 
   model::Workload workload() const;
   bool holds() const { return entry["action"].text() == "Hold"; }
-  bool enforced() const { return autoscaler["spec"]["mode"].text() == "Enforce"; }
+  bool enforced() const { return autoscaler["status"]["memory"]["enforcing"].flag(); }
 };
 
 std::vector<Decision> decisionsOf(Session& session);

@@ -13,8 +13,6 @@ namespace goodput::cli {
 
 using Objects = std::vector<json::Document>;
 
-inline const api::Kind poolAutoscalers = api::ownKind("PoolAutoscaler", "poolautoscalers");
-
 inline std::string nameOf(const json::Document& object) {
   return object["metadata"]["name"].string();
 }

@@ -23,7 +23,9 @@ void addLosses(Bill& total, const Bill& part, double weight) {
 std::string headline(const Bill& bill) {
   std::string text = bill.priced ? money(bill.cost) + " an hour. " : "No price is set. ";
   if (!bill.fraction) return text + "No GPU time is measured.";
-  text += percent(bill.fraction) + " of measured GPU time is productive";
+  text += percent(bill.fraction) +
+          (bill.weighedByCost ? " of the measured bill" : " of measured GPU time") +
+          " is productive";
   if (!bill.basis.empty()) text += fmt::format(" (basis: {})", bill.basis);
   if (bill.perProductiveGpuHour) {
     text += ", at " + money(bill.perProductiveGpuHour) + " a productive GPU-hour";
@@ -61,6 +63,7 @@ Bill Bill::sum(const std::vector<Bill>& bills) {
   for (const Bill& bill : bills) weights += weightOf(bill);
 
   Bill total;
+  total.weighedByCost = byCost && std::ranges::count_if(bills, weightOf) > 1;
   double productiveGpus = 0;
   for (const Bill& bill : bills) {
     total.priced |= bill.priced;

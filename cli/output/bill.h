@@ -35,6 +35,8 @@ struct Bill {
   double cost = 0, productive = 0, badput = 0, idle = 0, unmeasured = 0;
   std::optional<double> fraction;
   std::optional<double> perProductiveGpuHour;
+  /// Its fractions are shares of money, as in a sum over unlike pools, and not of GPU time.
+  bool weighedByCost = false;
   std::string basis;
   /// Largest first.
   std::vector<Loss> losses;

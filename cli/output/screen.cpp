@@ -48,6 +48,13 @@ std::string clipped(std::string_view text, std::size_t columns) {
   return std::string(text.substr(0, end)) + "…";
 }
 
+std::string abridged(std::string_view text, std::size_t columns) {
+  if (columnsOf(text) <= columns) return std::string(text);
+  std::size_t start = text.size();
+  for (std::size_t kept = 0; kept < columns / 2;) kept += startsCharacter(text[--start]) ? 1 : 0;
+  return clipped(text, columns - columns / 2) + std::string(text.substr(start));
+}
+
 void print(std::string_view raw) {
   printedAnything = true;
   std::fwrite(raw.data(), 1, raw.size(), stdout);

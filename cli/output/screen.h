@@ -19,6 +19,8 @@ std::string painted(std::string_view text, Tone tone);
 std::size_t columnsOf(std::string_view text);
 /// Ends in an ellipsis if it had to be cut.
 std::string clipped(std::string_view text, std::size_t columns);
+/// Cut in the middle instead: names often differ only at their ends.
+std::string abridged(std::string_view text, std::size_t columns);
 
 void print(std::string_view raw);
 /// After a blank line, unless it is the first thing printed.

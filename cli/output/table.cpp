@@ -34,7 +34,8 @@ void printRow(const std::vector<Cell>& row, const std::vector<Slot>& slots, std:
   std::string line(indent, ' ');
   for (const Slot& slot : slots) {
     const Cell& cell = row.at(slot.column);
-    const std::string text = cell.text.empty() ? "-" : clipped(cell.text, slot.width);
+    const auto cut = &slot == &slots.back() ? clipped : abridged;
+    const std::string text = cell.text.empty() ? "-" : cut(cell.text, slot.width);
     const std::string padding(slot.width - columnsOf(text), ' ');
     line += slot.text ? painted(text, cell.tone) + padding : padding + painted(text, cell.tone);
     line.append(gap, ' ');

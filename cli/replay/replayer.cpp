@@ -9,7 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int mostColumns = 96;
 // History does not say when a node left the cluster, only when it fell silent.
 constexpr model::Duration goneAfter = 15min;
 
@@ -17,7 +16,8 @@ constexpr model::Duration goneAfter = 15min;
 
 Replayer::Replayer(model::Cluster resources, const telemetry::Steps& steps)
     : resources_(std::move(resources)),
-      replay_{{steps.first, steps[steps.count - 1], std::clamp(steps.count - 1, 1, mostColumns)},
+      replay_{{steps.first, steps[steps.count - 1],
+               std::clamp(steps.count - 1, 1, Timeline::mostColumns)},
               steps.length},
       store_(steps.length),
       books_(steps.length) {}
@@ -46,6 +46,9 @@ void Replayer::advance(const model::List<model::Node>& nodes,
     return sample;
   }};
   diagnosis_ = model::diagnose(fleet, observations, diagnosis_, now);
+  for (const auto& [name, node] : diagnosis_.nodes) {
+    for (const auto& finding : node->findings) replay_.checksSeen.insert(finding.check);
+  }
   records_ = model::planHealth(fleet, diagnosis_, records_, {.mayTaint = false}, now).records;
 
   inferPods(fleet, diagnosis_);
@@ -53,25 +56,9 @@ void Replayer::advance(const model::List<model::Node>& nodes,
   accounts_ = books_.record(fleet, usage, now);
   // As in the books, a step speaks for the time since the one before.
   model::Split loss;
-  loss.add(chart(usage, now), now > replay_.timeline.from ? model::toHours(replay_.step) : 0);
+  loss.add(replay_.timeline.record(diagnosis_, usage, now),
+           now > replay_.timeline.from ? model::toHours(replay_.step) : 0);
   incidents_.record(fleet, diagnosis_, records_, loss, now);
-}
-
-/// Returns the whole fleet's hourly rate.
-model::Split Replayer::chart(const model::Usage& usage, model::Time now) {
-  Timeline& timeline = replay_.timeline;
-  const std::size_t column = timeline.columnAt(now);
-  model::Split rate;
-  for (const model::NodeUsage& node : usage) {
-    const model::Split split = model::splitOf(node);
-    const model::Split held{.productive = split.productive, .badput = split.badput};
-    const std::string& name = node.node->meta.name;
-    timeline.cell(name, column).add(diagnosis_.of(name), held.productiveFraction());
-    rate.add(split);
-  }
-  timeline.columns[column].rates.add(rate.byCause());
-  ++timeline.columns[column].samples;
-  return rate;
 }
 
 Replay Replayer::finish() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +20,8 @@ struct Replay {
   int heldByBudget = 0;
   /// Over all the GPU nodes, in GPU-hours and money.
   model::Split totals;
+  /// Those that had a signal on some node at some time.
+  std::set<std::string, std::less<>> checksSeen;
   /// What the figures assume, or leave out.
   std::vector<std::string> notes;
 
@@ -42,7 +45,6 @@ class Replayer {
 
  private:
   model::Fleet fleetAt(const model::List<model::Node>& nodes, model::Time now);
-  model::Split chart(const model::Usage& usage, model::Time now);
 
   model::Cluster resources_;
   Replay replay_;

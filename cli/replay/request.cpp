@@ -4,12 +4,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "cli/input/manifests.h"
 #include "cli/live/session.h"
 #include "cli/output/figures.h"
 #include "cli/replay/roster.h"
 #include "kube/time.h"
+#include "model/checks/table.h"
 
 namespace goodput::cli {
 namespace {
@@ -81,11 +83,31 @@ class Progress {
   int shown_ = 0;
 };
 
+/// A hiccup must not throw away what is done. Before anything is, the call itself is likely wrong.
+bool awaitRetry(int done, int& failures) {
+  constexpr int mostFailures = 5;
+  if (done == 0 || failures == mostFailures) return false;
+  std::this_thread::sleep_for(1s * (1 << failures++));
+  return true;
+}
+
+void noteSilentChecks(const Replay& replay, std::vector<std::string>& notes) {
+  std::string silent;
+  for (const model::Check& check : model::builtInChecks()) {
+    if (check.effect == model::Effect::None || replay.checksSeen.contains(check.name)) continue;
+    silent += fmt::format("{}{}", silent.empty() ? "" : ", ", check.name);
+  }
+  if (silent.empty()) return;
+  notes.push_back(
+      "History has no signal for these, which may yet taint once the agent runs: " + silent + '.');
+}
+
 void play(telemetry::PrometheusApi& api, Roster& roster,
           const telemetry::MetricNames& customMetrics, const Steps& steps, Replayer& replayer) {
   Progress progress;
   model::Cluster cluster;
   int longest = stepsPerWindow;
+  int failures = 0;
   for (int done = 0, knownTo = 0; done < steps.count;) {
     Steps piece{steps[done], steps.length, std::min(longest, steps.count - done)};
     try {
@@ -99,9 +121,12 @@ void play(telemetry::PrometheusApi& api, Roster& roster,
         replayer.advance(cluster.nodes, std::move(scrapes), steps[done++]);
       }
       progress.show(steps, done);
+      failures = 0;
     } catch (const telemetry::QueryRefused&) {
-      if (piece.count == 1) throw;
-      longest = piece.count / 2;
+      if (piece.count == 1 && !awaitRetry(done, failures)) throw;
+      longest = std::max(1, piece.count / 2);
+    } catch (const telemetry::PrometheusError&) {
+      if (!awaitRetry(done, failures)) throw;
     }
   }
 }
@@ -157,6 +182,7 @@ Replay replay(const ReplayRequest& request, const Globals& globals) {
   } else if (!result.priced()) {
     notes.emplace_back("No price was given. Pass --node-price, or a GPUPool with -f.");
   }
+  noteSilentChecks(result, notes);
   notes.emplace_back(
       "Costs are those on the faulty node. History does not show gangs, so the wait of their other "
       "nodes counts as Unexplained.");

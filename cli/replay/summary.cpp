@@ -11,8 +11,8 @@ namespace goodput::cli {
 std::string describeRange(const Replay& replay) {
   const Timeline& timeline = replay.timeline;
   return fmt::format("{} from {} to {} UTC, every {}",
-                     model::counted(std::ssize(timeline.nodes), "node"), minuteOf(timeline.from),
-                     minuteOf(timeline.to), span(replay.step));
+                     model::counted(static_cast<long>(timeline.nodeCount()), "node"),
+                     minuteOf(timeline.from), minuteOf(timeline.to), span(replay.step));
 }
 
 std::string describeOutcome(const Replay& replay) {

@@ -113,9 +113,9 @@ Html heatOverTime(const Timeline& timeline) {
     }
   }
   plot.xAxis(timesOf(timeline), "UTC");
-  if (rows.size() == timeline.nodes.size()) return plot.finish();
+  if (rows.size() == timeline.nodeCount()) return plot.finish();
   return plot.finish() + paragraph(fmt::format("These are the worst {} of {} nodes.", rows.size(),
-                                               timeline.nodes.size()));
+                                               timeline.nodeCount()));
 }
 
 Html heatNow(const Timeline& timeline) {

@@ -72,7 +72,6 @@ void writePage(const std::string& path, std::string_view title, std::string_view
     throw std::runtime_error(
         fmt::format("cannot write {}: {}", path, std::generic_category().message(errno)));
   }
-  print("Wrote " + printable(path) + '\n');
 }
 
 }  // namespace goodput::cli::html

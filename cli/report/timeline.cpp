@@ -19,6 +19,29 @@ void Timeline::Cell::add(const model::Diagnosis& diagnosis, model::Reading produ
   }
 }
 
+model::Split Timeline::record(const model::FleetDiagnosis& diagnosis, const model::Usage& usage,
+                              model::Time now) {
+  const std::size_t column = columnAt(now);
+  model::Split rate;
+  for (const model::NodeUsage& node : usage) {
+    const model::Split split = model::splitOf(node);
+    const model::Split held{.productive = split.productive, .badput = split.badput};
+    const std::string& name = node.node->meta.name;
+    cell(name, column).add(diagnosis.of(name), held.productiveFraction());
+    rate.add(split);
+  }
+  constexpr std::size_t spareRows = 1000;
+  if (nodes.size() > 2 * usage.size() + spareRows) {
+    forgotten += std::erase_if(nodes, [&](const auto& row) {
+      return !diagnosis.nodes.contains(row.first) &&
+             std::ranges::none_of(row.second, &Cell::faulty);
+    });
+  }
+  columns[column].rates.add(rate.byCause());
+  ++columns[column].samples;
+  return rate;
+}
+
 std::size_t Timeline::columnAt(model::Time time) const {
   if (time >= to) return columns.size() - 1;
   return (time - from) * std::ssize(columns) / (to - from);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/checks/diagnosis.h"
-#include "model/economics/split.h"
+#include "model/economics/usage.h"
 
 namespace goodput::cli {
 
@@ -46,8 +46,14 @@ struct Timeline {
     int samples = 0;
   };
 
+  static constexpr int mostColumns = 96;
+
   Timeline(model::Time start, model::Time end, int columnCount)
       : from(start), to(end), columns(columnCount) {}
+
+  /// Adds one round of samples, and returns the whole fleet's hourly rate.
+  model::Split record(const model::FleetDiagnosis& diagnosis, const model::Usage& usage,
+                      model::Time now);
 
   std::size_t columnAt(model::Time time) const;
   model::Time startOf(std::size_t column) const;
@@ -56,6 +62,10 @@ struct Timeline {
   model::Time from, to;
   std::vector<Column> columns;
   model::ByName<std::vector<Cell>> nodes;
+  /// Nodes that came and went without a fault, and were dropped to bound the memory.
+  std::size_t forgotten = 0;
+
+  std::size_t nodeCount() const { return nodes.size() + forgotten; }
 };
 
 }  // namespace goodput::cli

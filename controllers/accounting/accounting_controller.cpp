@@ -3,8 +3,10 @@
 #include "api/economics.h"
 #include "api/fields.h"
 #include "api/kinds.h"
+#include "api/placement.h"
 #include "api/workload_report.h"
 #include "controllers/clock.h"
+#include "model/placement/storage.h"
 
 namespace goodput::controllers {
 
@@ -31,6 +33,7 @@ std::optional<model::Duration> AccountingController::reconcile() {
 
   Assessment assessment{now(), health->fleet, health->diagnosis,
                         model::measureUsage(fleet, *health->diagnosis, collector_.podSamples())};
+  learnAppetites(assessment);
   assessment.accounts = books_.record(fleet, assessment.usage, assessment.at);
   results_.assessment.publish(std::move(assessment));
   return began + context_.interval - now();
@@ -54,6 +57,21 @@ void AccountingController::restoreNewPools(const model::Fleet& fleet) {
     const auto totals = stored ? api::decodeTotals((*stored)["status"]["totals"]) : std::nullopt;
     if (totals) books_.restorePool(pool->meta.uid, *totals);
     knownPools_.insert(pool->meta.uid);
+  }
+}
+
+void AccountingController::learnAppetites(Assessment& assessment) {
+  const auto& tiers = assessment.fleet->cluster.tiers;
+  std::erase_if(appetites_, [&](const auto& each) { return !model::named(tiers, each.first); });
+  for (const auto& tier : tiers) {
+    const std::string& name = tier->meta.name;
+    if (!appetites_.contains(name)) {
+      const auto stored = context_.client.find(api::tiers.pathOf(tier->meta));
+      if (stored) appetites_[name].restore(api::decodeAppetites(stored->root()), assessment.at);
+    }
+    model::placement::learnAppetites(appetites_[name], name, *assessment.diagnosis,
+                                     assessment.usage, assessment.at);
+    assessment.appetites[name] = appetites_[name].ofImages();
   }
 }
 

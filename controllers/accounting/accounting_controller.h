@@ -9,6 +9,7 @@
 #include "controllers/telemetry/collector.h"
 #include "kube/work_queue.h"
 #include "model/economics/books.h"
+#include "model/scaling/appetites.h"
 
 namespace goodput::controllers {
 
@@ -21,12 +22,15 @@ class AccountingController {
   std::optional<model::Duration> reconcile();
   void restoreWorkloads();
   void restoreNewPools(const model::Fleet& fleet);
+  void learnAppetites(Assessment& assessment);
   void warnOfBadHints(const model::Fleet& fleet);
 
   const Context& context_;
   const Collector& collector_;
   Results& results_;
   model::Books books_;
+  /// By tier.
+  model::ByName<model::scaling::Appetites> appetites_;
   bool restored_ = false;
   /// UIDs.
   std::set<std::string> knownPools_;

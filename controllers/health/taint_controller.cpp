@@ -24,9 +24,10 @@ bool sameInputs(const model::Member& member, const model::Member* before) {
 }  // namespace
 
 TaintController::TaintController(const Context& context, const Collector& collector,
-                                 Latest<Health>& results)
+                                 const NodeJobs& jobs, Latest<Health>& results)
     : context_(context),
       collector_(collector),
+      jobs_(jobs),
       results_(results),
       queue_({.name = "taints", .maxBackoff = 5s}, [this](const auto&) { return reconcile(); }) {
   const auto atOnce = [this] { queue_.add("fleet"); };
@@ -36,7 +37,7 @@ TaintController::TaintController(const Context& context, const Collector& collec
   };
   subscriptions_ = {collector.stateChanged.subscribe(atOnce), collector.sampled.subscribe(soon),
                     context.caches.specsChanged.subscribe(atOnce),
-                    context.caches.nodesChanged.subscribe(soon)};
+                    context.caches.nodesChanged.subscribe(soon), jobs.changed.subscribe(soon)};
   atOnce();
 }
 
@@ -46,7 +47,8 @@ std::optional<model::Duration> TaintController::reconcile() {
                      context_.permissions.allow("patch", api::nodes, "status");
   diagnose(context_.caches.fleet());
 
-  model::HealthSettings settings{context_.taintKey, health_.mayTaint};
+  model::HealthSettings settings{
+      .taintKey = context_.taintKey, .mayTaint = health_.mayTaint, .jobs = jobs_.list()};
   const auto autoscalers = context_.caches.autoscalers.list();
   for (const auto& autoscaler : *autoscalers) {
     std::ranges::copy(autoscaler->replacements, std::back_inserter(settings.replacements));
@@ -55,6 +57,7 @@ std::optional<model::Duration> TaintController::reconcile() {
       model::planHealth(*health_.fleet, *health_.diagnosis, health_.records, settings, now());
   announce(plan.records);
   health_.records = std::move(plan.records);
+  health_.tests = std::move(plan.tests);
   health_.tallies = std::move(plan.tallies);
   const bool done = carryOut(plan.edits);
   results_.publish(health_);

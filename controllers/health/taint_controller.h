@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "controllers/context.h"
+#include "controllers/jobs/node_jobs.h"
 #include "controllers/results.h"
 #include "controllers/telemetry/collector.h"
 #include "kube/work_queue.h"
@@ -16,7 +17,8 @@ namespace goodput::controllers {
 /// covers them all.
 class TaintController {
  public:
-  TaintController(const Context& context, const Collector& collector, Latest<Health>& results);
+  TaintController(const Context& context, const Collector& collector, const NodeJobs& jobs,
+                  Latest<Health>& results);
 
  private:
   std::optional<model::Duration> reconcile();
@@ -30,6 +32,7 @@ class TaintController {
 
   const Context& context_;
   const Collector& collector_;
+  const NodeJobs& jobs_;
   Latest<Health>& results_;
   Health health_;
   bool warmingUp_ = true;

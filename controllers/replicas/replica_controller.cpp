@@ -100,11 +100,9 @@ replicas::Situation ReplicaController::observe(const Autoscaler& autoscaler, con
   const auto& [at, fleet, diagnosis, usage, accounts] = round.assessment;
   replicas::Situation situation{scale.replicas, {}, at, context_.interval};
   for (const auto& pod : replicas::podsOf(autoscaler.target, scale.selector, *fleet)) {
-    auto& replica =
-        situation.replicas.emplace_back(replicas::examine(pod, *fleet, *diagnosis, usage));
-    if (const auto* sample = model::lookUp(round.podSamples, pod->meta.key())) {
-      replica.progressPerSecond = sample->progressPerSecond;
-    }
+    const auto* sample = model::lookUp(round.podSamples, pod->meta.key());
+    auto& replica = situation.replicas.emplace_back(replicas::examine(
+        pod, *fleet, *diagnosis, usage, sample ? sample->progressPerSecond : std::nullopt));
     if (!autoscaler.load) continue;
     if (!loads_) loads_.emplace(context_.interval);
     replica.load = loads_->read(round.gauges.emplace_back(pod, *autoscaler.load));

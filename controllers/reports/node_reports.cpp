@@ -17,7 +17,10 @@ Gist gistOf(const model::Member& member, const model::Diagnosis& diagnosis,
             const model::TaintRecord* record, const model::NodeAccount* account) {
   Gist gist;
   mix(gist.facts, member.node->meta.uid, member.hourlyPrice, diagnosis.health);
-  if (member.pool) mix(gist.facts, member.pool->meta.name);
+  if (member.pool) {
+    mix(gist.facts, member.pool->meta.name, member.pool->networkMBps, member.pool->ioCpus);
+  }
+  if (member.tier) mix(gist.facts, member.tier->perNodeMBps);
   if (member.policy) mix(gist.facts, member.policy->meta.name);
   for (const model::Finding& finding : diagnosis.findings) {
     // A fault's timers must be stored before a crash can lose them. A fleet-wide change, as when

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/placement.h"
 #include "api/statuses.h"
 #include "controllers/once.h"
 
@@ -53,8 +54,9 @@ void Statuses::writeTier(const std::string& name) {
   const auto tier = model::named(assessment->fleet->cluster.tiers, name);
   if (!tier) return;
   const model::TierLoad& load = assessment->diagnosis->tiers.at(name);
-  writer_.write(api::tiers, tier->meta, api::encodeTierStatus(*tier, load, *assessment->fleet),
-                api::tierConditions(*tier, load));
+  Json status = api::encodeTierStatus(*tier, load, *assessment->fleet);
+  status["appetites"] = api::encodeAppetites(assessment->appetites.at(name));
+  writer_.write(api::tiers, tier->meta, std::move(status), api::tierConditions(*tier, load));
 }
 
 }  // namespace goodput::controllers

@@ -10,6 +10,9 @@ namespace {
 
 using model::scaling::Expansion;
 
+/// Parsed, an empty message takes fifty times its two bytes.
+constexpr int mostFields = 200'000;
+
 Expansion decode(const wire::Expansion& option, const Caches& caches) {
   // Some versions send both forms.
   const auto& pods = option.pods().empty() ? option.old_pods() : option.pods();
@@ -29,6 +32,7 @@ Expander::Expander(kube::Client& client, const Caches& caches, const ExpanderOpt
 
 std::string Expander::answer(const std::string& method, const std::string& request) const {
   if (method != "/grpcplugin.Expander/BestOptions") throw rpc::Unimplemented("no such method");
+  rpc::limitFields(request, 2, mostFields);
   const auto asked = rpc::parse<wire::Expansions>(request);
   std::vector<Expansion> options;
   for (const auto& option : asked.options()) options.push_back(decode(option, caches_));

@@ -5,11 +5,22 @@
 #include <algorithm>
 
 #include "controllers/clock.h"
+#include "kube/files.h"
 #include "telemetry/prometheus.h"
 
 namespace goodput::controllers {
 
+namespace {
+
 using namespace std::chrono_literals;
+
+http::Tls tlsOf(const ScrapeAccess& access) {
+  return {.caPem = access.caFile.empty() ? "" : kube::readFile(access.caFile),
+          .serverName = access.serverName,
+          .insecure = access.insecure};
+}
+
+}  // namespace
 
 Collector::Collector(const Caches& caches, CollectorOptions options)
     : caches_(caches),
@@ -17,7 +28,7 @@ Collector::Collector(const Caches& caches, CollectorOptions options)
       startedAt_(now()),
       store_(options_.interval),
       progress_(options_.interval),
-      poller_(options_.interval, telemetry::largestPageBytes),
+      poller_(options_.interval, telemetry::largestPageBytes, tlsOf(options_.access)),
       queue_({.name = "telemetry", .workers = 2},
              [this](const std::string& key) {
                const model::Time began = now();
@@ -52,16 +63,19 @@ void Collector::retarget() {
   for (const model::Member& member : fleet->members) {
     for (const auto& pod : member.pods) {
       if (pod->phase != model::Pod::Phase::Running || pod->ip.empty()) continue;
-      for (const ScrapeRule& rule : options_.scrapes) {
+      for (const telemetry::ScrapeRule& rule : options_.scrapes) {
         if (rule.matches(*pod)) targets.push_back(targetFor(rule, *pod, *member.node));
       }
     }
   }
+  // Read each time, since it rotates.
+  if (!options_.access.tokenFile.empty())
+    poller_.setToken(kube::readValue(options_.access.tokenFile));
   poller_.setTargets(std::move(targets));
 }
 
-telemetry::Poller::Target Collector::targetFor(const ScrapeRule& rule, const model::Pod& pod,
-                                               const model::Node& node) {
+telemetry::Poller::Target Collector::targetFor(const telemetry::ScrapeRule& rule,
+                                               const model::Pod& pod, const model::Node& node) {
   // Whatever labels its page has, a pod speaks for the node that it runs on and no other.
   auto onPage = [this, origin = telemetry::Origin{node.meta.uid, rule.text, pod.meta.uid},
                  tenant = rule.ns.empty() ? pod.meta.name : "",
@@ -78,7 +92,8 @@ telemetry::Poller::Target Collector::targetFor(const ScrapeRule& rule, const mod
           .identity = node.meta.uid + pod.meta.uid,
           .host = pod.ip,
           .port = rule.port,
-          .onPage = std::move(onPage)};
+          .onPage = std::move(onPage),
+          .https = rule.https};
 }
 
 void Collector::askPrometheus() {

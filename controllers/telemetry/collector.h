@@ -7,17 +7,26 @@
 
 #include "controllers/caches.h"
 #include "controllers/telemetry/progress_collector.h"
-#include "controllers/telemetry/scrape_rule.h"
 #include "kube/work_queue.h"
 #include "telemetry/poller.h"
 #include "telemetry/prometheus_api.h"
+#include "telemetry/scrape_rule.h"
 #include "telemetry/store.h"
 
 namespace goodput::controllers {
 
+/// For exporters that are scraped over https.
+struct ScrapeAccess {
+  std::string caFile;
+  std::string serverName;
+  bool insecure = false;
+  std::string tokenFile;
+};
+
 struct CollectorOptions {
   model::Duration interval;
-  std::vector<ScrapeRule> scrapes;
+  std::vector<telemetry::ScrapeRule> scrapes;
+  ScrapeAccess access;
   std::optional<telemetry::PrometheusOptions> prometheus;
 };
 
@@ -46,7 +55,7 @@ class Collector {
 
  private:
   void retarget();
-  telemetry::Poller::Target targetFor(const ScrapeRule& rule, const model::Pod& pod,
+  telemetry::Poller::Target targetFor(const telemetry::ScrapeRule& rule, const model::Pod& pod,
                                       const model::Node& node);
   void askPrometheus();
 

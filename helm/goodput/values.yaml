@@ -6,7 +6,8 @@ image:
   pullPolicy: IfNotPresent
   pullSecrets: []
 
-# With none of these the operator writes only its own resources and Events.
+# With none of these, and without admission or jobs below, the operator writes only its own
+# resources and Events.
 permissions:
   # Taints and conditions on Nodes, for a NodeHealthPolicy in Enforce mode.
   taint: false
@@ -14,6 +15,8 @@ permissions:
   scale: false
   # Evicting pods, to empty a node.
   evict: false
+  # Annotating pods that ask to have their prefetch depth tuned.
+  prefetch: false
 
 admission:
   # The webhook that gates GPU pods in namespaces labelled goodput.dev/admission=enabled.
@@ -35,6 +38,31 @@ expander:
   # Where Cluster Autoscaler runs. A ConfigMap there gets the certificate that it must trust.
   autoscalerNamespace: kube-system
 
+jobs:
+  # An existing namespace, not the release's, for warm-ups and recovery tests. Whoever may edit a
+  # GPUPool or a NodeHealthPolicy can then run pods there.
+  namespace: ""
+
+# A second, stock kube-scheduler with Goodput's I/O-aware extender beside it.
+scheduler:
+  enabled: false
+  # Pods opt in with this spec.schedulerName.
+  name: goodput
+  # At 100 the extender outvotes all soft preferences, and so knows where each pod will go.
+  weight: 100
+  image:
+    repository: registry.k8s.io/kube-scheduler
+    # Defaults to the cluster's version.
+    tag: ""
+  resources:
+    requests: {cpu: 100m, memory: 256Mi}
+
+networkPolicy:
+  enabled: false
+  # Who may scrape the operator and the agents.
+  metricsFrom:
+    - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
+
 telemetry:
   # Pods to scrape, unless prometheus.url is set. Add entries, or set one to null to drop it.
   # Each speaks for its node, so keep tenants out of these namespaces. With the namespace "*",
@@ -48,9 +76,20 @@ telemetry:
       namespace: gpu-operator
       selector: app=nvidia-dcgm-exporter
       port: 9400
+  # For exporters whose entry has `https: true`. No other is shown the token.
+  https:
+    # Secrets in the release's namespace, with the keys `ca.crt` and `token`.
+    caSecret: ""
+    tokenSecret: ""
+    # The name in their certificates, where that is not the pod's IP.
+    serverName: ""
+    insecureSkipVerify: false
   prometheus:
     # Prometheus, or anything with its query API.
     url: ""
+    # PromQL matchers for every query. By default, only series of the exporters' namespaces above,
+    # of the release's, or of none are read.
+    matchers: ""
     # Sent as X-Scope-OrgID.
     tenant: ""
     # The label that names a series' node, where the usual ones do not.
@@ -108,12 +147,13 @@ agent:
   hostNetwork: false
   # NFS statistics and FUSE's waiting requests. Runs as root, without capabilities.
   mountStatistics: false
-  # GPU readings, where there is no dcgm-exporter. Needs NVIDIA's container runtime.
+  # GPU readings, where there is no dcgm-exporter. Needs NVIDIA's container runtime, so also set
+  # nodeSelector below to your GPU nodes.
   nvml:
     enabled: false
     # Empty where NVIDIA's runtime is the default.
     runtimeClassName: nvidia
-  # Tail latency and hung mounts. Mounts the host's / read-only.
+  # Tail latency and hung mounts. Mounts the host's /, which is read-only but for the mounts on it.
   probes:
     # Folders or files, as the host names them.
     paths: []

@@ -8,7 +8,9 @@
 #include "api/kinds.h"
 #include "api/node.h"
 #include "api/pod.h"
+#include "api/scaling/gate.h"
 #include "api/scaling/steering.h"
+#include "model/scaling/pods.h"
 #include "model/text.h"
 
 namespace goodput::api {
@@ -30,11 +32,16 @@ using Chores = std::vector<Chore>;
 Chores choresOnNode(json::View object) {
   const auto node = std::make_shared<const model::Node>(decodeNode(object));
   Chores chores;
-  if (node->annotations.find(names::taintedBy) || node->annotations.find(names::snoozeUntil)) {
-    Json patch = taintsPatch(model::TaintEdit{node});
+  model::Node rest = *node;
+  const auto passing = std::erase_if(rest.taints, [](const model::Taint& taint) {
+    return taint.key == names::removalTaint || taint.key == names::warmupTaint;
+  });
+  if (passing > 0 || node->annotations.find(names::taintedBy) ||
+      node->annotations.find(names::snoozeUntil)) {
+    Json patch = taintsPatch(model::TaintEdit{std::make_shared<const model::Node>(rest)});
     patch["metadata"]["annotations"][names::snoozeUntil] = nullptr;
-    chores.push_back(
-        {"", kube::PatchType::Merge, patch, node->ownTaint() ? "taint" : "annotations"});
+    chores.push_back({"", kube::PatchType::Merge, patch,
+                      passing > 0 || node->ownTaint() ? "taint" : "annotations"});
   }
   if (const auto changes = model::conditionChanges({node}, {}); !changes.empty()) {
     chores.push_back({"status", kube::PatchType::Strategic, conditionsPatch(changes, {}),
@@ -44,8 +51,17 @@ Chores choresOnNode(json::View object) {
 }
 
 Chores choresOnPod(json::View object) {
-  if (std::ranges::count(decodePod(object).gates, names::admissionGate) == 0) return {};
-  return {{"", kube::PatchType::Strategic, liftGatePatch(), "gate"}};
+  const auto pod = std::make_shared<const model::Pod>(decodePod(object));
+  Chores chores;
+  if (model::scaling::atOurGate(*pod)) {
+    chores.push_back({"", kube::PatchType::Strategic, liftGatePatch({pod}), "gate"});
+  }
+  if (pod->hints().tunePrefetch && pod->annotations.find(names::prefetchBatches)) {
+    Json patch;
+    patch["metadata"]["annotations"][names::prefetchBatches] = nullptr;
+    chores.push_back({"", kube::PatchType::Merge, patch, "prefetch depth"});
+  }
+  return chores;
 }
 
 Chores choresOnNodePool(json::View object) {
@@ -107,7 +123,7 @@ Cleanup cleanUp(kube::Client& client, bool dryRun) {
   Cleaner cleaner(client, dryRun);
   cleaner.sweep(nodes, "node", choresOnNode);
   cleaner.sweep(pods, "pod", choresOnPod);
-  if (client.preferredVersion(nodePools.group)) {
+  if (client.find("/apis/" + nodePools.apiVersion())) {
     cleaner.sweep(nodePools, "nodepool", choresOnNodePool);
   }
   return cleaner.result();

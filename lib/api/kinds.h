@@ -25,6 +25,7 @@ inline Kind ownKind(std::string name, std::string plural) {
 
 inline const Kind nodes{{"", "v1", "nodes"}, "Node"};
 inline const Kind pods{{"", "v1", "pods"}, "Pod"};
+inline const Kind jobs{{"batch", "v1", "jobs"}, "Job"};
 inline const Kind hpas{{"autoscaling", "v2", "horizontalpodautoscalers"},
                        "HorizontalPodAutoscaler"};
 inline const Kind nodePools{{"karpenter.sh", "v1", "nodepools"}, "NodePool"};

@@ -46,6 +46,11 @@ model::Node decodeNode(json::View object) {
   return node;
 }
 
+Json ownedBy(const model::Node& node) {
+  return Json::array(
+      {{{"apiVersion", "v1"}, {"kind", "Node"}, {"name", node.meta.name}, {"uid", node.meta.uid}}});
+}
+
 Json taintsPatch(const model::Node& node, const std::vector<model::Taint>& taints) {
   Json list = Json::array();
   for (const model::Taint& taint : taints) {

@@ -11,6 +11,9 @@ namespace goodput::api {
 model::Node decodeNode(json::View object);
 std::vector<model::Taint> decodeTaints(json::View list);
 
+/// The `ownerReferences` of an object that should go when the node does.
+Json ownedBy(const model::Node& node);
+
 /// A merge patch that sets a node's taints. The list is atomic, so the patch holds others' taints
 /// too, and fails with a conflict if the node has changed since it was read.
 Json taintsPatch(const model::Node& node, const std::vector<model::Taint>& taints);

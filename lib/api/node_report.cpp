@@ -8,6 +8,8 @@
 #include "api/economics.h"
 #include "api/fields.h"
 #include "api/kinds.h"
+#include "api/node.h"
+#include "api/placement.h"
 #include "api/spelling.h"
 #include "kube/time.h"
 
@@ -24,6 +26,7 @@ Json encodeFinding(const model::Finding& finding, model::Time now) {
             {"since", kube::formatTime(finding.since)}};
   if (!finding.evidence.empty()) json["evidence"] = finding.evidence;
   if (!finding.nextStep.empty()) json["nextStep"] = finding.nextStep;
+  if (finding.needsAgent) json["needsAgent"] = true;
   if (finding.timeLeft) json["expectedEnd"] = kube::formatTime(now + *finding.timeLeft);
   return json;
 }
@@ -52,13 +55,9 @@ Condition healthCondition(const model::Diagnosis& diagnosis, model::Time fallbac
 }  // namespace
 
 Json newNodeReport(const model::Node& node) {
-  const Json owner{{"apiVersion", nodes.apiVersion()},
-                   {"kind", nodes.name},
-                   {"name", node.meta.name},
-                   {"uid", node.meta.uid}};
   return {{"apiVersion", nodeReports.apiVersion()},
           {"kind", nodeReports.name},
-          {"metadata", {{"name", node.meta.name}, {"ownerReferences", Json::array({owner})}}}};
+          {"metadata", {{"name", node.meta.name}, {"ownerReferences", ownedBy(node)}}}};
 }
 
 Json encodeNodeReport(const model::Member& member, const model::Diagnosis& diagnosis,
@@ -78,6 +77,9 @@ Json encodeNodeReport(const model::Member& member, const model::Diagnosis& diagn
   if (diagnosis.localReadMBps) status["localReadMBps"] = rounded(*diagnosis.localReadMBps, 0);
   if (diagnosis.readLatencySeconds) {
     status["readLatencySeconds"] = rounded(*diagnosis.readLatencySeconds, 6);
+  }
+  if (Json capacity = encodeCapacity(member, diagnosis); !capacity.is_null()) {
+    status["capacity"] = std::move(capacity);
   }
   if (account) status["economics"] = encodeEconomics(account->economics);
   if (account && account->causedHourlyCost > 0) {
@@ -102,7 +104,8 @@ model::Diagnosis decodeDiagnosis(json::View status) {
         .evidence = check["evidence"].string(),
         .nextStep = check["nextStep"].string()};
     diagnosis.findings.push_back({verdict, check["name"].string(),
-                                  decodeTime(check["since"]).value_or(model::Time{}), true});
+                                  decodeTime(check["since"]).value_or(model::Time{}), true,
+                                  check["needsAgent"].flag()});
   }
   return diagnosis;
 }

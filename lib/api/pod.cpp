@@ -1,7 +1,5 @@
 #include "api/pod.h"
 
-#include <nlohmann/json.hpp>
-
 #include "api/fields.h"
 #include "api/hints.h"
 #include "api/scaling/constraints.h"
@@ -89,11 +87,6 @@ model::Pod decodePod(json::View object) {
                                                    : decodeConstraints(spec, pod.meta);
   if (pod.requests.gpus() > 0) pod.image = gpuImage(spec);
   return pod;
-}
-
-Json liftGatePatch() {
-  const Json gate{{"name", model::names::admissionGate}, {"$patch", "delete"}};
-  return {{"spec", {{"schedulingGates", Json::array({gate})}}}};
 }
 
 }  // namespace goodput::api

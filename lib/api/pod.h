@@ -6,12 +6,12 @@
 
 namespace goodput::api {
 
+/// A field selector. A batch cluster keeps far more finished pods than running ones.
+inline constexpr auto unfinishedPods = "status.phase!=Succeeded,status.phase!=Failed";
+
 model::Pod decodePod(json::View object);
 
 /// What a pod spec asks for, as the scheduler counts it.
 model::Resources decodeRequests(json::View spec);
-
-/// A strategic merge patch that lifts our scheduling gate and leaves others' gates alone.
-Json liftGatePatch();
 
 }  // namespace goodput::api

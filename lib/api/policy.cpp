@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "api/fields.h"
+#include "api/node_job.h"
 #include "api/spelling.h"
 #include "model/text.h"
 
@@ -73,6 +74,10 @@ model::Policy decodePolicy(json::View object) {
     const auto field = fmt::format("spec.customRules[{}]", policy.customRules.size());
     policy.customRules.push_back(
         {decodeRule(rule, rule["name"].string(), field, problems), decodeSignal(rule)});
+  }
+  const auto test = spec["recoveryTest"];
+  if (auto recipe = decodeJobRecipe(test, "spec.recoveryTest", problems)) {
+    policy.recoveryTest = {test["checks"].strings(), std::move(*recipe)};
   }
   policy.problem = problems.text();
   return policy;

@@ -1,6 +1,7 @@
 #include "api/pool.h"
 
 #include "api/fields.h"
+#include "api/node_job.h"
 #include "api/scaling/spec.h"
 
 namespace goodput::api {
@@ -23,8 +24,13 @@ model::Pool decodePool(json::View object) {
                    .nodeHourly = spec["price"]["nodeHourly"].number(),
                    .storageTier = spec["storageTier"].string(),
                    .relativeSpeed = spec["relativeSpeed"].number().value_or(1),
-                   .power = decodePowerCurve(spec["power"])};
+                   .power = decodePowerCurve(spec["power"]),
+                   .networkMBps = spec["capacity"]["networkMBps"].number(),
+                   .ioCpus = spec["capacity"]["ioCPUs"].number(),
+                   .warmup = decodeJobRecipe(spec["warmup"], "spec.warmup", problems)};
   pool.scaling = decodePoolScaling(spec["scaling"], problems);
+  // A node that is warming up is still on its way, and not late.
+  if (pool.scaling && pool.warmup) pool.scaling->provisionTimeout += pool.warmup->timeout;
   pool.problem = problems.text();
   return pool;
 }

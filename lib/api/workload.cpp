@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
-#include "api/hints.h"
 #include "api/spelling.h"
+#include "model/text.h"
 
 namespace goodput::api {
 namespace {
@@ -68,9 +68,9 @@ model::Shared<model::Gang> gangOf(const model::Pod& pod) {
   const model::Labels& labels = pod.labels;
   const model::Labels& annotations = pod.annotations;
   const auto gang = [&](std::string_view kind, std::string_view name, std::string_view size = {}) {
-    const auto declared = parseCount(annotations["goodput.dev/gang-size"]);
+    const auto declared = model::parseCount(annotations["goodput.dev/gang-size"]);
     return std::make_shared<const model::Gang>(model::Gang{
-        std::string(kind).append("/").append(name), declared ? declared : parseCount(size)});
+        std::string(kind).append("/").append(name), declared ? declared : model::parseCount(size)});
   };
 
   if (const auto name = annotations["goodput.dev/gang"]; !name.empty()) return gang("Gang", name);
@@ -86,8 +86,8 @@ model::Shared<model::Gang> gangOf(const model::Pod& pod) {
     return gang("LeaderWorkerSet", *group, annotations["leaderworkerset.sigs.k8s.io/size"]);
   }
   const std::string& kind = pod.workload.kind;
-  const bool inStep =
-      std::ranges::count(kindsInStep, kind) > 0 || parseCount(annotations["goodput.dev/gang-size"]);
+  const bool inStep = std::ranges::count(kindsInStep, kind) > 0 ||
+                      model::parseCount(annotations["goodput.dev/gang-size"]);
   return inStep ? gang(kind, pod.workload.name) : nullptr;
 }
 

@@ -21,6 +21,10 @@ inline constexpr std::string_view admissionGate = "goodput.dev/admission";
 /// Keeps new pods off a node that is about to be removed.
 inline constexpr std::string_view removalTaint =
     "status-taint.cluster-autoscaler.kubernetes.io/goodput-removing";
+/// Nodes register with it, and keep it until their cache is filled.
+inline constexpr std::string_view warmupTaint =
+    "startup-taint.cluster-autoscaler.kubernetes.io/goodput-warming";
+inline constexpr std::string_view prefetchBatches = "goodput.dev/prefetch-batches";
 /// On a Karpenter NodePool that is being steered: its owner's values, as JSON.
 inline constexpr std::string_view borrowed = "goodput.dev/borrowed";
 

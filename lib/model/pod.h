@@ -38,7 +38,11 @@ struct Hints {
   std::optional<int> progressPort;
   std::optional<double> referenceRate;
   std::optional<double> readMBps;
+  std::optional<double> networkMBps;
+  std::optional<double> ioCpus;
+  std::optional<double> gpuMemoryBytes;
   std::optional<double> stepSeconds;
+  bool tunePrefetch = false;
   std::optional<Time> lastCheckpoint;
   std::optional<Duration> restartCost;
   /// A sentence for each malformed annotation, which counts as absent.

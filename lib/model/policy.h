@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/jobs/node_job.h"
 #include "model/node.h"
 
 namespace goodput::model {
@@ -71,6 +72,14 @@ struct TaintBudget {
   bool operator==(const TaintBudget&) const = default;
 };
 
+/// A load that a node must bear before these checks let go of its taint.
+struct RecoveryTest {
+  std::vector<std::string> checks;
+  JobRecipe recipe;
+
+  bool operator==(const RecoveryTest&) const = default;
+};
+
 enum class Evacuation { Never, WhenCheaper, Always };
 
 /// A NodeHealthPolicy.
@@ -82,6 +91,7 @@ struct Policy {
   std::vector<CustomRule> customRules;
   TaintBudget budget;
   Evacuation evacuate = Evacuation::Never;
+  std::optional<RecoveryTest> recoveryTest;
   /// What is wrong with it. Such a policy selects nothing, and its taints stay as they are.
   std::string problem;
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/jobs/node_job.h"
 #include "model/labels.h"
 #include "model/object.h"
 #include "model/scaling/pool_scaling.h"
@@ -56,6 +57,10 @@ struct Pool {
   std::string storageTier;
   double relativeSpeed = 1;
   PowerCurve power;
+  /// What one node has, for placement.
+  std::optional<double> networkMBps;
+  std::optional<double> ioCpus;
+  std::optional<JobRecipe> warmup;
   std::optional<PoolScaling> scaling;
   /// What is wrong with it. Such a pool selects nothing.
   std::string problem;

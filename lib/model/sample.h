@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "model/time.h"
+
 namespace goodput::model {
 
 /// Absent is not zero: a reading that was not taken, or made no sense, is empty. Flags read 0 or 1.
@@ -17,7 +19,7 @@ struct RaidArray {
   std::string name;
   Reading wanted, working, failed, unreadable;
   Reading running, inactive, recovering, resyncing, checking, reshaping, queued;
-  Reading progress, secondsLeft;
+  Reading progress, secondsLeft, syncedBlocks;
 };
 
 /// A ZFS pool or a hardware RAID volume, which report a state and no member counts.
@@ -127,6 +129,10 @@ struct Sample {
   std::vector<CustomSeries> custom;
   Host host;
   Sights sights;
+  /// Every live source has been heard since then.
+  std::optional<Time> heardAt;
+  /// The agent, which sees faults that exporters miss, is among them.
+  bool fromAgent = false;
 };
 
 /// What a pod's own metrics say of it. Tenants write these, so none can make a `Node` finding.

@@ -17,6 +17,12 @@ std::optional<double> parseNumber(std::string_view text) {
   return number;
 }
 
+std::optional<int> parseCount(std::string_view text) {
+  const auto number = parseNumber(text);
+  if (!(number >= 1 && number <= 65535) || *number != std::floor(*number)) return std::nullopt;
+  return static_cast<int>(*number);
+}
+
 bool matchesAny(const std::vector<std::string>& globs, std::string_view text) {
   return std::ranges::any_of(globs, [&](const std::string& glob) {
     return fnmatch(glob.c_str(), std::string(text).c_str(), 0) == 0;

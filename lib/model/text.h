@@ -10,6 +10,9 @@ namespace goodput::model {
 /// A finite number and nothing else.
 std::optional<double> parseNumber(std::string_view text);
 
+/// A whole number from 1 to 65,535, which covers ports and the sizes of gangs.
+std::optional<int> parseCount(std::string_view text);
+
 /// Whether any of the patterns matches; `*` stands for any run of characters and `?` for one.
 bool matchesAny(const std::vector<std::string>& globs, std::string_view text);
 

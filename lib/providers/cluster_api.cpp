@@ -43,12 +43,15 @@ class ClusterApi final : public Provider {
   NodeGroup read(Read how) override {
     try {
       if (!watch()) return {.problem = "Cluster API is not installed."};
-      if (how == Read::Live) group_->accept(client_.get(groups_.path(id_.ns, id_.name)).root());
+      if (how == Read::Live && group_->problem().empty()) {
+        group_->accept(client_.get(groups_.path(id_.ns, id_.name), {.timeout = 10s}).root());
+      }
     } catch (const kube::ApiError& error) {
       return {.problem = error.what()};
     }
-    if (!group_->synced()) return {.problem = group_->problem()};
-    if (!machines_->synced()) return {.problem = machines_->problem()};
+    for (const std::string& problem : {group_->problem(), machines_->problem()}) {
+      if (!problem.empty()) return {.problem = problem};
+    }
     const auto found = group_->find(id_.ns, id_.name);
     if (!found)
       return {.problem = fmt::format("there is no {} {}/{}.", id_.kind, id_.ns, id_.name)};

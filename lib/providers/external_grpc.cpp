@@ -23,6 +23,8 @@ using model::scaling::NodeGroup;
 using model::scaling::Resize;
 
 constexpr auto callTimeout = 20s;
+/// A resize that left later could land after its settleTime, beside the one that replaces it.
+constexpr auto latestStart = 30s;
 
 model::NodeShape shapeOf(const wire::Node& node) {
   const auto& labels = node.metadata().labels();
@@ -56,6 +58,7 @@ class ExternalGrpc final : public Provider {
   ExternalGrpc(model::ExternalGrpcGroup group, const Access& access, std::function<void()> onChange)
       : id_(std::move(group)),
         nodes_(access.nodes),
+        leading_(access.settings.leading),
         channel_(id_.address, access.settings.grpcTls, callTimeout),
         poller_([this, onChange = std::move(onChange),
                  interval = access.interval](const std::stop_token& stop) {
@@ -70,7 +73,8 @@ class ExternalGrpc final : public Provider {
   std::optional<Right> rightToResize() const override { return std::nullopt; }
 
   NodeGroup read(Read how) override {
-    if (how == Read::Live || !latest()) {
+    // Waiting for a silent server is left to the poller, since other pools wait for this call.
+    if (const auto known = latest(); !known || (how == Read::Live && known->problem.empty())) {
       const std::lock_guard lock(channelMutex_);
       look();
     }
@@ -78,6 +82,7 @@ class ExternalGrpc final : public Provider {
   }
 
   void resize(const Resize& resize) override {
+    const auto began = std::chrono::steady_clock::now();
     const std::lock_guard lock(channelMutex_);
     look();
     const NodeGroup group = *latest();
@@ -86,6 +91,10 @@ class ExternalGrpc final : public Provider {
     if (group.target != resize.from) {
       throw TargetMoved(
           fmt::format("{} has a target of {}, not {}", id_.nodeGroup, group.target, resize.from));
+    }
+    if (!leading_()) throw rpc::Error("this replica no longer leads");
+    if (std::chrono::steady_clock::now() - began > latestStart) {
+      throw rpc::Error(id_.address + " answers too slowly to be resized safely");
     }
     const int delta = resize.to - resize.from + deleteMachines(resize, group);
     if (delta != 0) {
@@ -183,6 +192,7 @@ class ExternalGrpc final : public Provider {
 
   model::ExternalGrpcGroup id_;
   std::function<model::List<model::Node>()> nodes_;
+  std::function<bool()> leading_;
   std::mutex channelMutex_;
   rpc::Channel channel_;
   /// The protocol does not say when an instance was made.

@@ -47,6 +47,8 @@ struct Settings {
   kube::Client* managementCluster = nullptr;
   rpc::Tls grpcTls;
   bool expanderServed = false;
+  /// Asked just before each write that does not go through an API server.
+  std::function<bool()> leading = [] { return true; };
 };
 
 /// What providers are reached through.

@@ -18,7 +18,7 @@ namespace {
 using Clock = std::chrono::system_clock;
 
 /// Cluster Autoscaler sends every waiting pod, whole, once for each group.
-constexpr int largestMessageBytes = 64 << 20;
+constexpr int largestMessageBytes = 16 << 20;
 
 std::string readPem(const std::string& path) {
   if (path.empty()) return {};
@@ -115,7 +115,7 @@ std::string Channel::call(const std::string& method, const std::string& request,
 }
 
 struct Server::State : grpc::CallbackGenericService {
-  Handler handler;
+  Server::Handler handler;
   std::unique_ptr<grpc::Server> server;
 
   grpc::ServerGenericBidiReactor* CreateReactor(grpc::GenericCallbackServerContext* call) override {
@@ -136,6 +136,7 @@ Server::Server(const std::string& listen, const Tls& tls, Handler handler)
   builder.AddListeningPort(listen.starts_with(':') ? "[::]" + listen : listen,
                            grpc::SslServerCredentials(options));
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(std::size_t{4} * largestMessageBytes));
   builder.SetMaxReceiveMessageSize(largestMessageBytes);
   builder.RegisterCallbackGenericService(state_.get());
   state_->server = builder.BuildAndStart();

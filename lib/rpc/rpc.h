@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <stop_token>
 #include <string>
+#include <string_view>
 
 /// Unary gRPC calls on serialised messages. The only place that names grpc++, which starts no
 /// thread until a channel or a server is made.
@@ -59,6 +60,9 @@ class Server {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Throws Error if the message has more fields than that, counting `depth` levels.
+void limitFields(std::string_view bytes, int depth, int most);
 
 /// Throws Error if the bytes are no such message.
 template <typename Message>

@@ -48,8 +48,8 @@ const std::vector<PageBuilder::Note>& PageBuilder::notes() {
       {"goodput_disk_info", describeDisk},
       {"node_scrape_collector_success",
        [](PageBuilder& self, Sample&, const Series& series) {
-         self.listsCollectors_ = true;
-         if (series.value == 1) self.goodCollectors_.emplace(series["collector"]);
+         (series.value == 1 ? self.goodCollectors_ : self.failedCollectors_)
+             .emplace(series["collector"]);
        }},
       {"node_hwmon_chip_names",
        [](PageBuilder& self, Sample& sample, const Series& series) {
@@ -180,21 +180,31 @@ void PageBuilder::keepOnlyNvmeDrives() {
 void PageBuilder::distrustStaleRaidFiles() {
   if (!hostTime_ || !raidFileTime_ || *hostTime_ - *raidFileTime_ < oldestRaidFileSeconds) return;
   for (model::Volume& volume : page_.sample.volumes) {
-    if (volume.name.starts_with("megaraid/")) volume = {volume.name};
+    if (isHardwareRaid(volume)) volume = {volume.name};
   }
 }
 
 // A scrape succeeds even when a collector fails, so only its own word shows that it found nothing.
 void PageBuilder::judgeSights() {
   const auto ranWell = [&](std::string_view collector) {
-    return listsCollectors_ ? goodCollectors_.contains(collector) : fromHost_;
+    const bool listed = !goodCollectors_.empty() || !failedCollectors_.empty();
+    return listed ? goodCollectors_.contains(collector) : fromHost_;
   };
   model::Sights& sights = page_.sample.sights;
   page_.listsArrays = ranWell("mdadm");
   page_.listsPools = ranWell("zfs");
   if (page_.listsArrays) sights.raid = Sight::Clear;
   if (ranWell("hwmon")) sights.nvme = Sight::Clear;
-  if (page_.stateVersion) sights.mounts = Sight::Clear;
+  page_.sample.fromAgent = page_.stateVersion.has_value();
+  if (page_.sample.fromAgent) sights.mounts = Sight::Clear;
+
+  // The device that could not be read may be the faulty one.
+  const auto doubt = [&](Sight& sight, std::string_view collector) {
+    if (sight == Sight::Clear && failedCollectors_.contains(collector)) sight = Sight::Lost;
+  };
+  doubt(sights.smart, "smart");
+  doubt(sights.gpus, "nvml");
+  doubt(sights.mounts, "probe");
 }
 
 Page PageBuilder::finish() {

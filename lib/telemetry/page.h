@@ -34,6 +34,10 @@ struct Page {
   int badLines = 0;
 };
 
+inline bool isHardwareRaid(const model::Volume& volume) {
+  return volume.name.starts_with("megaraid/");
+}
+
 struct PageOptions {
   /// What custom rules ask for. May be null.
   const MetricNames* customMetrics = nullptr;
@@ -66,8 +70,7 @@ class PageBuilder {
   PageOptions options_;
   Page page_;
   MetricNames nvmeChips_;
-  MetricNames goodCollectors_;
-  bool listsCollectors_ = false;
+  MetricNames goodCollectors_, failedCollectors_;
   bool fromHost_ = false;
   model::Reading hostTime_, raidFileTime_;
 };

@@ -19,8 +19,8 @@ constexpr model::Duration stagger = 2ms;
 
 std::string urlOf(const Poller::Target& target) {
   const bool ipv6 = target.host.find(':') != std::string::npos;
-  return fmt::format(fmt::runtime(ipv6 ? "http://[{}]:{}/metrics" : "http://{}:{}/metrics"),
-                     target.host, target.port);
+  return fmt::format("{}://{}:{}/metrics", target.https ? "https" : "http",
+                     ipv6 ? '[' + target.host + ']' : target.host, target.port);
 }
 
 }  // namespace
@@ -32,8 +32,13 @@ struct Poller::Poll {
   std::atomic<bool> failing = false;
 };
 
-Poller::Poller(model::Duration interval, std::size_t largestPage)
-    : interval_(interval), largestPage_(largestPage) {}
+Poller::Poller(model::Duration interval, std::size_t largestPage, http::Tls tls)
+    : interval_(interval), largestPage_(largestPage), fetcher_(std::move(tls)) {}
+
+void Poller::setToken(std::string token) {
+  const std::lock_guard lock(tokenMutex_);
+  token_ = std::move(token);
+}
 
 void Poller::setTargets(std::vector<Target> targets) {
   const std::lock_guard lock(mutex_);
@@ -63,6 +68,9 @@ void Poller::schedule(const std::shared_ptr<Poll>& poll, model::Duration delay) 
   http::Request request{.url = urlOf(poll->target),
                         .timeout = std::clamp<model::Duration>(interval_, 2s, 10s),
                         .maxReplyBytes = largestPage_};
+  if (const std::lock_guard lock(tokenMutex_); poll->target.https && !token_.empty()) {
+    request.headers.emplace_back("Authorization", "Bearer " + token_);
+  }
   if (poll->stateVersion) {
     request.url +=
         fmt::format("?since={}&wait={}", *poll->stateVersion, model::toSeconds(interval_));

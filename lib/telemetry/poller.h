@@ -32,15 +32,18 @@ class Poller {
     std::string host;
     int port = 0;
     OnPage onPage;
+    bool https = false;
   };
   struct Tally {
     int targets = 0;
     int failing = 0;
   };
 
-  Poller(model::Duration interval, std::size_t largestPage);
+  Poller(model::Duration interval, std::size_t largestPage, http::Tls tls = {});
 
   void setTargets(std::vector<Target> targets);
+  /// The bearer token for https targets.
+  void setToken(std::string token);
   Tally tally() const;
 
  private:
@@ -50,6 +53,8 @@ class Poller {
 
   model::Duration interval_;
   std::size_t largestPage_;
+  std::mutex tokenMutex_;
+  std::string token_;
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Poll>> polls_;
   // Last, so that its thread stops before what it calls back is gone.

@@ -51,7 +51,8 @@ std::vector<Query> sampleQueries(const MetricNames& customMetrics, std::string_v
   }
   const auto notes = noteMetrics();
   families.push_back(
-      {{notes.begin(), notes.end()}, {{"collector", {"mdadm", "zfs", "hwmon", "time"}}}});
+      {{notes.begin(), notes.end()},
+       {{"collector", {"mdadm", "zfs", "hwmon", "time", "smart", "nvml", "probe"}}}});
 
   std::vector<Query> queries;
   for (Family& family : families) {

@@ -72,6 +72,7 @@ void addRaid(Table& table) {
     gauge(action, &RaidArray::queued).where("action", {"queued"}),
     gauge({"goodput_md_failed"}, &RaidArray::failed),
     gauge({"goodput_md_unreadable"}, &RaidArray::unreadable),
+    gauge({"node_md_blocks_synced"}, &RaidArray::syncedBlocks),
     gauge({"goodput_md_sync_progress_ratio"}, &RaidArray::progress).within(0, 1),
     gauge({"goodput_md_sync_remaining_seconds"}, &RaidArray::secondsLeft).within(0, 1e9),
   });

@@ -54,8 +54,11 @@ void Source::noticeMissingRaid(Page& page, model::Time now) {
     return !present && seen && now - *seen < longestRaidOutage;
   };
   const bool arrays = vanished(sawArrays_, !page.sample.arrays.empty(), page.listsArrays);
-  const bool volumes = vanished(sawVolumes_, !page.sample.volumes.empty(), page.listsPools);
-  if (arrays || volumes) page.sample.sights.raid = model::Sight::Lost;
+  const auto& volumes = page.sample.volumes;
+  const auto hardware = std::ranges::count_if(volumes, isHardwareRaid);
+  const bool pools = vanished(sawPools_, hardware < std::ssize(volumes), page.listsPools);
+  const bool controllers = vanished(sawControllers_, hardware > 0, false);
+  if (arrays || pools || controllers) page.sample.sights.raid = model::Sight::Lost;
 }
 
 model::Sample Source::update(Page page, model::Time takenAt, model::Duration shortestSpan) {

@@ -29,7 +29,7 @@ class Source {
 
   void noticeMissingRaid(Page& page, model::Time now);
 
-  std::optional<model::Time> sawArrays_, sawVolumes_;
+  std::optional<model::Time> sawArrays_, sawPools_, sawControllers_;
   /// Sorted by key.
   std::vector<Counter> counters_;
 };

@@ -19,13 +19,17 @@ void Store::put(const Origin& origin, Page page, model::Time takenAt, model::Tim
     return feed.job == origin.job && (feed.instance == origin.instance || feed.stale);
   });
   if (known == node.feeds.end()) known = node.feeds.insert(known, {origin.job});
-  std::rotate(known, known + 1, node.feeds.end());
 
-  Feed& feed = node.feeds.back();
+  Feed& feed = *known;
   if (feed.instance != origin.instance) feed = {origin.job, origin.instance};
   feed.sample = feed.source.update(std::move(page), takenAt, interval_ / 2);
+  feed.takenAt = takenAt;
   feed.heardAt = now;
   feed.stale = false;
+  // Prometheus hands over what it read a while ago, which must not cover what is newer.
+  const auto later = std::find_if(known + 1, node.feeds.end(),
+                                  [&](const Feed& other) { return other.takenAt > takenAt; });
+  std::rotate(known, known + 1, later);
   node.revision = ++revisions_;
 }
 
@@ -63,6 +67,8 @@ model::Sample Store::sample(const std::string& node) const {
     const auto standsIn = [&](const Feed& other) { return !other.stale && other.job == feed.job; };
     if (!feed.stale) {
       overlay(merged, feed.sample);
+      merged.heardAt = std::min(merged.heardAt.value_or(feed.heardAt), feed.heardAt);
+      merged.fromAgent |= feed.sample.fromAgent;
     } else if (std::ranges::none_of(feeds, standsIn)) {
       markLost(merged, feed.sample.sights);
     }

@@ -44,11 +44,12 @@ class Store {
     std::string instance;
     Source source;
     model::Sample sample;
+    model::Time takenAt;
     model::Time heardAt;
     bool stale = false;
   };
   struct NodeFeeds {
-    /// The one heard from last comes last.
+    /// The one that was read last comes last.
     std::vector<Feed> feeds;
     std::uint64_t revision = 0;
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <sstream>
@@ -53,7 +54,10 @@ inline void expectRefusal(const test::Result& result, int exitCode, const std::s
 /// The page as headless Chromium has parsed it. The browser can resolve no name.
 inline std::string inBrowser(const std::string& path) {
   const test::TempDir profile;
-  return test::run({"chromium", "--headless", "--no-sandbox", "--disable-gpu",
+  // Its sandbox refuses to start as root.
+  const char* sandbox = geteuid() == 0 ? "--no-sandbox" : "--enable-sandbox";
+  return test::run({"chromium", "--headless", sandbox, "--disable-gpu", "--disable-quic",
+                    "--no-first-run", "--disable-component-update", "--disable-sync",
                     "--disable-dev-shm-usage", "--disable-background-networking",
                     "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND",
                     "--user-data-dir=" + profile / "data", "--dump-dom", "file://" + path})

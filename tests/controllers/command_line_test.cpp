@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 
-#include "controllers/telemetry/scrape_rule.h"
 #include "support/paths.h"
 #include "support/process.h"
+#include "telemetry/scrape_rule.h"
 
 namespace goodput::controllers {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using namespace ::testing;
 
 TEST(ScrapeRules, ASelectorMayHoldSlashes) {
-  const auto rule = parseScrapeRule("monitoring/app.kubernetes.io/name=exporter:9100");
+  const auto rule = telemetry::parseScrapeRule("monitoring/app.kubernetes.io/name=exporter:9100");
   ASSERT_TRUE(rule);
   EXPECT_EQ(rule->port, 9100);
   model::Pod pod{.meta = {"p", "monitoring"}, .labels = {{"app.kubernetes.io/name", "exporter"}}};

@@ -17,8 +17,9 @@ const kube::Resource kDefinitions{"apiextensions.k8s.io", "v1", "customresourced
 
 }  // namespace
 
-Operator::Operator(test::Arguments command, const std::string& kubeconfig)
-    : command_(std::move(command)) {
+Operator::Operator(test::Arguments command, const std::string& kubeconfig,
+                   test::Environment environment)
+    : command_(std::move(command)), environment_(std::move(environment)) {
   command_.at(0) = test::program("goodput-operator");
   for (std::string& argument : command_) {
     const std::string flag = argument.substr(0, argument.find('='));
@@ -26,11 +27,14 @@ Operator::Operator(test::Arguments command, const std::string& kubeconfig)
     endpoints_[flag] = fmt::format("127.0.0.1:{}", test::freePort());
     argument = flag + "=" + endpoints_[flag];
   }
+  // An extender serves its probes on its one port.
+  endpoints_.try_emplace("--listen", endpoints_.begin()->second);
   command_.push_back("--kubeconfig=" + kubeconfig);
 }
 
 void Operator::start() {
-  process_.emplace(command_, test::ProcessOptions{.logFile = files_ / "log"});
+  process_.emplace(command_,
+                   test::ProcessOptions{.environment = environment_, .logFile = files_ / "log"});
   if (!test::eventually([&] { return !process_->running() || !fetch("/readyz").empty(); }) ||
       !process_->running()) {
     throw std::runtime_error("the operator did not become ready:\n" + log());
@@ -80,15 +84,20 @@ void Cluster::uninstall() {
   plane.helm({"uninstall", "goodput", "-n", kNamespace}).checked();
 }
 
-Operator& Cluster::startOperator(const test::Arguments& moreFlags) {
+Operator& Cluster::startOperator(const test::Arguments& moreFlags, const Launch& launch) {
   const auto deployment = client.get(kDeployments.path(kNamespace, "goodput"));
   const json::View pod = deployment["spec"]["template"]["spec"];
   const json::View container = pod["containers"].items().at(0);
   auto command = test::joined(container["command"].strings(), container["args"].strings());
   mountSecrets(pod, command);
-  Operator& replica = *operators_.emplace_back(std::make_unique<Operator>(
-      test::joined(command, moreFlags),
-      plane.kubeconfigFor(kNamespace, pod["serviceAccountName"].string())));
+  const std::string kubeconfig =
+      plane.kubeconfigFor(kNamespace, pod["serviceAccountName"].string());
+  if (!launch.server.empty()) {
+    kubectl({"config", "set-cluster", "local", "--server=" + launch.server,
+             "--kubeconfig=" + kubeconfig});
+  }
+  Operator& replica = *operators_.emplace_back(
+      std::make_unique<Operator>(test::joined(command, moreFlags), kubeconfig, launch.environment));
   replica.start();
   return replica;
 }

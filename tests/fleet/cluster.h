@@ -17,14 +17,25 @@ inline constexpr auto kAllPermissions = "permissions: {taint: true, scale: true,
 
 inline constexpr auto kTaintKey = "status-taint.cluster-autoscaler.kubernetes.io/goodput-degraded";
 
+struct Launch {
+  /// In place of the API server's own URL.
+  std::string server;
+  test::Environment environment;
+};
+
 /// One replica of the operator, as a local process. Its log spans its restarts.
 class Operator {
  public:
   /// Each flag that ends in `listen` is moved to a free loopback port.
-  Operator(test::Arguments command, const std::string& kubeconfig);
+  Operator(test::Arguments command, const std::string& kubeconfig,
+           test::Environment environment = {});
 
   /// Returns once it is ready.
   void start();
+  void restart() {
+    kill();
+    start();
+  }
   /// Sends SIGTERM, and returns the exit code.
   std::optional<int> stop() { return process_->stop(); }
   void kill() { process_.reset(); }
@@ -38,6 +49,7 @@ class Operator {
 
  private:
   test::Arguments command_;
+  test::Environment environment_;
   std::map<std::string, std::string> endpoints_;
   test::TempDir files_;
   std::optional<test::Process> process_;
@@ -58,7 +70,7 @@ class Cluster {
   /// Stops the operators, as deleting their Deployment would, and runs `helm uninstall`.
   void uninstall();
   /// Runs one more replica with the Deployment's own command and ServiceAccount.
-  Operator& startOperator(const test::Arguments& moreFlags = {});
+  Operator& startOperator(const test::Arguments& moreFlags = {}, const Launch& launch = {});
   /// No Service works here, so this points the admission webhook at a replica on loopback.
   void routeWebhookTo(const Operator& replica);
   /// Made on first use.

@@ -1,3 +1,3 @@
 goodput_test(monitoring
-  LIBRARIES goodput::operator goodput::fleet
+  LIBRARIES goodput::operator goodput::fleet fmt::fmt
   PROGRAMS goodput-operator)

@@ -13,6 +13,8 @@ tests:
       # Neither a symptom of load nor a scrub is a fault to repair.
       - series: goodput_node_fault_start_timestamp_seconds{instance="a",node="gpu-17",check="IoSaturated",scope="Workload"}
         values: 0x20
+      - series: goodput_node_fault_start_timestamp_seconds{instance="a",node="gpu-17",check="RaidSyncing",scope="Node"}
+        values: 0x20
       - series: goodput_node_fault_start_timestamp_seconds{instance="a",node="gpu-2",check="RaidSyncing",scope="Node"}
         values: 0x20
       - {series: 'goodput_node_healthy{instance="a",node="gpu-2"}', values: 1x20}

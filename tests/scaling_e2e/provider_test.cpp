@@ -18,7 +18,7 @@ class ClusterApi : public fleet::ClusterTest {
   ClusterApi() : ClusterTest(test::ControlPlaneOptions{}) {}
 
   std::unique_ptr<Provider> providerOf(const std::string& kind, const std::string& name) {
-    return connect({.clusterApi = {{kind, "default", name}}}, client, [] {});
+    return connect({.clusterApi = {{kind, "default", name}}}, {client}, [] {});
   }
 
   /// Another kind of group with the MachineDeployment's spec.

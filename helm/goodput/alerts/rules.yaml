@@ -6,7 +6,7 @@ groups:
       - alert: GoodputNodeFaulty
         expr: |
           time() - min without (instance, pod, reason, scope) (
-            last_over_time(goodput_node_fault_start_timestamp_seconds{scope="Node"}[2m])
+            last_over_time(goodput_node_fault_start_timestamp_seconds{scope="Node",check!="RaidSyncing"}[2m])
             and on (instance, node) last_over_time(goodput_node_healthy[2m]) == 0
           ) > 300
         labels: {severity: warning}

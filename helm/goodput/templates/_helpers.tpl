@@ -67,3 +67,14 @@ the certificate: those who trust it would not see a new one in time.
 {{- end -}}
 {{- toYaml $tls -}}
 {{- end }}
+
+{{/* A matcher that leaves out what tenants' pods say: any series could name any node. */}}
+{{- define "goodput.trustedSeries" -}}
+{{- $namespaces := list "" .Release.Namespace -}}
+{{- range .Values.telemetry.exporters -}}
+{{- if and . (ne .namespace "*") -}}
+{{- $namespaces = append $namespaces .namespace -}}
+{{- end -}}
+{{- end -}}
+namespace=~"{{ uniq $namespaces | join "|" }}"
+{{- end }}

@@ -59,9 +59,5 @@ spec:
         - name: cleanup
           {{- include "goodput.container" . | nindent 10 }}
           command: [goodput-operator]
-          args:
-            - --cleanup
-            {{- with .Values.taintKey }}
-            - {{ print "--taint-key=" . | quote }}
-            {{- end }}
+          args: [--cleanup]
           resources: {{- toYaml .Values.resources | nindent 12 }}

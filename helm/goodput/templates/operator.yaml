@@ -1,6 +1,7 @@
 {{- $prometheus := .Values.telemetry.prometheus -}}
+{{- $https := .Values.telemetry.https -}}
 {{- /* Secrets that are mounted whole, by their folder under /etc/goodput. */ -}}
-{{- $secrets := dict "cluster-api" .Values.clusterAPI.kubeconfigSecret "external-grpc" .Values.externalGRPC.tlsSecret -}}
+{{- $secrets := dict "cluster-api" .Values.clusterAPI.kubeconfigSecret "external-grpc" .Values.externalGRPC.tlsSecret "scrape-ca" $https.caSecret "scrape-token" $https.tokenSecret -}}
 {{- range $server := list "admission" "expander" -}}
 {{- if (get $.Values $server).enabled -}}
 {{- $_ := set $secrets $server (printf "%s-%s" (include "goodput.name" $) $server) -}}
@@ -44,8 +45,12 @@ spec:
             {{- with .Values.taintKey }}
             - {{ print "--taint-key=" . | quote }}
             {{- end }}
+            {{- with .Values.jobs.namespace }}
+            - --job-namespace={{ . }}
+            {{- end }}
             {{- if $prometheus.url }}
             - {{ print "--prometheus-url=" $prometheus.url | quote }}
+            - {{ print "--prometheus-matchers=" ($prometheus.matchers | default (include "goodput.trustedSeries" .)) | quote }}
             {{- with $prometheus.tenant }}
             - {{ print "--prometheus-tenant=" . | quote }}
             {{- end }}
@@ -61,9 +66,21 @@ spec:
             {{- else }}
             {{- range $exporter := .Values.telemetry.exporters }}
             {{- with $exporter }}
-            - {{ printf "--scrape=%s/%s:%d" .namespace .selector (int .port) | quote }}
+            - {{ printf "--scrape=%s%s/%s:%d" (ternary "https://" "" (default false .https)) .namespace .selector (int .port) | quote }}
             {{- end }}
             {{- end }}
+            {{- end }}
+            {{- if $https.caSecret }}
+            - --scrape-ca-file=/etc/goodput/scrape-ca/ca.crt
+            {{- end }}
+            {{- with $https.serverName }}
+            - {{ print "--scrape-server-name=" . | quote }}
+            {{- end }}
+            {{- if $https.insecureSkipVerify }}
+            - --scrape-insecure-skip-verify
+            {{- end }}
+            {{- if $https.tokenSecret }}
+            - --scrape-token-file=/etc/goodput/scrape-token/token
             {{- end }}
             {{- if .Values.agent.enabled }}
             - --scrape={{ .Release.Namespace }}/app.kubernetes.io/instance={{ .Release.Name }},app.kubernetes.io/component=agent:{{ int .Values.agent.port }}

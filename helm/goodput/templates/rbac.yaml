@@ -66,12 +66,15 @@ rules:
     resources: [machines]
     verbs: [patch]
   - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [patch]}
+  {{- end }}
+  {{- if or .Values.permissions.scale .Values.jobs.namespace }}
+  # For the removal taint and the warm-up taint.
   - apiGroups: [""]
     resources: [nodes]
     verbs: [patch]
   {{- end }}
-  {{- if or .Values.permissions.scale .Values.admission.enabled }}
-  # To lift the admission gate.
+  {{- if or .Values.permissions.scale .Values.admission.enabled .Values.permissions.prefetch }}
+  # To lift the admission gate, and to write the prefetch depth.
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch]
@@ -116,3 +119,16 @@ metadata:
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
 subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
+---
+# Whoever may see a namespace may see what its workloads cost.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}-view
+  labels:
+    {{- include "goodput.labels" . | nindent 4 }}
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [goodput.dev]
+    resources: [workloadautoscalers, workloadreports]
+    verbs: [get, list, watch]

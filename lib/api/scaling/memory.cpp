@@ -29,6 +29,8 @@ void eachField(T& value, Visit field) {
     field("boughtIn", value.boughtIn);
     field("refusedSince", value.refusedSince);
     field("futileSince", value.futileSince);
+    field("excuse", value.excuse);
+    field("excusedUntil", value.excusedUntil);
   } else if constexpr (std::same_as<Plain, Order>) {
     field("at", value.at);
     field("nodes", value.nodes);
@@ -57,6 +59,7 @@ void eachField(T& value, Visit field) {
     field("outsiders", value.outsiders);
     field("removals", value.removals);
     field("backOff", value.backOff);
+    field("keepNodesUntil", value.keepNodesUntil);
     field("firstOrder", value.firstOrder);
     field("strikes", value.strikes);
     field("lastShape", value.lastShape);
@@ -152,7 +155,8 @@ void decode(json::View json, T& value) {
 Json encodeMemory(Memory memory) {
   std::erase_if(memory.waits, [](const auto& each) {
     const Wait& wait = each.second;
-    return wait.heldFor.empty() && wait.granted.empty() && wait.boughtIn.empty();
+    return wait.heldFor.empty() && wait.granted.empty() && wait.boughtIn.empty() &&
+           wait.excuse.empty();
   });
   if (std::ssize(memory.waits) > maxWaits) {
     std::vector<std::pair<model::Time, std::string>> byAge;

@@ -22,6 +22,23 @@ std::optional<Verdict> accountForSilence(std::optional<Verdict> verdict, Sight s
   return verdict;
 }
 
+/// Its source has most likely been switched off.
+bool isLongSilent(const Finding& finding, Time now) {
+  return finding.reason == "NoSignal" && now - finding.since > 1h;
+}
+
+void noteMounts(Diagnosis& diagnosis, Subject subject) {
+  subject.rule = ruleFor(subject.member.policy.get(), "MountStalled");
+  for (const Mount& mount : subject.sample.mounts) {
+    diagnosis.tailLatencySeconds = std::max(diagnosis.tailLatencySeconds, mount.p99Seconds);
+    if (!mount.stalled || subject.ignores(mount.name)) continue;
+    // Every node has a /dev/md0, and each has its own.
+    const bool local = mount.source.starts_with("/dev/");
+    const std::string& source = local ? subject.member.name() : mount.source;
+    diagnosis.mounts.push_back({source + ' ' + mount.name, isSet(mount.stalled)});
+  }
+}
+
 /// Runs every check on one node's sample. The findings have no times yet.
 Diagnosis examine(Subject subject, const Diagnosis& before) {
   const Member& member = subject.member;
@@ -29,25 +46,30 @@ Diagnosis examine(Subject subject, const Diagnosis& before) {
   const Sample& sample = subject.sample;
   Diagnosis diagnosis{
       .nodeUid = member.node->meta.uid,
+      .heardAt = sample.heardAt,
       .gpus = gpuLoads(sample.gpus, member.pool ? member.pool->power : PowerCurve{}),
       .readMBps = member.tier ? tierReadMBps(sample, *member.tier) : std::nullopt,
       .localReadMBps = localReadMBps(sample, member.tier.get()),
       .readLatencySeconds = readLatencySeconds(sample)};
-  for (const Mount& mount : sample.mounts) {
-    if (!mount.stalled) continue;
-    diagnosis.mounts.push_back({mount.source + ' ' + mount.name, isSet(mount.stalled)});
-  }
+  noteMounts(diagnosis, subject);
 
   const Taint* taint = member.node->ownTaint();
   const auto run = [&](std::string_view name, const auto& check, Sight sight, Scope scope) {
     subject.rule = ruleFor(policy, name);
     subject.previous = before.finding(name);
+    const Finding* last = subject.previous;
     // A taint proves that there was a signal, even if the report that said so is lost.
-    const bool hadSignal = subject.previous || (taint && taint->value == name);
-    auto verdict = accountForSilence(check(subject), sight, hadSignal);
+    const bool hadSignal =
+        (last && (taint || !isLongSilent(*last, subject.now))) || (taint && taint->value == name);
+    const bool lacksAgent = taint && last && last->needsAgent && !sample.fromAgent;
+    auto verdict = accountForSilence(check(subject), lacksAgent ? Sight::Lost : sight, hadSignal);
     if (!verdict) return;
-    if (verdict->state != State::Faulty) verdict->scope = scope;
-    diagnosis.findings.push_back({std::move(*verdict), std::string(name)});
+    const State state = verdict->state;
+    if (state != State::Faulty) verdict->scope = scope;
+    const bool needsAgent =
+        state != State::Healthy &&
+        ((last && last->needsAgent) || (state == State::Faulty && sample.fromAgent));
+    diagnosis.findings.push_back({std::move(*verdict), std::string(name), {}, false, needsAgent});
   };
 
   for (const Check& check : builtInChecks()) {
@@ -96,7 +118,10 @@ const Finding* Diagnosis::finding(std::string_view check) const {
 
 const Finding* Diagnosis::rootCause() const {
   const auto found = std::ranges::find(findings, State::Faulty, &Finding::state);
-  return found == findings.end() ? nullptr : &*found;
+  if (found == findings.end()) return nullptr;
+  // A scrub may be of any array, such as the boot mirror, and cannot slow a remote tier.
+  const Finding* remote = found->check == "RaidSyncing" ? finding("RemoteStorageSlow") : nullptr;
+  return remote && remote->state == State::Faulty ? remote : &*found;
 }
 
 const Diagnosis& FleetDiagnosis::of(std::string_view node) const {

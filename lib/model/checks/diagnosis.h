@@ -25,6 +25,8 @@ struct Diagnosis {
   std::vector<Finding> findings;
   /// From the checks that may taint.
   State health = State::Unknown;
+  /// Its telemetry has been heard since then. No timer fires on readings older than itself.
+  std::optional<Time> heardAt;
   std::vector<GpuLoad> gpus;
   /// From the node's storage tier.
   std::optional<double> readMBps;
@@ -32,6 +34,8 @@ struct Diagnosis {
   std::optional<double> localReadMBps;
   /// The mean over the reads of all its drives and mounts.
   std::optional<double> readLatencySeconds;
+  /// The worst p99 of its probed mounts.
+  std::optional<double> tailLatencySeconds;
   std::vector<ProbedMount> mounts;
 
   const Finding* finding(std::string_view check) const;

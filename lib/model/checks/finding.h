@@ -24,6 +24,8 @@ struct Verdict {
   std::string nextStep;
   /// How long a fault will last, where the hardware says.
   std::optional<Duration> timeLeft;
+  /// For a symptom that counts only if a later sample shows it too.
+  std::optional<Time> suspectedSince;
 };
 
 /// A check's standing verdict on a node.
@@ -33,6 +35,8 @@ struct Finding : Verdict {
   Time since;
   /// Read back from a report, and not yet borne out by a sample. No timer fires on such a finding.
   bool remembered = false;
+  /// The agent was there when the fault was seen, so only with it can the fault be seen to end.
+  bool needsAgent = false;
 };
 
 }  // namespace goodput::model

@@ -80,12 +80,17 @@ std::optional<Verdict> copiesOf(const Pod& pod, const Subject& subject) {
 
 std::optional<Verdict> gpuThermal(const Subject& subject) {
   // A GPU whose sensors fall silent has not thereby cooled.
-  const bool wasHot = subject.previous && subject.previous->state != State::Healthy;
+  const auto wasHot = [&](const Gpu& gpu) {
+    const Finding* last = subject.previous;
+    if (!last || last->state == State::Healthy) return false;
+    const bool forgotten = last->reason == "NoSignal" && subject.member.node->ownTaint();
+    return forgotten || last->evidence.find(nameOf(gpu) + ':') != std::string::npos;
+  };
   return Verdicts(subject)
       .judge(subject.sample.gpus,
              [&](const Gpu& gpu) -> std::optional<Verdict> {
                auto verdict = heatOf(gpu, subject);
-               if (verdict || !wasHot) return verdict;
+               if (verdict || !wasHot(gpu)) return verdict;
                return unknown("Unreadable", nameOf(gpu) + ": its temperature is not reported");
              })
       .worst({"Throttling", "AtLimit"});

@@ -37,8 +37,14 @@ std::optional<Verdict> dirtyThrottle(const Subject& subject) {
   auto evidence =
       fmt::format("dirty and writeback pages are at {:.0f}% of the throttle point", share * 100);
   // A checkpoint gets there too, but does not stay.
-  if (subject.previous && subject.previous->reason == "Healthy") {
-    return healthy("Burst", std::move(evidence));
+  const Finding* previous = subject.previous;
+  if (previous && previous->state == State::Healthy) {
+    const Time since = previous->suspectedSince.value_or(subject.now);
+    if (subject.sample.heardAt.value_or(subject.now) <= since) {
+      Verdict burst = healthy("Burst", std::move(evidence));
+      burst.suspectedSince = since;
+      return burst;
+    }
   }
   return faulty("WritersThrottled", std::move(evidence),
                 "Lower vm.dirty_background_bytes so that writing starts sooner, or write "

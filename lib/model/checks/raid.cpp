@@ -75,7 +75,10 @@ std::optional<Verdict> stateOf(const Volume& volume) {
 std::optional<Verdict> syncOf(const RaidArray& array) {
   if (!array.working) return std::nullopt;
   if (lacksMembers(array)) return healthy();
-  if (isSet(array.queued)) return healthy("Queued", array.name + ": a sync waits its turn");
+  // node_exporter reports a resync that is only pending as one that has done nothing.
+  const bool pending = isSet(array.resyncing) && array.syncedBlocks == 0 && !array.progress;
+  if (isSet(array.queued) || pending)
+    return healthy("Queued", array.name + ": a sync waits its turn");
 
   const auto running = [&](const char* reason, const char* action) {
     return withProgress(faulty(reason, fmt::format("{}: {}", array.name, action),

@@ -1,6 +1,7 @@
 #include "model/economics/books.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace goodput::model {
 namespace {
@@ -26,10 +27,13 @@ Accounts Books::record(const Fleet& fleet, const Usage& usage, Time now) {
   const Span span{watched ? std::min(*lastRecord_, now) : now, now};
   lastRecord_ = now;
 
+  Time recordedTo = span.from;
+  for (const auto& [uid, book] : pools_) recordedTo = std::min(recordedTo, book.totals.through);
+
   Accounts accounts;
   recordNodes(usage, accounts);
   recordPools(fleet, usage, span, accounts);
-  recordWorkloads(usage, span, accounts);
+  recordWorkloads(usage, span, recordedTo, accounts);
   closeWorkloads(now, accounts);
   return accounts;
 }
@@ -87,7 +91,7 @@ void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accou
   pools_ = std::move(kept);
 }
 
-void Books::recordWorkloads(const Usage& usage, Span span, Accounts& accounts) {
+void Books::recordWorkloads(const Usage& usage, Span span, Time recordedTo, Accounts& accounts) {
   struct Held {
     const NodeUsage& node;
     const PodUsage& pod;
@@ -98,8 +102,12 @@ void Books::recordWorkloads(const Usage& usage, Span span, Accounts& accounts) {
   }
 
   for (const auto& [workload, held] : holdings) {
-    WorkloadBook& book =
-        workloads_.try_emplace(workload, Totals{span.from, span.from}).first->second;
+    // One that began while nobody was recording is billed from its start, as unmeasured.
+    const Time began = std::ranges::min(held | std::views::transform([&](const Held& each) {
+                                          return each.pod.pod->started.value_or(span.from);
+                                        }));
+    const Time since = std::clamp(began, std::min(recordedTo, span.from), span.from);
+    WorkloadBook& book = workloads_.try_emplace(workload, Totals{since, since}).first->second;
     WorkloadAccount account{.pods = static_cast<int>(held.size()), .economics = {.priced = true}};
     Split rate;
     for (const auto& [node, pod] : held) {

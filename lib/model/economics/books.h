@@ -47,7 +47,7 @@ class Books {
   static void accrue(Totals& totals, const Split& rate, Time began, Span span);
   void recordNodes(const Usage& usage, Accounts& accounts);
   void recordPools(const Fleet& fleet, const Usage& usage, Span span, Accounts& accounts);
-  void recordWorkloads(const Usage& usage, Span span, Accounts& accounts);
+  void recordWorkloads(const Usage& usage, Span span, Time recordedTo, Accounts& accounts);
   void closeWorkloads(Time now, Accounts& accounts);
 
   Duration longestMeasuredSpan_;

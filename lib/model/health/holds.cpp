@@ -32,35 +32,44 @@ std::string Holds::describe() const {
                          worst.evidence);
     case State::Healthy: break;
   }
+  if (!untested.empty()) {
+    return fmt::format("{} is healthy again. The taint goes once the recovery test passes.",
+                       untested.front()->check);
+  }
   return fmt::format("{} is healthy again. The taint goes if that lasts{}.", worst.check,
                      releaseAt ? " " + formatDuration(*releaseAt - worst.since) : "");
 }
 
 Holds holdsOn(const Diagnosis& diagnosis, const Policy& policy,
-              const std::vector<std::string>& holding, int offences, Time now) {
+              const std::vector<std::string>& holding, int offences, const OwesTest& owesTest,
+              Time now) {
   Holds holds;
   bool allClearing = true;
   for (const Finding& finding : diagnosis.findings) {
     const bool held = std::ranges::count(holding, finding.check) > 0;
-    if (finding.scope != Scope::Node || (!held && finding.state != State::Faulty)) continue;
+    // A fault that turns out to be shared is no longer this node's.
+    const State state = finding.scope == Scope::Node ? finding.state : State::Healthy;
+    if (!held && state != State::Faulty) continue;
     const Consequence consequence = consequenceOf(&policy, finding.check);
     if (consequence.effect == Effect::None) continue;
 
     // One timer at most runs: a fault's towards a taint, or a recovery's towards release.
-    const bool timed =
-        !finding.remembered && finding.state == (held ? State::Healthy : State::Faulty);
-    const Time due =
-        finding.since + (held ? probation(consequence.clearAfter, offences) : consequence.after);
-    const bool fired = timed && now >= due;
-    if (timed && !fired) holds.nextChange = std::min(holds.nextChange.value_or(due), due);
-    if (held == fired) continue;
+    const bool timed = !finding.remembered && state == (held ? State::Healthy : State::Faulty);
+    const Duration wait = held ? probation(consequence.clearAfter, offences) : consequence.after;
+    const Time due = finding.since + wait;
+    const bool borneOut = wait == 0s || diagnosis.heardAt.value_or(now) >= due;
+    const bool fired = timed && now >= due && borneOut;
+    if (timed && now < due) holds.nextChange = std::min(holds.nextChange.value_or(due), due);
+    const bool untested = held && fired && owesTest(finding);
+    if (untested) holds.untested.push_back(&finding);
+    if (held == fired && !untested) continue;
 
     holds.findings.push_back(&finding);
     holds.effect = std::max(holds.effect, consequence.effect);
-    allClearing &= finding.state == State::Healthy;
+    allClearing &= state == State::Healthy;
     holds.releaseAt = std::max(holds.releaseAt.value_or(due), due);
   }
-  if (!allClearing) holds.releaseAt.reset();
+  if (!allClearing || !holds.untested.empty()) holds.releaseAt.reset();
   return holds;
 }
 

@@ -116,8 +116,9 @@ class Planner {
     // Tainted just before a crash, with no time to write the report.
     if (taint && record.standing != Standing::Tainted) record.offences.push_back(now_);
 
+    const auto owes = [&](const Finding& finding) { return taint && owesTest(member, finding); };
     const Holds holds = holdsOn(diagnosis, *member.policy, record.checks,
-                                static_cast<int>(record.offences.size()), now_);
+                                static_cast<int>(record.offences.size()), owes, now_);
     wakeAt(holds.nextChange);
     if (taint) record.standing = Standing::Tainted;
     const auto exemption = holds.findings.empty() ? std::nullopt : exemptionOf(*member.node);
@@ -138,6 +139,19 @@ class Planner {
             {member.node, taintFor(holds), {}, "TaintChanged", holds.describe(), record});
       }
     }
+  }
+
+  /// Orders the test if it is owed and has no Job. Each spell of health has a Job of its own, so a
+  /// pass does not count if the load brought the fault back.
+  bool owesTest(const Member& member, const Finding& finding) {
+    const auto& test = member.policy->recoveryTest;
+    if (!test || std::ranges::count(test->checks, finding.check) == 0) return false;
+    const auto healthySince = std::chrono::floor<std::chrono::seconds>(finding.since);
+    const std::string name = fmt::format("recovery-{}-{}", member.node->meta.uid,
+                                         healthySince.time_since_epoch().count());
+    const auto job = named(settings_.jobs, name);
+    if (!job) plan_.tests.push_back({name, member.node, test->recipe});
+    return !job || job->outcome != NodeJob::Outcome::Passed;
   }
 
   void admit(Candidate& candidate) {

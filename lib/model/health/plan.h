@@ -38,6 +38,8 @@ struct HealthPlan {
   /// As things stand before the edits. A node with nothing to remember has none.
   ByName<TaintRecord> records;
   ByName<PolicyTally> tallies;
+  /// Recovery tests that are due and have no Job.
+  std::vector<JobOrder> tests;
   /// When time alone would next change the plan.
   std::optional<Time> nextChange;
 };
@@ -47,6 +49,7 @@ struct HealthSettings {
   /// Without the right to write Nodes, an enforcing policy can only observe.
   bool mayTaint = true;
   std::vector<Replacement> replacements;
+  List<NodeJob> jobs;
 };
 
 /// Decides which nodes bear the health taint. The Nodes say what is tainted; `records` add what

@@ -11,10 +11,15 @@ namespace goodput::model::replicas {
 namespace {
 
 /// Whether its GPUs are known to do about as much as their utilisation claims.
-bool keepsUp(const PodUsage* usage) {
+bool keepsUp(const PodUsage* usage, Reading progressPerSecond) {
   constexpr double leastShare = 0.9;
-  return usage && usage->productivity && usage->productivity->basis != Basis::Utilization &&
-         usage->productivity->fraction >= leastShare * usage->utilization.value_or(1);
+  if (!usage) return false;
+  const double least = leastShare * usage->utilization.value_or(1);
+  // Under a storage cause the fraction is capped by power, of which inference may draw little.
+  const auto reference = usage->pod->hints().referenceRate;
+  if (reference && progressPerSecond >= least * *reference) return true;
+  return usage->productivity && usage->productivity->basis != Basis::Utilization &&
+         usage->productivity->fraction >= least;
 }
 
 void noteCause(Replica& replica, const std::string& check, Scope scope, bool hurts) {
@@ -39,8 +44,8 @@ List<Pod> podsOf(const Target& target, const std::optional<Selector>& selector,
 }
 
 Replica examine(const Shared<Pod>& pod, const Fleet& fleet, const FleetDiagnosis& diagnosis,
-                const Usage& usage) {
-  Replica replica{pod};
+                const Usage& usage, Reading progressPerSecond) {
+  Replica replica{.pod = pod, .progressPerSecond = progressPerSecond};
   const Member* member = fleet.member(pod->node);
   if (!member) return replica;
   const NodeUsage& node = usage.at(member - fleet.members.data());
@@ -48,11 +53,12 @@ Replica examine(const Shared<Pod>& pod, const Fleet& fleet, const FleetDiagnosis
   const PodUsage* own = found == node.pods.end() ? nullptr : &*found;
 
   // A scrub or a busy disk under a replica that keeps up must not hide its real load.
-  const bool lags = !keepsUp(own);
+  const bool lags = !keepsUp(own, progressPerSecond);
   for (const Finding& finding : diagnosis.of(pod->node).findings) {
     if (finding.state != State::Faulty) continue;
     const bool fault = consequenceOf(member->policy.get(), finding.check).bearsOnHealth;
     noteCause(replica, finding.check, finding.scope, fault || lags);
+    if (replica.stall == finding.check) replica.bornStalled = pod->meta.created > finding.since;
   }
   if (!own) return replica;
   // A gang's member also waits for the faults of the others.

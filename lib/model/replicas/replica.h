@@ -14,6 +14,8 @@ struct Replica {
   Shared<Pod> pod;
   /// The storage cause that keeps its GPUs waiting; empty if none does.
   std::string stall;
+  /// That cause was there before it, so a further replica could meet the same.
+  bool bornStalled = false;
   /// A cause that will pass, or that another node would not have; empty if there is none.
   std::string mishap;
   Reading utilization;
@@ -39,9 +41,9 @@ struct Situation {
 /// owns.
 List<Pod> podsOf(const Target& target, const std::optional<Selector>& selector, const Fleet& fleet);
 
-/// All but what the pod says of itself: its load and its progress.
+/// All but its load.
 Replica examine(const Shared<Pod>& pod, const Fleet& fleet, const FleetDiagnosis& diagnosis,
-                const Usage& usage);
+                const Usage& usage, Reading progressPerSecond = {});
 
 /// "Storage stalls 1 replica: RaidDegraded on gpu-17."; empty if it stalls none.
 std::string describeStalls(const std::vector<Replica>& replicas);

@@ -12,6 +12,8 @@ namespace {
 
 struct Census {
   int stalled = 0;
+  /// Those of them that once worked. Making up for the others too would never end.
+  int lost = 0;
   /// Ready and not stalled: with a reading, and without.
   int measured = 0;
   int silent = 0;
@@ -32,6 +34,7 @@ Census count(const Autoscaler& autoscaler, const std::vector<Replica>& replicas)
     const Reading reading = autoscaler.load ? replica.load : replica.utilization;
     if (!replica.stall.empty()) {
       ++census.stalled;
+      census.lost += replica.bornStalled ? 0 : 1;
     } else if (replica.pod->ready && !reading) {
       ++census.silent;
     } else if (replica.pod->ready) {
@@ -49,9 +52,9 @@ int wholeReplicas(double load) { return static_cast<int>(std::ceil(std::min(load
 /// Doubt counts against a change: a replica with no reading is idle to a rise, and at its target to
 /// a fall.
 int replicasFor(const Autoscaler& autoscaler, const Census& census, int current) {
-  const int places = std::max(current - census.stalled, census.measured + census.silent);
+  const int places = std::max(current - census.lost, census.measured + census.silent);
   if (census.load > places * (1 + autoscaler.up.tolerance)) {
-    return std::max(current, census.stalled + wholeReplicas(census.load));
+    return std::max(current, census.lost + wholeReplicas(census.load));
   }
   const double load = census.load + census.silent;
   if (load < (census.measured + census.silent) * (1 - autoscaler.down.tolerance)) {

@@ -91,8 +91,8 @@ std::string objectionTo(const Autoscaler& autoscaler, const Output& before, cons
   const double gain = gainOf(before, after);
   const std::string what = fmt::format("Replica {}", after.replicas);
   if (gain <= 0) return what + " added nothing to the job's output.";
-  if (autoscaler.ceiling && after.hourlyCost) {
-    const double cost = *after.hourlyCost / after.replicas / gain;
+  if (autoscaler.ceiling && before.hourlyCost && after.hourlyCost) {
+    const double cost = (*after.hourlyCost - *before.hourlyCost) / gain;
     if (cost <= *autoscaler.ceiling) return {};
     return fmt::format("{} cost {:.2f} a productive GPU-hour, above the ceiling of {:.2f}.", what,
                        cost, *autoscaler.ceiling);
@@ -124,6 +124,20 @@ Advice weighAnother(const Autoscaler& autoscaler, const Situation& situation, co
                       now.productiveGpus, counted(now.replicas, "replica"))};
 }
 
+/// Gives up on a replica on trial that has no place to run, or keeps crashing.
+void noteFailedStart(const Situation& situation, Trial& trial) {
+  constexpr Duration patience = 30min;
+  if (!trial.baseline || trial.baseline->replicas != situation.current - 1) return;
+  if (situation.replicas.empty()) return;
+  const auto born = [](const Replica& replica) { return replica.pod->meta.created; };
+  const Pod& newest = *std::ranges::max_element(situation.replicas, {}, born)->pod;
+  if (newest.ready || situation.now < newest.meta.created + patience) return;
+  trial.baseline.reset();
+  trial.setback = {situation.current, situation.now,
+                   fmt::format("Replica {} was not ready within {}.", situation.current,
+                               formatDuration(patience))};
+}
+
 /// A setback stands until it is time to try again, or a person sets a larger size.
 std::optional<Advice> heedSetback(const Autoscaler& autoscaler, const Situation& situation,
                                   Trial& trial) {
@@ -148,6 +162,7 @@ std::optional<Advice> heedSetback(const Autoscaler& autoscaler, const Situation&
 Advice adviseTraining(const Autoscaler& autoscaler, const Situation& situation, Trial& trial,
                       std::optional<Run>& run) {
   const int current = situation.current;
+  noteFailedStart(situation, trial);
   auto pause = heedSetback(autoscaler, situation, trial);
   if (!pause) pause = disturbance(situation);
   if (pause) {

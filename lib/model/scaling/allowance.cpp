@@ -19,7 +19,7 @@ double hourlyBill(const Pass& pass) {
 Allowance allowanceOf(Pass& pass, const Supply& supply) {
   const Autoscaler& autoscaler = pass.autoscaler;
   const PoolScaling& limits = supply.limits();
-  const int committed = std::max(0, limits.committedNodes - supply.size());
+  const int committed = supply.unusedCommitment();
 
   Allowance allowance{std::numeric_limits<int>::max()};
   const auto limitTo = [&](double nodes, std::string_view limit) {

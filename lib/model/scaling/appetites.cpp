@@ -68,4 +68,14 @@ std::optional<double> Appetites::ofImage(const std::string& image) const {
   return estimate ? std::optional(estimate->mbps) : std::nullopt;
 }
 
+ByName<double> Appetites::ofImages() const {
+  ByName<double> all;
+  for (const auto& [image, estimate] : images_) all.emplace(image, estimate.mbps);
+  return all;
+}
+
+void Appetites::restore(const ByName<double>& ofImages, Time now) {
+  for (const auto& [image, mbps] : ofImages) images_.try_emplace(image, Estimate{mbps, now});
+}
+
 }  // namespace goodput::model::scaling

@@ -30,6 +30,9 @@ class Appetites {
 
   std::optional<double> measured(const Workload& workload) const;
   std::optional<double> ofImage(const std::string& image) const;
+  ByName<double> ofImages() const;
+  /// Starts from what an earlier leader had learned of images.
+  void restore(const ByName<double>& ofImages, Time now);
 
  private:
   struct Estimate {

@@ -73,11 +73,11 @@ std::vector<Demand> collect(const Pass& pass, std::span<const Refugees> refugees
     add(demand, pod);
   }
   for (auto& [key, demand] : unfit) byKey[byKey.contains(key) ? key + "/unfit" : key] = demand;
-  for (const Refugees& pods : refugees) {
+  for (const auto& [pods, leaving] : refugees) {
     const auto ours = [&](const Shared<Pod>& pod) {
       return !claims.pods.contains(pod.get()) && fitsSomePool(pass, *pod);
     };
-    if (!std::ranges::all_of(pods, ours)) continue;
+    if (leaving || !std::ranges::all_of(pods, ours)) continue;
     Demand& demand = byKey[demandKey(*pods.front()) + "/refugees"];
     demand.refugees = true;
     for (const auto& pod : pods) add(demand, pod);
@@ -88,8 +88,23 @@ std::vector<Demand> collect(const Pass& pass, std::span<const Refugees> refugees
   return demands;
 }
 
+/// The pods that take the place of evicted ones keep their room, and are not held on cost.
+void expectSuccessors(Pass& pass, std::span<const Refugees> refugees) {
+  constexpr Duration restartTakes = 5min;
+  for (const auto& [pods, leaving] : refugees) {
+    if (!leaving) continue;
+    for (const auto& pod : pods) pass.room.place(*pod, {.faulty = false});
+    Wait& wait = pass.memory.waits.try_emplace(demandKey(*pods.front()), pass.now).first->second;
+    wait.excuse = reasons::standIn;
+    wait.excusedUntil = pass.now + restartTakes;
+  }
+}
+
 void attachWaits(Pass& pass, std::vector<Demand>& demands) {
   ByName<Wait> before = std::exchange(pass.memory.waits, {});
+  for (auto& [key, wait] : before) {
+    if (!wait.excuse.empty() && pass.due(wait.excusedUntil)) wait.excuse.clear();
+  }
   for (Demand& demand : demands) {
     auto known = before.extract(demand.key);
     const Wait fresh{.since = pass.now, .changed = pass.now};
@@ -97,7 +112,8 @@ void attachWaits(Pass& pass, std::vector<Demand>& demands) {
   }
   for (auto& [key, wait] : before) {
     if (std::exchange(wait.pods, 0) > 0) wait.changed = pass.now;
-    if (wait.heldFor.empty() || pass.due(wait.changed + keepPlace)) continue;
+    const bool keepsPlace = !wait.heldFor.empty() && !pass.due(wait.changed + keepPlace);
+    if (!keepsPlace && wait.excuse.empty()) continue;
     pass.memory.waits[key] = std::move(wait);
   }
 }
@@ -129,12 +145,13 @@ std::vector<Demand> gatherDemand(Pass& pass, std::span<const Refugees> refugees,
     });
   }
   std::erase_if(demands, [](const Demand& demand) { return demand.pods.empty(); });
+  expectSuccessors(pass, refugees);
   attachWaits(pass, demands);
 
   // Nodes on their way go to those that they were bought for.
   std::ranges::stable_sort(demands, {}, [](const Demand& each) {
-    return std::tuple(each.refugees, -static_cast<long>(each.priority), each.wait->granted.empty(),
-                      each.oldest);
+    return std::tuple(!each.refugees && each.wait->excuse != reasons::standIn,
+                      -static_cast<long>(each.priority), each.wait->granted.empty(), each.oldest);
   });
   return demands;
 }

@@ -10,19 +10,25 @@
 namespace goodput::model::scaling {
 namespace {
 
+/// Expendable pods keep no node.
+double requestedShare(const Pass& pass, const Member& member) {
+  double requested = 0;
+  for (const auto& pod : member.pods) {
+    const bool counts = !isDaemon(*pod) && pod->priority >= pass.autoscaler.priorityCutoff;
+    requested += counts ? pod->requests.gpus() : 0;
+  }
+  return requested > 0 ? requested / std::max(requested, member.node->allocatable.gpus()) : 0;
+}
+
 /// Its successor would have to pass the gate.
 bool wouldBeHeld(Pass& pass, const Pod& pod, const Slot& slot) {
-  return pod.requests.gpus() > 0 && std::ranges::any_of(pass.supplies, [&](const Supply& supply) {
-           return supply.pool.get() == slot.pool && supply.newNode &&
-                  !priceOf(pass, supply, {pod, pod.requests.gpus()}).objection.empty();
-         });
+  const Supply* supply = pass.supplyOf(slot.pool);
+  return pod.requests.gpus() > 0 && supply && isTooDear(pass, *supply, pod);
 }
 
 std::string rehouse(Pass& pass, const Disruption& disruption, const List<Pod>& tenants) {
-  for (const auto& pod : tenants) {
-    if (pod->gang) return pod->meta.key() + " is part of a running gang";
-    if (auto objection = disruption.objectionTo(*pod); !objection.empty()) return objection;
-  }
+  if (auto objection = objectionToEvicting(disruption, tenants); !objection.empty())
+    return objection;
   for (const auto& pod : tenants) {
     if (pod->priority < pass.autoscaler.priorityCutoff) continue;
     const Slot* slot = pass.room.place(*pod, {.faulty = false});
@@ -57,6 +63,28 @@ std::string vacate(Pass& pass, const Disruption& disruption, const Member& membe
   pass.room.rewind(mark);
   if (slot) slot->closed = wasClosed;
   return objection;
+}
+
+std::string objectionToEvicting(const Disruption& disruption, const List<Pod>& tenants) {
+  for (const auto& pod : tenants) {
+    if (pod->gang) return pod->meta.key() + " is part of a running gang";
+    if (auto objection = disruption.objectionTo(*pod); !objection.empty()) return objection;
+  }
+  return {};
+}
+
+bool isLightlyUsed(const Pass& pass, const Member& member) {
+  const double share = requestedShare(pass, member);
+  return share == 0 || share < pass.autoscaler.scaleDown.requestedBelow;
+}
+
+bool isReplaceable(const Pass& pass, const Supply& supply, const Member& member) {
+  return supply.limits().replaceFaultyNodes && confirmedFault(member, pass.snapshot.diagnosis) &&
+         requestedShare(pass, member) == 0;
+}
+
+bool mayShrink(const Pass& pass, const Supply& supply) {
+  return supply.resizable() && supply.record->keepNodesUntil <= pass.now;
 }
 
 }  // namespace goodput::model::scaling

@@ -14,4 +14,13 @@ List<Pod> tenantsOf(const Member& member);
 /// be emptied; empty if it can. Disruption budgets are the caller's to spend.
 std::string vacate(Pass& pass, const Disruption& disruption, const Member& member);
 
+/// Why these pods may not be evicted, wherever they would go; empty if they may.
+std::string objectionToEvicting(const Disruption& disruption, const List<Pod>& tenants);
+
+/// Few enough of its GPUs are asked for that a drain is worth it.
+bool isLightlyUsed(const Pass& pass, const Member& member);
+/// It is faulty, runs no GPU work, and its pool would rather have a new one.
+bool isReplaceable(const Pass& pass, const Supply& supply, const Member& member);
+bool mayShrink(const Pass& pass, const Supply& supply);
+
 }  // namespace goodput::model::scaling

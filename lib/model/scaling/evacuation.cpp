@@ -178,7 +178,8 @@ std::vector<Move> planMoves(const Snapshot& snapshot, const FaultLosses& losses,
 std::vector<Refugees> refugeesOf(const std::vector<Move>& moves) {
   std::vector<Refugees> refugees;
   for (const Move& move : moves) {
-    if (move.verdict == Move::Verdict::NeedsRoom) refugees.push_back(move.pods);
+    if (move.verdict == Move::Verdict::Stay) continue;
+    refugees.push_back({move.pods, move.verdict == Move::Verdict::Go});
   }
   return refugees;
 }

@@ -45,7 +45,7 @@ struct Move {
 /// policy finds it worth a restart, nothing forbids the eviction, and a healthy place is free.
 std::vector<Move> planMoves(const Snapshot& snapshot, const FaultLosses& losses, Time now);
 
-/// The demand of the moves that need room.
+/// The moves that scaling has to make or keep room for.
 std::vector<Refugees> refugeesOf(const std::vector<Move>& moves);
 
 }  // namespace goodput::model::scaling

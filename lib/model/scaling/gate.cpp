@@ -8,14 +8,16 @@
 namespace goodput::model::scaling {
 namespace {
 
-bool isTooDear(Pass& pass, const Supply& supply, const Pod& pod) {
-  return suits(pass, supply, pod) &&
-         !priceOf(pass, supply, {pod, pod.requests.gpus()}).objection.empty();
-}
-
-bool mayPreempt(const Pass& pass, const Demand& demand) {
+bool mayPreempt(Pass& pass, const Demand& demand) {
+  const Pod& first = *demand.pods.front();
   return std::ranges::any_of(pass.supplies, [&](const Supply& supply) {
-    return supply.lowestPriority < demand.priority && suits(pass, supply, *demand.pods.front());
+    if (supply.lowestPriority >= demand.priority || !suits(pass, supply, first)) return false;
+    if (isTooDear(pass, supply, first)) return false;
+    if (!demand.gang) return true;
+    Room cleared(pass.snapshot, demand.priority);
+    return std::ranges::all_of(demand.pods, [&](const Shared<Pod>& pod) {
+      return cleared.place(*pod, {.pool = supply.pool.get()}) != nullptr;
+    });
   });
 }
 
@@ -24,9 +26,8 @@ bool fitsElsewhere(Pass& pass, const Demand& demand) {
   const Room::Mark mark = pass.room.mark();
   const bool fits = std::ranges::all_of(demand.pods, [&](const Shared<Pod>& pod) {
     const Slot* slot = pass.room.place(*pod, {});
-    return slot && std::ranges::none_of(pass.supplies, [&](const Supply& supply) {
-             return supply.pool.get() == slot->pool && isTooDear(pass, supply, *pod);
-           });
+    const Supply* supply = slot ? pass.supplyOf(slot->pool) : nullptr;
+    return slot && !(supply && isTooDear(pass, *supply, *pod));
   });
   if (!fits) pass.room.rewind(mark);
   return fits;
@@ -42,8 +43,8 @@ void lift(Pass& pass, const Shared<Pod>& pod, Labels confinedTo = {}) {
 void admit(Pass& pass, const Berth& berth, bool atAnyPrice) {
   const Pod& pod = *berth.pod;
   const bool confine = std::ranges::any_of(pass.supplies, [&](const Supply& other) {
-    if (&other == berth.supply) return false;
-    return berth.bought ? suits(pass, other, pod) : !atAnyPrice && isTooDear(pass, other, pod);
+    if (&other == berth.supply || !suits(pass, other, pod)) return false;
+    return berth.bought || (!atAnyPrice && isTooDear(pass, other, pod));
   });
   lift(pass, berth.pod, confine ? labelsOf(*berth.supply->pool) : Labels{});
 }

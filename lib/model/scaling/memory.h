@@ -27,6 +27,9 @@ struct Wait {
   std::optional<Time> refusedSince;
   /// When a new node was found not to help.
   std::optional<Time> futileSince;
+  /// The reason that cost does not hold it for a while, and the end of that while.
+  std::string excuse;
+  Time excusedUntil;
 
   bool operator==(const Wait&) const = default;
 };
@@ -88,6 +91,8 @@ struct PoolRecord {
   int outsiders = 0;
   std::vector<Removal> removals;
   std::optional<BackOff> backOff;
+  /// Its provider has refused to remove a node, as one does at a minimum size of its own.
+  Time keepNodesUntil;
   std::optional<Time> firstOrder;
   std::vector<Strike> strikes;
   /// Of its last node, so that a pool with no template can still grow from zero.

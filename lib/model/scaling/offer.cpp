@@ -65,8 +65,7 @@ Offer offerOf(Pass& pass, Supply& supply, const Demand& demand, List<Pod> pods, 
 double wholeCostOf(const Offer& offer) {
   const Supply& supply = *offer.supply;
   if (!offer.price.hourly || offer.price.gain <= 0) return std::numeric_limits<double>::infinity();
-  const int committed = std::max(0, supply.limits().committedNodes - supply.size());
-  const double newNodes = std::max(0, offer.packing.newNodes - committed);
+  const double newNodes = std::max(0, offer.packing.newNodes - supply.unusedCommitment());
   const double others = offer.packing.gpusOnOtherNodes / offer.packing.gpus;
   return (newNodes * supply.hourlyPrice.value_or(0) + others * *offer.price.hourly) /
          offer.price.gain;

@@ -33,6 +33,20 @@ struct Pass {
     return now >= time;
   }
 
+  /// Null for a pool that is not this autoscaler's.
+  Supply* supplyOf(const Pool* pool) {
+    for (Supply& supply : supplies) {
+      if (supply.pool.get() == pool) return &supply;
+    }
+    return nullptr;
+  }
+
+  /// Whether some of the gang's pods have no node.
+  bool waits(std::string_view gang) const {
+    const Wait* wait = lookUp(memory.waits, gang);
+    return wait && wait->pods > 0;
+  }
+
   Bandwidth& bandwidthOf(const Supply& supply) {
     return bandwidths[supply.tier ? supply.tier->meta.name : ""];
   }

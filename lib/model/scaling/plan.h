@@ -52,8 +52,12 @@ struct Plan {
 /// How many pods the plan keeps waiting with a Hold.
 int heldPods(const Plan& plan);
 
-/// Running pods that should leave a faulty node together, and have nowhere to go.
-using Refugees = List<Pod>;
+/// Running pods that should leave a faulty node together.
+struct Refugees {
+  List<Pod> pods;
+  /// They have a place, and are being evicted. Otherwise they have nowhere to go.
+  bool leaving = false;
+};
 
 /// What older autoscalers have taken.
 struct Claims {

@@ -7,8 +7,10 @@
 namespace goodput::model::scaling {
 
 bool isDaemon(const Pod& pod) {
-  return pod.controllerKind == "DaemonSet" || pod.controllerKind == "Node" ||
-         pod.annotations["cluster-autoscaler.kubernetes.io/daemonset-pod"] == "true";
+  if (pod.controllerKind == "DaemonSet" || pod.controllerKind == "Node") return true;
+  // On a GPU pod, a tenant could use the annotation to pass the gate.
+  return pod.annotations["cluster-autoscaler.kubernetes.io/daemonset-pod"] == "true" &&
+         pod.requests.gpus() <= 0;
 }
 
 bool isServing(const Pod& pod) {

@@ -94,6 +94,10 @@ Price priceOf(Pass& pass, const Supply& supply, const Ask& ask) {
   return price;
 }
 
+bool isTooDear(Pass& pass, const Supply& supply, const Pod& pod) {
+  return supply.newNode && !priceOf(pass, supply, {pod, pod.requests.gpus()}).objection.empty();
+}
+
 void book(Pass& pass, Supply& supply, const Pod& pod, double gpus) {
   supply.requestedGpus += gpus;
   Bandwidth& tier = pass.bandwidthOf(supply);

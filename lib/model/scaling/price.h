@@ -39,6 +39,9 @@ struct Ask {
 
 Price priceOf(Pass& pass, const Supply& supply, const Ask& ask);
 
+/// Whether the pod alone would be held, were it to ask for a place in the pool.
+bool isTooDear(Pass& pass, const Supply& supply, const Pod& pod);
+
 /// Counts the GPUs as taken, so that later asks meet a fuller pool and a fuller tier.
 void book(Pass& pass, Supply& supply, const Pod& pod, double gpus);
 

@@ -30,7 +30,7 @@ void giveBack(Pass& pass, const Supply& supply, const Order& order) {
   const auto ofTheGang = [&](const Shared<Pod>& pod) {
     return isDaemon(*pod) || demandKey(*pod) == order.gang;
   };
-  int spare = supply.size() - std::max(supply.limits().minNodes, supply.limits().committedNodes);
+  int spare = supply.size() - supply.floor();
   for (const Member* member : supply.nodes) {
     if (!cameAfter(*member, order.at) || std::ranges::count(supply.starting, member) > 0) continue;
     if (!std::ranges::all_of(member->pods, ofTheGang) || spare-- <= 0) continue;
@@ -85,7 +85,7 @@ int giveUpOnLateNodes(Pass& pass, Supply& supply) {
           pass.now);
   cancel(pass, supply, late, ours);
   for (const Order& order : failed) {
-    if (!order.gang.empty()) giveBack(pass, supply, order);
+    if (pass.waits(order.gang)) giveBack(pass, supply, order);
   }
   return late;
 }

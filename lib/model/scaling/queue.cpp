@@ -60,10 +60,12 @@ const std::string& unmodelledOf(const Demand& demand) {
 std::optional<Decision> gathering(Pass& pass, const Demand& demand) {
   const Demand::Gang& gang = *demand.gang;
   const Time changed = demand.wait->changed;
-  // A started gang may be short of members for good, because they have finished.
-  const Duration patience = !gang.size              ? gatherPause
-                            : gang.boundMembers > 0 ? stragglerPatience
-                                                    : pass.autoscaler.maxHold;
+  // A started gang may be short of members for good, because they have finished. A
+  // LeaderWorkerSet may make no workers until its leader runs.
+  const bool mayStayShort = gang.boundMembers > 0 || demand.workload.kind == "LeaderWorkerSet";
+  const Duration patience = !gang.size     ? gatherPause
+                            : mayStayShort ? stragglerPatience
+                                           : pass.autoscaler.maxHold;
   const bool whole = (gang.size && gang.members >= *gang.size) || !demand.wait->granted.empty() ||
                      pass.due(changed + patience);
   if (whole && !gang.heldByOthers) return std::nullopt;
@@ -119,9 +121,8 @@ void leaveToScheduler(Pass& pass, Demand& demand) {
   } else {
     demand.pods = std::move(rest);
     for (const auto& [pod, slot] : placed) {
-      const auto supply = std::ranges::find(pass.supplies, slot->pool,
-                                            [](const Supply& each) { return each.pool.get(); });
-      if (supply != pass.supplies.end()) book(pass, *supply, *pod, pod->requests.gpus());
+      if (Supply* supply = pass.supplyOf(slot->pool))
+        book(pass, *supply, *pod, pod->requests.gpus());
     }
   }
   recount(wait, static_cast<int>(demand.pods.size()), pass.now);

@@ -29,7 +29,7 @@ bool isUnheeded(const Removal& removal, const NodeGroup& group) {
 /// refusals lead to a back-off instead.
 bool mayStillLand(Pass& pass, const Pool& pool, const NodeGroup& group, const Intent& intent) {
   if (!pool.scaling || !pool.scaling->externalGrpc) return false;
-  if (!group.refusal.empty() && intent.to > intent.from) return false;
+  if (!group.refusal.empty()) return false;
   return !pass.due(intent.at + pool.scaling->externalGrpc->settleTime);
 }
 
@@ -56,10 +56,12 @@ int reviewResize(Pass& pass, const Pool& pool, PoolRecord& record) {
   std::erase_if(record.orders, wasPartOfIt);
   std::erase_if(record.removals, wasPartOfIt);
   std::erase_if(pass.memory.replacements, wasPartOfIt);
-  if (group->refusal.empty() || intent->to < intent->from) {
-    return std::max(0, intent->to - intent->from);
+  if (group->refusal.empty()) return std::max(0, intent->to - intent->from);
+  if (intent->to < intent->from) {
+    record.keepNodesUntil = pass.now + longestBackOff;
+  } else {
+    backOff(record, "its provider refused to grow it: " + group->refusal, pass.now);
   }
-  backOff(record, "its provider refused to grow it: " + group->refusal, pass.now);
   return 0;
 }
 

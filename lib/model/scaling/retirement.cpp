@@ -16,17 +16,12 @@ namespace {
 constexpr Duration taintSettling = 2s;
 constexpr Duration drainPatience = 10min;
 
-Supply* supplyOf(Pass& pass, const Member& member) {
-  const auto found = std::ranges::find(pass.supplies, member.pool, &Supply::pool);
-  return found == pass.supplies.end() ? nullptr : &*found;
-}
-
 /// The gang never started, so there is nothing to break, and its pods need no other place.
 std::string abandon(Pass& pass, const Disruption& disruption, const Member& member) {
   Slot* slot = pass.room.slotOf(*member.node);
   if (isProtected(*member.node) || (slot && slot->planned > 0)) return "it is wanted";
   for (const auto& pod : tenantsOf(member)) {
-    if (!pod->gang) return pod->meta.key() + " runs on it";
+    if (!pod->gang || !pass.waits(demandKey(*pod))) return pod->meta.key() + " runs on it";
     if (auto objection = disruption.objectionTo(*pod); !objection.empty()) return objection;
   }
   if (slot) slot->closed = true;
@@ -38,12 +33,10 @@ bool mayStillGo(Pass& pass, const Disruption& disruption, const Supply& supply,
   if (retirement.reason == reasons::gangIncomplete) {
     return abandon(pass, disruption, member).empty();
   }
-  const PoolScaling& limits = supply.limits();
-  const bool wanted =
-      retirement.reason == reasons::faulty
-          ? !limits.replaceFaultyNodes || !confirmedFault(member, pass.snapshot.diagnosis)
-          : !pass.autoscaler.scaleDown.enabled ||
-                supply.size() <= std::max(limits.minNodes, limits.committedNodes);
+  const bool wanted = retirement.reason == reasons::faulty
+                          ? !isReplaceable(pass, supply, member)
+                          : !pass.autoscaler.scaleDown.enabled || supply.size() <= supply.floor() ||
+                                !isLightlyUsed(pass, member);
   return !wanted && vacate(pass, disruption, member).empty();
 }
 
@@ -63,10 +56,10 @@ void removeNode(Pass& pass, Supply& supply, const Member& member, const Retireme
 
 /// Returns whether the retirement goes on.
 bool advance(Pass& pass, Disruption& disruption, const Member& member, Retirement& retirement) {
-  Supply* supply = supplyOf(pass, member);
+  Supply* supply = pass.supplyOf(member.pool.get());
   if (!supply) return false;
   if (std::ranges::count(supply->leaving, &member) > 0) return true;
-  if (!pass.halt.empty() || !supply->resizable() ||
+  if (!pass.halt.empty() || !mayShrink(pass, *supply) ||
       !supply->machineOf.contains(member.node.get()) ||
       !mayStillGo(pass, disruption, *supply, member, retirement)) {
     return false;

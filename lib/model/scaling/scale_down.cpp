@@ -68,25 +68,20 @@ bool canGo(Pass& pass, Disruption& disruption, const Supply& supply, const Membe
   return false;
 }
 
-double requestedShare(const Member& member) {
-  double requested = 0;
-  for (const auto& pod : member.pods) requested += isDaemon(*pod) ? 0 : pod->requests.gpus();
-  return requested > 0 ? requested / std::max(requested, member.node->allocatable.gpus()) : 0;
-}
-
 /// A rebuild ends, and the node's cache is worth having.
 bool isKept(const Pass& pass, const Supply& supply, const Member& member) {
-  return isFaulty(member, pass.snapshot.diagnosis) &&
-         (!supply.limits().replaceFaultyNodes || member.node->ownTaint());
+  if (!supply.limits().replaceFaultyNodes) return isFaulty(member, pass.snapshot.diagnosis);
+  // Such a node goes by being replaced, which counts against the taint budget.
+  const Taint* taint = member.node->ownTaint();
+  return taint && taint->effect >= Effect::NoSchedule;
 }
 
 std::vector<Candidate> candidatesOf(Pass& pass, const ByName<Time>& timers) {
   std::vector<Candidate> candidates;
   for (const Supply& supply : pass.supplies) {
-    if (!supply.resizable()) continue;
+    if (!mayShrink(pass, supply)) continue;
     for (const Member* member : supply.nodes) {
-      const double share = requestedShare(*member);
-      if (share > 0 && share >= pass.autoscaler.scaleDown.requestedBelow) continue;
+      if (!isLightlyUsed(pass, *member)) continue;
       const Slot* slot = pass.room.slotOf(*member->node);
       if ((slot && slot->planned > 0) || isKept(pass, supply, *member) ||
           pass.memory.retirements.contains(member->name()) ||
@@ -112,22 +107,22 @@ int spareNodes(const Pass& pass, const Supply& supply) {
     return pass.memory.retirements.contains(member->name());
   });
   return static_cast<int>(std::ssize(supply.nodes) - std::ssize(supply.starting) - retiring) -
-         std::max(supply.limits().minNodes, supply.limits().committedNodes);
+         supply.floor();
 }
 
 }  // namespace
 
 void replaceFaultyNodes(Pass& pass, Disruption& disruption) {
   for (const Supply& supply : pass.supplies) {
-    if (!supply.resizable() || !supply.limits().replaceFaultyNodes) continue;
+    if (!mayShrink(pass, supply) || !supply.limits().replaceFaultyNodes) continue;
     if (!supply.failingCheck.empty() || !pass.halt.empty()) continue;
     for (const Member* member : supply.nodes) {
-      const Finding* fault = confirmedFault(*member, pass.snapshot.diagnosis);
-      if (!fault || requestedShare(*member) > 0) continue;
+      if (!isReplaceable(pass, supply, *member)) continue;
       if (pass.memory.retirements.contains(member->name())) continue;
       if (paceAllows(pass, tenantsOf(*member).empty()) &&
           canGo(pass, disruption, supply, *member)) {
-        retire(pass, *member, reasons::faulty, fault->since);
+        retire(pass, *member, reasons::faulty,
+               confirmedFault(*member, pass.snapshot.diagnosis)->since);
       }
     }
   }
@@ -143,7 +138,8 @@ void retireUnneededNodes(Pass& pass, Disruption& disruption) {
   for (const auto& [member, supply, empty, known] : candidatesOf(pass, timers)) {
     const Slot* slot = pass.room.slotOf(*member->node);
     if (spare[supply] <= 0 || (slot && slot->planned > 0)) continue;
-    if (!empty && ++drainsTried > maxDrainsTried) break;
+    const bool needsPacking = !empty && objectionToEvicting(disruption, tenantsOf(*member)).empty();
+    if (needsPacking && ++drainsTried > maxDrainsTried) break;
     if (!canGo(pass, disruption, *supply, *member)) continue;
     --spare[supply];
 

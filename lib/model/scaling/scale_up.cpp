@@ -21,10 +21,18 @@ bool isCostHold(std::string_view reason) {
   return reason == reasons::aboveCeiling || reason == reasons::storageBound;
 }
 
+/// Most of the gang runs, and waits for these. A tenant gains nothing by adding pods to a gang.
+bool areLastMembers(const Demand& demand) {
+  if (!demand.gang) return false;
+  const int bound = demand.gang->boundMembers;
+  return bound >= std::ssize(demand.pods) && bound < demand.gang->size.value_or(bound + 1);
+}
+
 /// Why cost may not hold it; empty if it may.
 std::string_view exemptionOf(const Autoscaler& autoscaler, const Demand& demand) {
-  if (demand.refugees) return reasons::standIn;
-  if (demand.gang && demand.gang->boundMembers > 0) return reasons::gangStarted;
+  if (demand.refugees || demand.wait->excuse == reasons::standIn) return reasons::standIn;
+  if (demand.wait->excuse == reasons::holdExpired) return reasons::holdExpired;
+  if (areLastMembers(demand)) return reasons::gangStarted;
   const auto from = autoscaler.alwaysScaleFromPriority;
   return from && demand.priority >= *from ? reasons::priority : "";
 }
@@ -59,7 +67,14 @@ class Turn {
       if (refused_.front().obstacle == reasons::storageBound) refused_ = std::move(held);
       return false;
     }
-    if (pass_.enforcing()) wait_.since = pass_.now;
+    if (!pass_.enforcing()) return true;
+    wait_.since = pass_.now;
+    // Where another autoscaler buys the nodes there is no grant, and it needs time to do so.
+    for (const Berth& berth : berths_) {
+      if (berth.supply->group) continue;
+      wait_.excuse = reasons::holdExpired;
+      wait_.excusedUntil = pass_.now + berth.supply->limits().provisionTimeout;
+    }
     return true;
   }
 
@@ -67,6 +82,9 @@ class Turn {
     // A gang's gates lift together.
     if (!demand_.gang || (demand_.pods.empty() && wait_.granted.empty())) {
       for (const Berth& berth : berths_) admit(pass_, berth, !exemption_.empty());
+      // Their grants are spent already, so their going must not be taken from the others' too.
+      if (pass_.enforcing() && !wait_.granted.empty())
+        wait_.pods -= static_cast<int>(berths_.size());
     }
     if (!refused_.empty()) hold();
     const std::string_view obstacle = refused_.empty() ? "" : refused_.front().obstacle;

@@ -84,12 +84,15 @@ int sortMachines(Supply& supply, const Fleet& fleet, const Machines& machines, T
     for (const auto& node : fleet.cluster.nodes) registered.insert(machines.of(*node));
   }
 
+  // Where only ids tie machines to nodes, an id that is spelt otherwise would make a busy machine
+  // look like one that never came up.
+  const bool idsInDoubt = supply.limits().externalGrpc && inPool.size() < supply.nodes.size();
   int lost = 0;
   supply.unlisted = supply.group->target;
   for (const Machine& machine : supply.group->machines) {
     if (machine.deleting || isRemoved(*supply.record, &Removal::machine, machine.name)) continue;
     --supply.unlisted;
-    if (inPool.contains(&machine)) continue;
+    if (inPool.contains(&machine) || (idsInDoubt && machine.failure.empty())) continue;
     const bool joined = registered.contains(&machine);
     if (!joined && machine.node.empty()) {
       supply.unfinished.push_back(&machine);
@@ -137,7 +140,14 @@ Supply takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolRecord&
                 .record = &record};
   const Machines machines(supply.group);
   sortNodes(supply, fleet, machines, now);
-  if (supply.resizable()) countAwaited(supply, sortMachines(supply, fleet, machines, now));
+  if (supply.resizable()) {
+    countAwaited(supply, sortMachines(supply, fleet, machines, now));
+  } else if (supply.group) {
+    // What was ordered is still coming, and must not be bought again elsewhere.
+    int ordered = 0;
+    for (const Order& order : record.orders) ordered += order.nodes;
+    supply.awaited = std::max(0, ordered - static_cast<int>(supply.starting.size()));
+  }
   supply.hourlyPrice = fleet.hourlyPrice(*pool, supply.awaited);
   if (const auto shape = shapeOf(supply)) supply.newNode.emplace(*shape, *pool, snapshot);
   return supply;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 #include <string>
@@ -57,6 +58,10 @@ struct Supply {
   const PoolScaling& limits() const;
   bool resizable() const { return group && group->problem.empty() && !record->intent; }
   int outstanding() const { return awaited + static_cast<int>(starting.size()); }
+  /// The size below which no node is removed to save money.
+  int floor() const { return std::max(limits().minNodes, limits().committedNodes); }
+  /// Nodes that are paid for and not there.
+  int unusedCommitment() const { return std::max(0, limits().committedNodes - size()); }
   int size() const { return static_cast<int>(nodes.size()) + awaited + planned - dropped; }
 };
 

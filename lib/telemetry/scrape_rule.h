@@ -6,15 +6,17 @@
 
 #include "model/pod.h"
 
-namespace goodput::controllers {
+namespace goodput::telemetry {
 
-/// Which pods to scrape: NAMESPACE/SELECTOR:PORT.
+/// Which pods to scrape: [https://]NAMESPACE/SELECTOR:PORT.
 struct ScrapeRule {
   std::string text;
   /// Empty for `*`. Any tenant can make such a pod, so only its gcsfuse series are believed.
   std::string ns;
   model::Selector selector;
   int port = 0;
+  /// Only such a rule's pods are shown the bearer token.
+  bool https = false;
 
   bool matches(const model::Pod& pod) const {
     return (ns.empty() || ns == pod.meta.ns) && selector.matches(pod.labels);
@@ -23,4 +25,4 @@ struct ScrapeRule {
 
 std::optional<ScrapeRule> parseScrapeRule(std::string_view text);
 
-}  // namespace goodput::controllers
+}  // namespace goodput::telemetry

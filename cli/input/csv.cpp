@@ -1,0 +1,81 @@
+#include "cli/input/csv.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "cli/command.h"
+
+namespace goodput::cli {
+namespace {
+
+using Row = std::vector<std::string>;
+
+std::string trimmed(const std::string& text) {
+  constexpr auto blanks = " \t\r";
+  const auto first = text.find_first_not_of(blanks);
+  if (first == std::string::npos) return {};
+  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+/// Takes one row off the text. Quotes only shield separators, as no column that is read holds one.
+Row takeRow(std::string_view& text, char separator, int& line) {
+  Row row(1);
+  for (bool quoted = false; !text.empty();) {
+    const char next = text.front();
+    text.remove_prefix(1);
+    line += next == '\n' ? 1 : 0;
+    if (next == '\n' && !quoted) break;
+    if (next == '"') {
+      quoted = !quoted;
+    } else if (next == separator && !quoted) {
+      row.emplace_back();
+    } else {
+      row.back() += next;
+    }
+  }
+  std::ranges::transform(row, row.begin(), trimmed);
+  return row;
+}
+
+std::vector<std::size_t> placesOf(const std::vector<std::string_view>& columns, const Row& header,
+                                  const std::string& where) {
+  std::vector<std::size_t> places;
+  for (const std::string_view column : columns) {
+    const auto found = std::ranges::find_if(header, [&](const std::string& name) {
+      return std::ranges::equal(name, column, {}, [](unsigned char c) { return std::tolower(c); });
+    });
+    if (found == header.end()) {
+      throw UsageError(fmt::format("{}: the header has no column {}", where, column));
+    }
+    places.push_back(found - header.begin());
+  }
+  return places;
+}
+
+}  // namespace
+
+void readCsv(std::string_view text, const std::string& file,
+             const std::vector<std::string_view>& columns, const OnRow& onRow) {
+  if (text.find('\0') != std::string_view::npos) throw UsageError(file + " is not UTF-8 text");
+  if (std::ranges::count(text, '"') % 2 != 0) throw UsageError(file + " has an unclosed quote");
+  text = withoutByteOrderMark(text);
+  const auto first = text.find_first_of(",;\t");
+  const char separator = first == std::string_view::npos ? ',' : text[first];
+  std::vector<std::size_t> places;
+  for (int next = 1; !text.empty();) {
+    const int line = next;
+    Row row = takeRow(text, separator, next);
+    if (std::ranges::all_of(row, &std::string::empty)) continue;
+    if (places.empty()) {
+      places = placesOf(columns, row, fmt::format("{}:{}", file, line));
+      continue;
+    }
+    Row fields;
+    for (const std::size_t place : places) fields.push_back(place < row.size() ? row[place] : "");
+    onRow(line, fields);
+  }
+}
+
+}  // namespace goodput::cli

@@ -1,0 +1,52 @@
+#include "model/jobs/warmup.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/names.h"
+
+namespace goodput::model {
+namespace {
+
+/// Labels that put a node in its pool may come a little after the node does.
+constexpr Duration patienceForPool = 10min;
+
+void consider(WarmupPlan& plan, const Shared<Node>& node, const Pool* pool,
+              const List<NodeJob>& jobs, Time now) {
+  const auto end = [&](bool asPlanned, std::string message) {
+    plan.ends.push_back({node, asPlanned, std::move(message)});
+  };
+  if (!pool) {
+    if (now >= node->meta.created + patienceForPool) end(false, "No GPUPool selects the node.");
+    return;
+  }
+  if (!pool->warmup) return end(true, fmt::format("{} has no warm-up.", pool->meta.name));
+
+  const std::string name = "warmup-" + node->meta.uid;
+  const auto job = named(jobs, name);
+  if (!job) {
+    if (node->ready()) plan.orders.push_back({name, node, *pool->warmup});
+  } else if (job->outcome == NodeJob::Outcome::Passed) {
+    end(true, fmt::format("The Job {} has finished.", job->meta.key()));
+  } else if (job->outcome == NodeJob::Outcome::Failed) {
+    end(false, fmt::format("The Job {} has failed.", job->meta.key()));
+  } else if (now >= job->meta.created + pool->warmup->timeout) {
+    end(false, fmt::format("The Job {} took over {}.", job->meta.key(),
+                           formatDuration(pool->warmup->timeout)));
+  }
+}
+
+}  // namespace
+
+WarmupPlan planWarmups(const Fleet& fleet, const List<NodeJob>& jobs, Time now) {
+  WarmupPlan plan;
+  for (const auto& node : fleet.cluster.nodes) {
+    if (std::ranges::count(node->taints, names::warmupTaint, &Taint::key) == 0) continue;
+    const Member* member = fleet.member(node->meta.name);
+    consider(plan, node, member ? member->pool.get() : nullptr, jobs, now);
+  }
+  return plan;
+}
+
+}  // namespace goodput::model

@@ -1,0 +1,40 @@
+#include "model/placement/storage.h"
+
+#include <algorithm>
+
+namespace goodput::model::placement {
+namespace {
+
+/// Estimates. Only that of a degraded array follows from how it works; a throttled drive's is a
+/// vendor's claim.
+double shareLeftBy(const Finding& fault) {
+  if (fault.state != State::Faulty || fault.scope != Scope::Node) return 1;
+  if (fault.check == "MountStalled" || fault.reason == "Failed") return 0;
+  if (fault.check == "NvmeThermal") return 0.05;
+  if (fault.check == "RaidDegraded" || fault.check == "SlowDisk") return 0.5;
+  return fault.check == "RaidSyncing" ? 0.8 : 1;
+}
+
+}  // namespace
+
+std::optional<double> deliverableMBps(const Member& member, const Diagnosis& diagnosis) {
+  if (!member.tier || !member.tier->perNodeMBps) return std::nullopt;
+  const double nominal = *member.tier->perNodeMBps;
+  double share = 1;
+  for (const Finding& finding : diagnosis.findings) share = std::min(share, shareLeftBy(finding));
+  // It can deliver at least what it does. Zero would mean unknown.
+  return std::max({nominal * share, std::min(nominal, diagnosis.readMBps.value_or(0)), 1.0});
+}
+
+void learnAppetites(scaling::Appetites& appetites, std::string_view tier,
+                    const FleetDiagnosis& diagnosis, const Usage& usage, Time now) {
+  std::vector<scaling::Meal> meals;
+  for (const NodeUsage& node : usage) {
+    if (!node.pool || node.pool->storageTier != tier) continue;
+    const auto read = diagnosis.of(node.node->meta.name).readMBps;
+    if (read) std::ranges::copy(appetites.split(node, *read), std::back_inserter(meals));
+  }
+  appetites.learn(meals, now);
+}
+
+}  // namespace goodput::model::placement

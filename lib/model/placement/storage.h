@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "model/economics/usage.h"
+#include "model/scaling/appetites.h"
+
+namespace goodput::model::placement {
+
+/// What the node can read now, in MB/s: its tier's figure for a node, less what its faults take.
+/// Absent where no tier gives that figure.
+std::optional<double> deliverableMBps(const Member& member, const Diagnosis& diagnosis);
+
+/// Learns from one interval what each image reads from a tier.
+void learnAppetites(scaling::Appetites& appetites, std::string_view tier,
+                    const FleetDiagnosis& diagnosis, const Usage& usage, Time now);
+
+}  // namespace goodput::model::placement

@@ -1,0 +1,1 @@
+goodput_library(sim PUBLIC goodput::model PRIVATE fmt::fmt Threads::Threads)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <random>
+
+namespace goodput::sim {
+
+using Chance = std::mt19937_64;
+
+/// Each draws from a sequence of its own, so every policy meets the same jobs and faults.
+enum class Stream : std::uint32_t { Jobs, Faults, Telemetry, Placement };
+
+inline Chance chanceOf(std::uint32_t seed, Stream stream) {
+  std::seed_seq seeds{seed, static_cast<std::uint32_t>(stream)};
+  return Chance(seeds);
+}
+
+}  // namespace goodput::sim

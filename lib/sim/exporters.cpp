@@ -1,0 +1,80 @@
+#include "sim/exporters.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace goodput::sim {
+namespace {
+
+constexpr double limitWatts = 700;
+constexpr double idleWatts = 63;
+
+/// A GPU that waits for data still looks busy.
+double utilizationOf(const Run& run) {
+  return run.speed < run.load ? std::lerp(0.8, 1.0, run.speed) : run.load;
+}
+
+model::RaidArray arrayOf(const Machine& machine, Duration now) {
+  const auto end = machine.endOf(Fault::Kind::Rebuild);
+  model::RaidArray array{.name = "md0", .wanted = 4, .working = end ? 3 : 4, .failed = 0};
+  array.recovering = end ? 1 : 0;
+  if (end) array.secondsLeft = model::toSeconds(*end - now);
+  return array;
+}
+
+model::NvmeDrive driveOf(const Machine& machine) {
+  const bool hot = machine.endOf(Fault::Kind::Throttle).has_value();
+  return {.name = "nvme0", .celsius = hot ? 82 : 45, .throttledShare = hot ? 1 : 0};
+}
+
+}  // namespace
+
+double Exporters::noisy(double reading) {
+  return reading * std::max(0.0, 1 + instruments_.noise * normal_(chance_));
+}
+
+void Exporters::addGpus(model::Sample& sample, const Machine& machine) {
+  sample.gpus.resize(static_cast<std::size_t>(machine.site.capacity[model::placement::Gpus]));
+  auto gpu = sample.gpus.begin();
+  for (const Task* task : machine.tasks) {
+    const Run& run = *task->run;
+    const double power = std::lerp(instruments_.waitingPower, instruments_.workingPower, run.speed);
+    const std::string pod = task->shown ? task->shown->meta.key() : "";
+    for (int held = 0; held < task->gpus(); ++held, ++gpu) {
+      gpu->pod = pod;
+      gpu->utilization = std::min(1.0, noisy(utilizationOf(run)));
+      gpu->meanWatts = noisy(power * limitWatts);
+      gpu->limitWatts = limitWatts;
+    }
+  }
+  std::fill(gpu, sample.gpus.end(),
+            model::Gpu{.utilization = 0, .meanWatts = idleWatts, .limitWatts = limitWatts});
+}
+
+model::Mount Exporters::mountOf(const Machine& machine) {
+  double read = 0;
+  double missed = 0;
+  for (const Task* task : machine.tasks) {
+    const double mbps = task->demand[model::placement::Storage] * task->run->speed;
+    read += mbps;
+    missed += mbps * task->missShare;
+  }
+  model::Mount mount{.name = "/data", .type = "fuse", .readBytesPerSecond = noisy(missed) * 1e6};
+  if (machine.cacheWarmAt.empty()) return mount;
+  // Each read is of a megabyte.
+  mount.cacheHitsPerSecond = read - missed;
+  mount.cacheMissesPerSecond = missed;
+  return mount;
+}
+
+std::optional<model::Sample> Exporters::scrape(const Machine& machine, Duration now) {
+  if (!machine.up()) return model::Sample{};
+  if (std::bernoulli_distribution(instruments_.missing)(chance_)) return std::nullopt;
+  model::Sample sample{.arrays = {arrayOf(machine, now)},
+                       .drives = {driveOf(machine)},
+                       .mounts = {mountOf(machine)}};
+  addGpus(sample, machine);
+  return sample;
+}
+
+}  // namespace goodput::sim

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <random>
+
+#include "model/sample.h"
+#include "sim/chance.h"
+#include "sim/world.h"
+
+namespace goodput::sim {
+
+/// What a node's exporters would say of it: all that a policy may know of its hardware.
+class Exporters {
+ public:
+  Exporters(const Instruments& instruments, std::uint32_t seed)
+      : instruments_(instruments), chance_(chanceOf(seed, Stream::Telemetry)) {}
+
+  /// Nothing for a sample that goes missing. The world must be settled.
+  std::optional<model::Sample> scrape(const Machine& machine, Duration now);
+
+ private:
+  double noisy(double reading);
+  void addGpus(model::Sample& sample, const Machine& machine);
+  model::Mount mountOf(const Machine& machine);
+
+  Instruments instruments_;
+  Chance chance_;
+  std::normal_distribution<> normal_;
+};
+
+}  // namespace goodput::sim

@@ -1,0 +1,133 @@
+#include "sim/goodput.h"
+
+#include <algorithm>
+
+#include "sim/objects.h"
+
+namespace goodput::sim {
+namespace {
+
+namespace scaling = model::scaling;
+
+/// From a write to the API server until a controller has seen its effect.
+constexpr Duration roundTrip = 1s;
+
+scaling::Autoscaler autoscalerOf(const Scaling& settings) {
+  scaling::Autoscaler autoscaler{.meta = {.name = poolName},
+                                 .pools = {poolName},
+                                 .mode = model::Mode::Enforce,
+                                 .ceiling = settings.ceiling,
+                                 .scaleUpOnHoldExpiry = !settings.keepHolding};
+  autoscaler.maxHold = settings.maxHold.value_or(autoscaler.maxHold);
+  return autoscaler;
+}
+
+scaling::NodeGroup groupOf(const World& world) {
+  scaling::NodeGroup group{.target = static_cast<int>(world.machines().size())};
+  group.machines.reserve(world.machines().size());
+  for (const Machine& machine : world.machines()) {
+    group.machines.push_back({.name = machine.name,
+                              .node = machine.booted ? machine.name : "",
+                              .created = clockAt(machine.ordered)});
+  }
+  return group;
+}
+
+Machine& machineNamed(World& world, const std::string& name) {
+  return *std::ranges::find(world.machines(), name, &Machine::name);
+}
+
+/// The node is to be shown anew.
+Machine& edit(World& world, const model::Node& node) {
+  Machine& machine = machineNamed(world, node.meta.name);
+  machine.shown.reset();
+  return machine;
+}
+
+/// Null once an earlier pod of its job has changed it.
+Run* runOf(std::list<Run>& runs, const model::Shared<model::Pod>& pod) {
+  const auto found = std::ranges::find_if(
+      runs, [&](const Run& run) { return std::ranges::count(run.tasks, pod, &Task::shown) > 0; });
+  return found == runs.end() ? nullptr : &*found;
+}
+
+void admit(World& world, const model::Shared<model::Pod>& pod) {
+  Run* run = runOf(world.waiting(), pod);
+  if (!run) return;
+  run->gated = false;
+  for (Task& task : run->tasks) task.shown.reset();
+}
+
+void resize(World& world, const scaling::Resize& resize) {
+  for (const std::string& name : resize.machines) world.removeMachine(machineNamed(world, name));
+  while (std::ssize(world.machines()) < resize.to) world.orderMachine();
+}
+
+}  // namespace
+
+Goodput::Goodput(const World& world, std::uint32_t seed, bool oracle, Watcher watcher)
+    : observer_(world, seed, oracle),
+      watcher_(std::move(watcher)),
+      autoscaler_(
+          std::make_shared<const scaling::Autoscaler>(autoscalerOf(world.scenario().scaling))) {}
+
+std::optional<Duration> Goodput::act(World& world) {
+  const Duration now = world.now();
+  // With nothing waiting, an event can at most start a timer, and the next sample will do that.
+  if (now < wake_ && world.waiting().empty()) return wake_;
+
+  const model::Fleet& fleet = observer_.look();
+  const bool sampled = now >= observer_.nextSample();
+  if (sampled) learn(fleet, clockAt(now));
+  wake_ = observer_.nextSample();
+  if ((sampled && keepTaints(world, fleet)) || scale(world, fleet)) wake_ = now + roundTrip;
+  return wake_;
+}
+
+void Goodput::learn(const model::Fleet& fleet, model::Time now) {
+  const model::Usage usage = observer_.sample();
+  evidence_.learn(*autoscaler_, fleet, observer_.diagnosis(), usage, now);
+  losses_.learn(usage);
+  if (watcher_) watcher_(observer_.diagnosis(), usage, now);
+}
+
+bool Goodput::keepTaints(World& world, const model::Fleet& fleet) {
+  model::HealthPlan plan =
+      model::planHealth(fleet, observer_.diagnosis(), records_,
+                        {.replacements = memory_.replacements}, clockAt(world.now()));
+  records_ = std::move(plan.records);
+  for (const model::TaintEdit& each : plan.edits) {
+    edit(world, *each.node).healthTaint = each.taint;
+    records_[each.node->meta.name] = each.record;
+  }
+  return !plan.edits.empty();
+}
+
+bool Goodput::scale(World& world, const model::Fleet& fleet) {
+  const model::Time now = clockAt(world.now());
+  scaling::Snapshot snapshot{fleet, observer_.diagnosis()};
+  snapshot.groups[poolName] = groupOf(world);
+  const std::vector<scaling::Move> moves = scaling::planMoves(snapshot, losses_, now);
+  std::vector<scaling::Scaler> scalers;
+  scalers.push_back({autoscaler_, &evidence_, std::move(memory_)});
+  scaling::FleetPlan all = scaling::plan(snapshot, std::move(scalers), refugeesOf(moves), now);
+  scaling::Plan& plan = all.plans.front();
+  memory_ = std::move(plan.memory);
+  if (plan.wakeAt) wake_ = std::min(wake_, *plan.wakeAt - clockAt({}));
+
+  for (const scaling::Admission& each : plan.admissions) admit(world, each.pod);
+  for (const auto& pod : all.letThrough) admit(world, pod);
+  for (const scaling::Move& move : moves) {
+    if (move.verdict != scaling::Move::Verdict::Go) continue;
+    std::ranges::copy(move.pods, std::back_inserter(plan.evictions));
+  }
+  for (const auto& pod : plan.evictions) {
+    if (Run* run = runOf(world.running(), pod)) world.restart(*run);
+  }
+  for (const auto& node : all.retiring) edit(world, *node).retiring = true;
+  for (const auto& node : all.reprieved) edit(world, *node).retiring = false;
+  for (const scaling::Resize& each : plan.resizes) resize(world, each);
+  return !plan.evictions.empty() || !all.retiring.empty() || !all.reprieved.empty();
+}
+
+}  // namespace goodput::sim

@@ -1,0 +1,53 @@
+#include "sim/observer.h"
+
+#include <algorithm>
+
+#include "sim/objects.h"
+
+namespace goodput::sim {
+namespace {
+
+Instruments instrumentsOf(const Scenario& scenario, bool oracle) {
+  if (!oracle) return scenario.telemetry;
+  const model::PowerCurve curve;
+  return {.noise = 0, .missing = 0, .waitingPower = curve.waiting, .workingPower = curve.working};
+}
+
+}  // namespace
+
+Observer::Observer(const World& world, std::uint32_t seed, bool oracle)
+    : world_(world),
+      oracle_(oracle),
+      resources_(resourcesOf(world)),
+      exporters_(instrumentsOf(world.scenario(), oracle), seed) {}
+
+const model::Fleet& Observer::look() {
+  model::Cluster cluster = resources_;
+  cluster.pods.reserve(fleet_.cluster.pods.size());
+  for (const Machine& machine : world_.machines()) {
+    if (machine.booted) cluster.nodes.push_back(nodeOf(machine));
+  }
+  for (const auto* runs : {&world_.running(), &world_.waiting()}) {
+    for (const Run& run : *runs) {
+      for (const Task& task : run.tasks) {
+        cluster.pods.push_back(podOf(task, world_.scenario(), oracle_));
+      }
+    }
+  }
+  return fleet_ = model::resolve(std::move(cluster));
+}
+
+model::Usage Observer::sample() {
+  const Duration now = world_.now();
+  nextSample_ = now + world_.scenario().telemetry.interval;
+  // Members and machines are both in order of name.
+  auto machine = world_.machines().begin();
+  const auto scrape = [&](const model::Member& member) {
+    machine = std::ranges::find(machine, world_.machines().end(), member.name(), &Machine::name);
+    return exporters_.scrape(*machine, now);
+  };
+  diagnosis_ = model::diagnose(fleet_, {scrape}, diagnosis_, clockAt(now));
+  return model::measureUsage(fleet_, diagnosis_, {});
+}
+
+}  // namespace goodput::sim

@@ -1,0 +1,154 @@
+#include "sim/simulation.h"
+
+#include <algorithm>
+#include <memory>
+#include <stdexcept>
+
+#include "sim/baselines.h"
+#include "sim/fragmentation.h"
+#include "sim/goodput.h"
+#include "sim/scheduler.h"
+
+namespace goodput::sim {
+namespace {
+
+/// The policies act in this order after each event.
+void play(World& world, std::initializer_list<Policy*> policies) {
+  const Scenario& scenario = world.scenario();
+  while (true) {
+    Duration wake = scenario.duration;
+    for (Policy* policy : policies) {
+      world.settle();
+      wake = std::min(wake, policy->act(world).value_or(wake));
+    }
+    if (world.now() >= scenario.duration) return;
+    world.settle();
+    world.advanceTo(scenario.tick ? std::min(world.now() + *scenario.tick, scenario.duration)
+                                  : std::min(wake, world.nextEvent()));
+  }
+}
+
+[[noreturn]] void refuse(std::string_view policy) {
+  throw std::invalid_argument("no policy is named " + std::string(policy));
+}
+
+std::unique_ptr<Policy> autoscalerNamed(std::string_view name, const World& world,
+                                        std::uint32_t seed, const Watcher& watcher) {
+  if (name == "pending-pods") return std::make_unique<PendingPods>();
+  if (name == "utilization") return std::make_unique<Utilization>(world, seed);
+  if (std::ranges::count(scalingPolicies, name) == 0) refuse(name);
+  return std::make_unique<Goodput>(world, seed, name == "oracle", watcher);
+}
+
+std::unique_ptr<Policy> schedulerNamed(std::string_view name, const World& world,
+                                       std::uint32_t seed) {
+  if (name == "scalar") return std::make_unique<Scheduler>(scalar());
+  if (name == "bestfit") return std::make_unique<Scheduler>(bestFit(world.blank().capacity));
+  if (name == "random") return std::make_unique<Scheduler>(atRandom(seed));
+  if (name == "ragp-5d") return std::make_unique<Scheduler>(withoutIo());
+  if (name == "tetris") return std::make_unique<Scheduler>(tetris());
+  if (name != "goodput") refuse(name);
+  return std::make_unique<ExtendedScheduler>(world, seed);
+}
+
+Scenario onFixedFleet(Scenario scenario) {
+  scenario.scaling.initialNodes = scenario.scaling.maxNodes = scenario.placement.nodes;
+  scenario.jobs.offeredGpus = scenario.placement.offeredGpus;
+  std::erase_if(scenario.jobs.gpus,
+                [&](const Weighted& size) { return size.value > scenario.node.gpus; });
+  scenario.storage = {};
+  scenario.service = {};
+  return scenario;
+}
+
+void add(Wait& sum, const Wait& more, double weight = 1) {
+  sum.jobs += more.jobs * weight;
+  sum.seconds += more.seconds * weight;
+}
+
+Wait waitOf(const Ledger& ledger) {
+  Wait sum;
+  for (const Wait& each : ledger.waits) add(sum, each);
+  return sum;
+}
+
+std::optional<double> ratio(double amount, double over) {
+  return over > 0 ? std::optional(amount / over) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<double> ScalingOutcome::costPerProductiveGpuHour() const {
+  return ratio(cost, productiveGpuHours);
+}
+
+ScalingOutcome simulateScaling(const Scenario& scenario, std::string_view policy,
+                               std::uint32_t seed, const Watcher& watcher) {
+  World world(scenario, scriptOf(scenario, seed), policy == "goodput" || policy == "oracle");
+  Scheduler scheduler(bestFit(world.blank().capacity));
+  play(world, {&scheduler, autoscalerNamed(policy, world, seed, watcher).get(), &scheduler});
+
+  const Ledger& ledger = world.ledger();
+  return {.cost = ledger.nodeHours * (scenario.node.hourly + scenario.node.storageHourly),
+          .productiveGpuHours = ledger.productiveGpuHours,
+          .meanNodes = ledger.nodeHours / model::toHours(scenario.duration),
+          .finishedJobs = static_cast<double>(ledger.finishedJobs),
+          .waitingJobs = static_cast<double>(world.waiting().size()),
+          .restarts = static_cast<double>(ledger.restarts),
+          .wait = waitOf(ledger),
+          .waitByAppetite = {ledger.waits.begin(), ledger.waits.end() - 1}};
+}
+
+bool hasPlacement(const Scenario& scenario) {
+  const JobMix& mix = scenario.jobs;
+  return mix.trace.empty() && mix.offeredGpus > 0 &&
+         std::ranges::any_of(mix.gpus, [&](const Weighted& size) {
+           return size.weight > 0 && size.value <= scenario.node.gpus;
+         });
+}
+
+PlacementOutcome simulatePlacement(const Scenario& scenario, std::string_view policy,
+                                   std::uint32_t seed) {
+  const Scenario fixed = onFixedFleet(scenario);
+  World world(fixed, scriptOf(fixed, seed), false);
+  Fragmentation fragmentation;
+  play(world, {schedulerNamed(policy, world, seed).get(), &fragmentation});
+
+  const Ledger& ledger = world.ledger();
+  return {.fragmentation = fragmentation.mean(),
+          .stall = ratio(ledger.stalledGpuHours, ledger.allocatedGpuHours).value_or(0),
+          .throughput = ledger.productiveGpuHours,
+          .wait = waitOf(ledger)};
+}
+
+ScalingOutcome meanOf(std::span<const ScalingOutcome> outcomes) {
+  const double weight = 1 / static_cast<double>(outcomes.size());
+  ScalingOutcome mean;
+  for (const ScalingOutcome& each : outcomes) {
+    for (const auto figure :
+         {&ScalingOutcome::cost, &ScalingOutcome::productiveGpuHours, &ScalingOutcome::meanNodes,
+          &ScalingOutcome::finishedJobs, &ScalingOutcome::waitingJobs, &ScalingOutcome::restarts}) {
+      mean.*figure += each.*figure * weight;
+    }
+    add(mean.wait, each.wait, weight);
+    mean.waitByAppetite.resize(each.waitByAppetite.size());
+    for (std::size_t i = 0; i < each.waitByAppetite.size(); ++i) {
+      add(mean.waitByAppetite[i], each.waitByAppetite[i], weight);
+    }
+  }
+  return mean;
+}
+
+PlacementOutcome meanOf(std::span<const PlacementOutcome> outcomes) {
+  const double weight = 1 / static_cast<double>(outcomes.size());
+  PlacementOutcome mean;
+  for (const PlacementOutcome& each : outcomes) {
+    mean.fragmentation += each.fragmentation * weight;
+    mean.stall += each.stall * weight;
+    mean.throughput += each.throughput * weight;
+    add(mean.wait, each.wait, weight);
+  }
+  return mean;
+}
+
+}  // namespace goodput::sim

@@ -1,0 +1,70 @@
+#include "operator/extender.h"
+
+#include "api/extender.h"
+#include "api/kinds.h"
+#include "api/node.h"
+#include "api/placement.h"
+#include "api/pod.h"
+#include "controllers/clock.h"
+
+namespace goodput::app {
+namespace {
+
+/// A pod of up to 3 MiB, and the names of 15,000 nodes.
+constexpr std::size_t maxRequestBytes = std::size_t{8} << 20;
+
+}  // namespace
+
+Extender::Extender(kube::Client& client, const std::string& listen)
+    : nodes_(client, api::nodes, {}, api::decodeNode),
+      pods_(client, api::pods, {.fieldSelector = api::unfinishedPods}, api::decodePod),
+      capacities_(client, api::nodeReports, {}, api::decodeCapacity),
+      appetites_(client, api::tiers, {}, api::decodeAppetites),
+      server_(
+          {.listen = listen, .maxBodyBytes = maxRequestBytes},
+          [this](const http::Call& call, const http::Respond& respond) { respond(answer(call)); }) {
+}
+
+http::Answer Extender::answer(const http::Call& call) {
+  if (call.path == "/healthz") return {.body = "ok\n"};
+  if (!nodes_.synced() || !pods_.synced() || !capacities_.synced() || !appetites_.synced()) {
+    return {.status = 503, .body = "the caches are not synced\n"};
+  }
+  if (call.path == "/readyz") return {.body = "ok\n"};
+  const bool filter = call.path == "/filter";
+  if (call.method != "POST" || (!filter && call.path != "/prioritize")) {
+    return {.status = 404, .body = "try POST /filter or POST /prioritize\n"};
+  }
+  try {
+    const json::Document request(call.body);
+    if (!request["Pod"] || !request["NodeNames"]) {
+      return {.status = 400, .body = "Pod and NodeNames are needed: set nodeCacheCapable: true\n"};
+    }
+    refresh();
+    const auto nodes = api::decodeCandidates(request.root());
+    const auto fits = placer_.place(api::decodePod(request["Pod"]), nodes, controllers::now());
+    return {.contentType = "application/json",
+            .body = filter ? api::encodeFiltered(nodes, fits) : api::encodePriorities(nodes, fits)};
+  } catch (const json::ParseError& error) {
+    return {.status = 400, .body = std::string("the body is not JSON: ") + error.what() + '\n'};
+  }
+}
+
+void Extender::refresh() {
+  const auto nodes = nodes_.list();
+  const auto pods = pods_.list();
+  const auto capacities = capacities_.list();
+  const auto tiers = appetites_.list();
+  const decltype(surveyed_) lists{nodes, pods, capacities, tiers};
+  if (std::exchange(surveyed_, lists) == lists) return;
+
+  model::placement::Survey survey{*nodes, *pods, *capacities};
+  for (const auto& tier : *tiers) {
+    for (const auto& [image, mbps] : *tier) {
+      survey.appetites[image] = std::max(survey.appetites[image], mbps);
+    }
+  }
+  placer_.update(std::move(survey));
+}
+
+}  // namespace goodput::app

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "http/server.h"
+#include "kube/informer.h"
+#include "model/placement/placer.h"
+
+namespace goodput::app {
+
+/// Serves kube-scheduler's `filter` and `prioritize` calls, from construction to destruction. It
+/// only reads the cluster, so every copy of it works and none leads.
+class Extender {
+ public:
+  Extender(kube::Client& client, const std::string& listen);
+
+ private:
+  http::Answer answer(const http::Call& call);
+  void refresh();
+
+  kube::Informer<model::Node> nodes_;
+  kube::Informer<model::Pod> pods_;
+  kube::Informer<model::placement::Capacity> capacities_;
+  kube::Informer<model::ByName<double>> appetites_;
+  /// These two belong to the server's one thread.
+  std::array<std::shared_ptr<const void>, 4> surveyed_;
+  model::placement::Placer placer_;
+  http::Server server_;
+};
+
+}  // namespace goodput::app

@@ -1,0 +1,103 @@
+#include "troubled.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kube/time.h"
+
+namespace goodput::fleet {
+namespace {
+
+using namespace ::testing;
+
+int portOf(const std::string& url) { return std::stoi(url.substr(url.rfind(':') + 1)); }
+
+}  // namespace
+
+Troubled::Troubled() : ClusterTest({.scheduler = true}), relay(portOf(plane.url())) {
+  stepClock("+0");
+  install(std::string(kAllPermissions) + "leaseDuration: 6s\n");
+  clusterApi().addGroup("h100", kNodeCount,
+                        {.taints = {{"example.com/theirs", "x", "PreferNoSchedule"}}});
+  applyResources();
+}
+
+void Troubled::applyResources() const {
+  apply(fmt::format(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: GPUPool
+metadata: {{name: h100}}
+spec:
+  nodeSelector: {{matchLabels: {{pool: h100}}}}
+  price: {{nodeHourly: {}}}
+  scaling: {{maxNodes: 100, clusterAPI: {{namespace: default, name: h100}}}}
+---
+apiVersion: goodput.dev/v1alpha1
+kind: NodeHealthPolicy
+metadata: {{name: h100}}
+spec:
+  nodeSelector: {{matchLabels: {{pool: h100}}}}
+  mode: Enforce
+  budget: {{maxTainted: {}, maxNewPerMinute: 1000}}
+  rules: [{{check: RaidDegraded, clearAfter: 10ms}}, {{check: NvmeThermal, for: 1h}}]
+---
+apiVersion: goodput.dev/v1alpha1
+kind: PoolAutoscaler
+metadata: {{name: training}}
+spec: {{pools: [h100], mode: Enforce, scaleDown: {{enabled: false}}}}
+)",
+                    kPrice, kBudget));
+}
+
+Operator& Troubled::addReplica() {
+  const Launch launch{.server = fmt::format("https://127.0.0.1:{}", relay.port()),
+                      .environment = {{"LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1"},
+                                      {"FAKETIME_TIMESTAMP_FILE", clock_ / "offset"},
+                                      {"FAKETIME_CACHE_DURATION", "1"},
+                                      {"FAKETIME_DONT_FAKE_MONOTONIC", "1"},
+                                      {"FAKETIME_FORCE_MONOTONIC_FIX", "0"}}};
+  return *replicas.emplace_back(&startOperator({}, launch));
+}
+
+Operator& Troubled::leader() {
+  const auto leads = [](const Operator* replica) {
+    return replica->fetch("/metrics").find("\ngoodput_leader 1") != std::string::npos;
+  };
+  auto found = replicas.end();
+  if (!test::eventually(
+          [&] { return (found = std::ranges::find_if(replicas, leads)) != replicas.end(); })) {
+    throw std::runtime_error("no replica leads");
+  }
+  return **found;
+}
+
+void Troubled::stepClock(std::string_view offset) const { clock_.write("offset", offset); }
+
+void Troubled::expectATaintToComeAndGo(const std::string& node) {
+  fleet.setArray(node, RaidArray::memberFailed());
+  ASSERT_EVENTUALLY(taints(), Contains(Key(node)));
+  fleet.setArray(node, {});
+  ASSERT_EVENTUALLY(taints(), Not(Contains(Key(node))));
+}
+
+double Troubled::overcharge() {
+  const auto pool = resource("gpupools", "h100");
+  const auto totals = pool["status"]["totals"];
+  if (!totals) return 0;
+  const kube::Time since = *kube::parseTime(totals["since"].text());
+  const kube::Time through = *kube::parseTime(totals["through"].text());
+  double owed = 0;
+  client.list(kNodes.path(),
+              [&](json::View node) {
+                const kube::Time created =
+                    *kube::parseTime(node["metadata"]["creationTimestamp"].text());
+                owed += std::max(
+                    0.0, std::chrono::duration<double>(through - std::max(since, created)).count());
+              },
+              {.labels = "pool=h100"});
+  // The totals are rounded.
+  return *totals["cost"].number() - owed - 0.01;
+}
+
+}  // namespace goodput::fleet

@@ -1,0 +1,1 @@
+goodput_test(placement LIBRARIES goodput::api goodput::fleet fmt::fmt PROGRAMS goodput-operator)

@@ -1,0 +1,1 @@
+goodput_test(sim LIBRARIES goodput::sim goodput::support)
