@@ -21,6 +21,7 @@ find_package(CLI11 REQUIRED)
 
 goodput_add_folders(lib)
 goodput_add_folders(. EXCEPT tests)
+include(cmake/package.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

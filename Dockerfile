@@ -3,7 +3,7 @@ ARG BASE=docker.io/library/debian:bookworm-slim
 FROM ${BASE} AS build
 WORKDIR /src
 COPY scripts/common.sh scripts/install scripts/
-RUN scripts/install build && apt-get install -qqy --no-install-recommends dpkg-dev
+RUN scripts/install build && scripts/install package
 COPY . .
 RUN scripts/build && strip build/bin/*
 # Lists the packages that the programs link to, so that no second list has to be kept.

@@ -10,3 +10,15 @@ find_program(MOLD mold)
 if(MOLD)
   add_link_options(-fuse-ld=mold)
 endif()
+
+set(GOODPUT_SANITIZE "" CACHE STRING "With Clang: address, which has UBSan too, or thread")
+if(GOODPUT_SANITIZE)
+  set(sanitizers ${GOODPUT_SANITIZE})
+  if(GOODPUT_SANITIZE STREQUAL address)
+    # libFuzzer's counters cost little, and spare it a build of its own.
+    set(sanitizers address,undefined,fuzzer-no-link)
+  endif()
+  add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -O0 -gline-tables-only
+                      -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${sanitizers})
+endif()

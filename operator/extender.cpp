@@ -50,7 +50,11 @@ http::Answer Extender::answer(const http::Call& call) {
   }
 }
 
+// Every binding changes the pods, and bookings make up for a stale survey. So in a burst on a large
+// cluster, surveys get a tenth of the time at most.
 void Extender::refresh() {
+  const auto start = std::chrono::steady_clock::now();
+  if (start < nextSurvey_) return;
   const auto nodes = nodes_.list();
   const auto pods = pods_.list();
   const auto capacities = capacities_.list();
@@ -65,6 +69,7 @@ void Extender::refresh() {
     }
   }
   placer_.update(std::move(survey));
+  nextSurvey_ = start + 10 * (std::chrono::steady_clock::now() - start);
 }
 
 }  // namespace goodput::app

@@ -23,7 +23,8 @@ class Extender {
   kube::Informer<model::Pod> pods_;
   kube::Informer<model::placement::Capacity> capacities_;
   kube::Informer<model::ByName<double>> appetites_;
-  /// These two belong to the server's one thread.
+  /// These three belong to the server's one thread.
+  std::chrono::steady_clock::time_point nextSurvey_;
   std::array<std::shared_ptr<const void>, 4> surveyed_;
   model::placement::Placer placer_;
   http::Server server_;

@@ -41,7 +41,7 @@ bool cleanUp(kube::Client& client) {
 
 bool run(const Options& options) {
   startLogging(options.logLevel);
-  const std::stop_source stop;
+  static const std::stop_source stop;
   const auto signals = options.cleanup ? std::jthread() : stopOnSignal(stop);
   kube::Client client(kube::loadConfig(options.cluster), "goodput-operator/" GOODPUT_VERSION);
   if (options.cleanup) return cleanUp(client);

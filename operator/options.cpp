@@ -38,10 +38,10 @@ CLI::Validator matching(const char* pattern, const char* what) {
 
 CLI::Validator hostAndPort() { return matching(".{0,255}:[0-9]{1,5}", "HOST:PORT"); }
 
-void addScrapes(CLI::App& app, std::vector<controllers::ScrapeRule>& rules) {
+void addScrapes(CLI::App& app, std::vector<telemetry::ScrapeRule>& rules) {
   const auto parse = [&rules](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
-      auto rule = controllers::parseScrapeRule(text);
+      auto rule = telemetry::parseScrapeRule(text);
       if (!rule) {
         throw CLI::ValidationError(
             "--scrape", fmt::format("\"{}\" is not like monitoring/app=exporter:9100", text));

@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 std::string grouped(double amount, int decimals) {
   std::string text = fmt::format("{:.{}f}", amount, decimals);
   for (auto end = std::min(text.find('.'), text.size()); end > 3; end -= 3) {
-    text.insert(end - 3, ",");
+    text.insert(end - 3, 1, ',');
   }
   return text;
 }

@@ -99,6 +99,7 @@ Json encodeStudy(const sim::Scenario& scenario, const sim::StudyPlan& plan,
                  const sim::Study& study) {
   Json json{{"scenario", scenario.name}, {"modelled", true},         {"seed", plan.firstSeed},
             {"seeds", plan.seeds},       {"scaling", Json::array()}, {"placement", Json::array()}};
+  json["note"] = describeStudy(scenario, plan);
   for (const auto& [name, outcome] : study.scaling) {
     json["scaling"].push_back(encode(name, outcome, scenario.jobs));
   }

@@ -235,7 +235,6 @@ Scenario loadScenario(const std::string& nameOrPath, TracePaths traces) {
   if (!traces.faults.empty()) {
     scenario.faults.scripted = parseFaultTrace(readInput(traces.faults), traces.faults,
                                                root["faults"]["traceNodes"].integer(400));
-    scenario.faults.rebuilds.share = scenario.faults.throttles.share = 0;
   }
   checkSize(scenario);
   return scenario;

@@ -42,14 +42,6 @@ std::optional<int> parseGpus(std::string_view text) {
   return static_cast<int>(*gpus);
 }
 
-/// The trace records outages alone. Those of storage and cooling are played as slowdowns.
-Fault::Kind kindOf(json::View type) {
-  const auto kind = type["Class"].text();
-  if (kind == "RAID Card" || kind == "File System") return Fault::Kind::Rebuild;
-  const bool hot = type["Desc"].text().find("Temperature") != std::string_view::npos;
-  return kind == "Fan" || hot ? Fault::Kind::Throttle : Fault::Kind::Outage;
-}
-
 }  // namespace
 
 std::vector<Submission> parseJobTrace(std::string_view text, const std::string& file) {
@@ -97,7 +89,7 @@ std::vector<Fault> parseFaultTrace(std::string_view text, const std::string& fil
     if (type == "fault_start") {
       open.emplace(key, faults.size());
       const auto node = static_cast<int>(std::hash<std::string>()(server) % nodes);
-      faults.push_back({kindOf(event["fault_type"]), node, at, model::fromSeconds(mostSeconds)});
+      faults.push_back({Fault::Kind::Outage, node, at, model::fromSeconds(mostSeconds)});
     } else if (const auto started = open.find(key); started != open.end()) {
       Fault& fault = faults[open.extract(started).mapped()];
       fault.lasts = std::max(at - fault.at, Duration{});

@@ -13,8 +13,8 @@ namespace goodput::cli {
 /// The result is in order of time, from zero, and never empty.
 std::vector<sim::Submission> parseJobTrace(std::string_view text, const std::string& file);
 
-/// JSON as InfiniteHBD's trace has it. It lists only servers that failed, so they are spread over
-/// the `nodes` that were watched.
+/// Outages, in JSON as InfiniteHBD's trace has them. It lists only servers that failed, so they are
+/// spread over the `nodes` that were watched.
 std::vector<sim::Fault> parseFaultTrace(std::string_view text, const std::string& file, int nodes);
 
 }  // namespace goodput::cli

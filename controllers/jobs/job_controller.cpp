@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/kinds.h"
 #include "api/node.h"
 #include "controllers/clock.h"
 #include "controllers/once.h"

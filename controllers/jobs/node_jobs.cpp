@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
+#include "api/kinds.h"
 #include "api/node_job.h"
 
 namespace goodput::controllers {
@@ -27,8 +28,8 @@ std::string NodeJobs::start(const model::JobOrder& order) {
     spdlog::info("started a job name={} node={}", order.name, order.node->meta.name);
   } catch (const kube::ApiError& error) {
     if (error.isConflict()) return {};
-    const bool malformed = error.code == 400 || error.code == 422;
-    if (!malformed && !error.isForbidden() && !error.isNotFound()) throw;
+    // A 500 is a refusal too, as from a webhook that is down.
+    if (error.code < 400) throw;
     return error.message;
   }
   return {};

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "api/kinds.h"
 #include "controllers/once.h"
 #include "model/placement/prefetch.h"
 

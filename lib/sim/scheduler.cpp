@@ -57,6 +57,7 @@ std::optional<Duration> ExtendedScheduler::act(World& world) {
     const model::Usage usage = observer_.sample();
     placement::learnAppetites(appetites_, poolName, observer_.diagnosis(), usage,
                               clockAt(world.now()));
+    known_ = appetites_.ofImages();
     for (const model::Member& member : fleet.members) {
       deliverableMBps_[member.name()] =
           *placement::deliverableMBps(member, observer_.diagnosis().of(member.name()));
@@ -67,7 +68,7 @@ std::optional<Duration> ExtendedScheduler::act(World& world) {
 }
 
 double ExtendedScheduler::readMBps(const Task& task) const {
-  return task.gpus() * appetites_.ofImage(imageOf(task.run->job)).value_or(0);
+  return task.gpus() * placement::appetiteOf(imageOf(task.run->job), known_);
 }
 
 double ExtendedScheduler::capacityMBps(const Machine& machine, const World&) const {

@@ -42,6 +42,7 @@ class ExtendedScheduler : public Scheduler {
 
   Observer observer_;
   model::scaling::Appetites appetites_;
+  model::ByName<double> known_;
   model::ByName<double> deliverableMBps_;
 };
 

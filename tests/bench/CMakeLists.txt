@@ -1,15 +1,23 @@
+goodput_library(bench SOURCES main.cpp PUBLIC goodput::support fmt::fmt)
+
 # build/bin/bench-NAME, from NAME_bench.cpp. PROGRAMS are the programs that it starts.
 function(goodput_bench name)
-  cmake_parse_arguments(ARG "" "" "LIBRARIES;PROGRAMS" ${ARGN})
-  goodput_program(bench-${name} SOURCES ${name}_bench.cpp LIBRARIES ${ARG_LIBRARIES}
-                  goodput::support fmt::fmt)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;PROGRAMS" ${ARGN})
+  goodput_program(bench-${name} SOURCES ${name}_bench.cpp ${ARG_SOURCES}
+                  LIBRARIES goodput::bench ${ARG_LIBRARIES})
   if(ARG_PROGRAMS)
     add_dependencies(bench-${name} ${ARG_PROGRAMS})
+    # What it measures is another process.
+    target_compile_options(bench-${name} PRIVATE -O0)
   endif()
 endfunction()
 
-goodput_bench(footprint LIBRARIES goodput::rig)
+goodput_bench(footprint LIBRARIES goodput::rig PROGRAMS goodput-agent)
+goodput_bench(gang LIBRARIES goodput::fleet PROGRAMS goodput-operator)
 goodput_bench(mdadm LIBRARIES goodput::rig PROGRAMS goodput-operator)
+goodput_bench(model LIBRARIES goodput::fleet goodput::telemetry goodput::api)
 goodput_bench(reaction LIBRARIES goodput::rig PROGRAMS goodput-operator)
-goodput_bench(model LIBRARIES goodput::fleet goodput::telemetry)
-goodput_bench(scale LIBRARIES goodput::fleet goodput::api PROGRAMS goodput-operator)
+goodput_bench(scale SOURCES loaded_cluster.cpp LIBRARIES goodput::rig goodput::api
+              PROGRAMS goodput-operator)
+goodput_bench(simulator LIBRARIES goodput::sim)
+goodput_bench(traces LIBRARIES goodput::cli goodput::openb)

@@ -1,5 +1,4 @@
 // The agent's memory and CPU beside node_exporter's, both with their defaults, on this machine.
-#include <ctime>
 #include <thread>
 
 #include "figures.h"
@@ -19,14 +18,6 @@ struct Contender {
     client.awaitReady();
   }
 
-  double cpuMilliseconds() const {
-    clockid_t clock{};
-    timespec time{};
-    clock_getcpuclockid(process.pid(), &clock);
-    clock_gettime(clock, &time);
-    return static_cast<double>(time.tv_sec) * 1e3 + static_cast<double>(time.tv_nsec) / 1e6;
-  }
-
   std::string endpoint = freeEndpoint();
   rig::AgentClient client{endpoint};
   test::Process process;
@@ -36,7 +27,7 @@ struct Contender {
 std::vector<double> cpuPerScrape(const std::vector<Contender*>& contenders, int scrapes,
                                  std::chrono::seconds pause) {
   std::vector<double> used;
-  for (const auto* contender : contenders) used.push_back(contender->cpuMilliseconds());
+  for (const auto* contender : contenders) used.push_back(cpuMilliseconds(contender->process));
   for (int i = 0; i < scrapes; ++i) {
     for (auto* contender : contenders) {
       if (!contender->client.get("/metrics").ok()) throw std::runtime_error("a scrape failed");
@@ -44,12 +35,14 @@ std::vector<double> cpuPerScrape(const std::vector<Contender*>& contenders, int 
     std::this_thread::sleep_for(pause);
   }
   for (std::size_t i = 0; i < used.size(); ++i) {
-    used[i] = (contenders[i]->cpuMilliseconds() - used[i]) / scrapes;
+    used[i] = (cpuMilliseconds(contenders[i]->process) - used[i]) / scrapes;
   }
   return used;
 }
 
-bool compare() {
+}  // namespace
+
+void measure(Targets& targets) {
   const test::TempDir data{{"shard", std::string(1 << 20, 'x')}};
   Contender peer({"prometheus-node-exporter"}, "--web.listen-address");
   Contender agent({test::program("goodput-agent")}, "--listen");
@@ -65,14 +58,10 @@ bool compare() {
                paced[i]);
     ++i;
   }
-  bool met =
-      atMost("memory", 100 * peakMebibytes(agent.process) / peakMebibytes(peer.process), 50, "%");
-  met &= atMost("CPU, back to back", 100 * busy[1] / busy[0], 20, "%");
-  met &= atMost("CPU, every 15 s", 100 * paced[1] / paced[0], 20, "%");
-  return met;
+  targets.atMost("memory", 100 * peakMebibytes(agent.process) / peakMebibytes(peer.process), 50,
+                 "%");
+  targets.atMost("CPU, back to back", 100 * busy[1] / busy[0], 20, "%");
+  targets.atMost("CPU, every 15 s", 100 * paced[1] / paced[0], 20, "%");
 }
 
-}  // namespace
 }  // namespace goodput::bench
-
-int main() { return goodput::bench::compare() ? 0 : 1; }

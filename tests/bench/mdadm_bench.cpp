@@ -3,13 +3,14 @@
 #include "figures.h"
 #include "rig/agent_cluster.h"
 #include "rig/machine.h"
+#include "rig/reaction.h"
 
 namespace goodput::bench {
-namespace {
 
 constexpr int kFaults = 20;
 
-bool measure() {
+void measure(Targets& targets) {
+  if (!rig::guestFolder()) return fmt::print("skipped: needs Debian on x86-64\n");
   rig::AgentCluster cluster("15s");
   rig::Machine machine({cluster.addAgentNode("gpu")});
   machine.createMirror();
@@ -20,17 +21,11 @@ bool measure() {
   std::vector<double> times;
   while (times.size() < kFaults) {
     cluster.awaitWholeArrays({"gpu"});
-    times.push_back(cluster.millisecondsToTaint("gpu", [&] { machine.failMember(); }));
+    times.push_back(rig::millisecondsToTaint(cluster.client, "gpu", [&] { machine.failMember(); }));
     machine.replaceMember();
   }
   fmt::print("{} faults: p50 {:.0f} ms\n", kFaults, percentile(times, 50));
-  return atMost("mdadm --fail to taint, slowest", percentile(times, 100), 1000, " ms");
+  targets.atMost("mdadm --fail to taint, slowest", percentile(times, 100), 1000, " ms");
 }
 
-}  // namespace
 }  // namespace goodput::bench
-
-int main() {
-  if (goodput::rig::guestFolder()) return goodput::bench::measure() ? 0 : 1;
-  fmt::print("skipped: needs Debian on x86-64\n");
-}

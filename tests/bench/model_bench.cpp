@@ -1,10 +1,12 @@
-// The CPU that reading pages and deciding take at 5,000 nodes, in process.
-#include <ctime>
-
+// The CPU that reading pages, deciding and placing take at 5,000 nodes, in process.
+#include "api/extender.h"
 #include "busy_node.h"
 #include "figures.h"
+#include "large_cluster.h"
 #include "model/economics/books.h"
 #include "model/health/plan.h"
+#include "model/placement/placer.h"
+#include "model/scaling/plan.h"
 #include "telemetry/store.h"
 
 namespace goodput::bench {
@@ -12,76 +14,123 @@ namespace {
 
 using namespace model;
 
-constexpr int nodeCount = 5000;
-constexpr Duration interval = 15s;
+constexpr Duration kInterval = 15s;
+constexpr int kRounds = 9;
 
-template <typename Work>
-double cpuMilliseconds(Work work) {
-  const std::clock_t start = std::clock();
-  work();
-  return static_cast<double>(std::clock() - start) * 1e3 / CLOCKS_PER_SEC;
-}
-
-/// Six pods a node, one of which holds its GPUs for a job of eight nodes.
-Cluster largeCluster() {
-  Cluster cluster{.policies = {std::make_shared<Policy>(Policy{.meta = {"all"}})},
-                  .pools = {std::make_shared<Pool>(Pool{{"all"}, {}, 32, "tier"})},
-                  .tiers = {std::make_shared<Tier>(Tier{.meta = {"tier"}, .sharedMBps = 1e7})}};
-  for (int i = 0; i < nodeCount; ++i) {
-    const auto name = fmt::format("gpu-{:04}", i);
-    Node node{.meta = {.name = name, .uid = name}};
-    node.allocatable.add("nvidia.com/gpu", 8);
-    cluster.nodes.push_back(std::make_shared<Node>(node));
-    for (int slot = 0; slot < 6; ++slot) {
-      Pod pod{.meta = {fmt::format("{}-{}", name, slot), "ml"},
-              .workload = {"Job", "ml", fmt::format("train-{}", i / 8)},
-              .node = name};
-      pod.requests.add("nvidia.com/gpu", slot == 0 ? 8 : 0);
-      cluster.pods.push_back(std::make_shared<Pod>(pod));
-    }
-  }
-  return cluster;
-}
-
-bool measure() {
-  const Cluster cluster = largeCluster();
-  telemetry::Store store(interval);
-  Books books(interval);
+/// What the operator keeps from one interval to the next.
+struct Operator {
+  Cluster cluster = largeCluster(2);
+  Shared<scaling::Autoscaler> autoscaler = std::make_shared<scaling::Autoscaler>(
+      scaling::Autoscaler{.meta = {"all"}, .pools = {"all"}, .mode = Mode::Enforce, .ceiling = 6});
+  telemetry::Store store{kInterval};
+  Books books{kInterval};
+  Fleet fleet;
   FleetDiagnosis diagnosis;
-  std::vector<double> speeds, checks, economics, plans, passes;
+  scaling::Evidence evidence;
+  Time now{24h};
 
-  for (int round = 1; round <= 9; ++round) {
-    const Time now(round * interval);
-    const std::string page = busyNodePage(toSeconds(round * interval), round % 2);
+  scaling::Snapshot snapshot() const {
+    scaling::NodeGroup group{.target = kNodeCount};
+    for (const auto& node : cluster.nodes) {
+      group.machines.push_back({node->meta.name, node->meta.name});
+    }
+    return {fleet, diagnosis, {{"all", std::move(group)}}};
+  }
+
+  scaling::Plan plan(const scaling::Snapshot& snapshot) const {
+    return std::move(scaling::plan(snapshot, {{autoscaler, &evidence}}, {}, now).plans.front());
+  }
+};
+
+void measurePasses(Targets& targets, Operator& state) {
+  auto& [cluster, autoscaler, store, books, fleet, diagnosis, evidence, now] = state;
+  std::vector<double> speeds, checks, economics, plans, passes;
+  for (int round = 1; round <= kRounds; ++round) {
+    now += kInterval;
+    const std::string page = busyNodePage(toSeconds(round * kInterval), round % 2);
     const double reading = cpuMilliseconds([&] {
       for (const auto& node : cluster.nodes) {
         store.put({node->meta.uid}, telemetry::readPage(page), now, now);
       }
     });
-    speeds.push_back(static_cast<double>(page.size()) * nodeCount / reading / 1e3);
+    speeds.push_back(static_cast<double>(page.size()) * kNodeCount / reading / 1e3);
 
-    Fleet fleet;
     checks.push_back(cpuMilliseconds([&] {
       fleet = resolve(cluster);
       const auto sampleOf = [&](const Member& member) { return store.sample(member.name()); };
       diagnosis = diagnose(fleet, {sampleOf}, diagnosis, now);
     }));
-    economics.push_back(
-        cpuMilliseconds([&] { books.record(fleet, measureUsage(fleet, diagnosis, {}), now); }));
-    plans.push_back(cpuMilliseconds([&] { planHealth(fleet, diagnosis, {}, {}, now); }));
+    Usage usage;
+    economics.push_back(cpuMilliseconds([&] {
+      usage = measureUsage(fleet, diagnosis, {});
+      books.record(fleet, usage, now);
+    }));
+    plans.push_back(cpuMilliseconds([&] {
+      planHealth(fleet, diagnosis, {}, {}, now);
+      evidence.learn(*autoscaler, fleet, diagnosis, usage, now);
+      state.plan(state.snapshot());
+    }));
     passes.push_back(checks.back() + economics.back() + plans.back());
   }
-
-  fmt::print("medians of 9, CPU ms: checks {:.1f}, economics {:.1f}, health plan {:.1f}\n",
+  fmt::print("medians of {}, CPU ms: checks {:.1f}, economics {:.1f}, plans {:.1f}\n", kRounds,
              percentile(checks, 50), percentile(economics, 50), percentile(plans, 50));
-  const bool quick = atMost("one pass", percentile(passes, 50), 100, " ms");
-  const double speed = percentile(speeds, 50);
-  fmt::print("page to stored sample: {:.0f} MB/s (target: at least 500){}\n", speed,
-             speed >= 500 ? "" : "  MISSED");
-  return quick && speed >= 500;
+  targets.atMost("one pass", percentile(passes, 50), 100, " ms");
+  targets.atLeast("page to stored sample", percentile(speeds, 50), 500, " MB/s");
+}
+
+double medianMilliseconds(const std::function<void()>& work) {
+  std::vector<double> times(kRounds);
+  std::ranges::generate(times, [&] { return cpuMilliseconds(work); });
+  return percentile(times, 50);
+}
+
+/// 400 jobs of one gated pod, of 1 to 8 GPUs, and 75 unschedulable gangs of eight nodes.
+void measureScaleUp(Targets& targets, Operator& state) {
+  Cluster cluster = state.cluster;
+  for (int i = 0; i < 1000; ++i) {
+    const bool alone = i < 400;
+    Pod pod = podOf(fmt::format("new-{}", i), fmt::format("job-{}", alone ? i : 1000 + i / 8),
+                    alone ? 1 << i % 4 : 8);
+    if (alone) pod.gates.emplace_back(names::admissionGate);
+    if (!alone) pod.gang = std::make_shared<Gang>(Gang{pod.workload.name, 8});
+    pod.unschedulable = !alone;
+    cluster.pods.push_back(std::make_shared<Pod>(pod));
+  }
+  state.fleet = resolve(cluster);
+  const scaling::Snapshot snapshot = state.snapshot();
+
+  scaling::Plan plan;
+  const double time = medianMilliseconds([&] { plan = state.plan(snapshot); });
+  fmt::print("the plan admits {} pods and buys {} nodes\n", plan.admissions.size(),
+             plan.resizes.at(0).to - kNodeCount);
+  targets.atMost("a plan for 1,000 pending pods", time, 50, " ms");
+}
+
+void measurePlacement(Targets& targets, const Cluster& cluster) {
+  placement::Survey survey{cluster.nodes, cluster.pods, {}, {{"train", 808}}};
+  std::vector<std::string_view> names;
+  for (const auto& node : cluster.nodes) {
+    names.emplace_back(node->meta.name);
+    placement::Capacity capacity{node->meta.name};
+    capacity.amounts[placement::Storage] = 14'000;
+    survey.capacities.push_back(std::make_shared<placement::Capacity>(capacity));
+  }
+  placement::Placer placer;
+  const double surveying = medianMilliseconds([&] { placer.update(survey); });
+  const Pod pod = podOf("new", "new", 1);
+  const double scoring =
+      medianMilliseconds([&] { api::encodePriorities(names, placer.place(pod, names, {})); });
+  fmt::print("the extender's survey of a changed cluster: {:.1f} ms\n", surveying);
+  targets.atMost("5,000 nodes scored, with the reply", scoring, 5, " ms");
 }
 
 }  // namespace
-}  // namespace goodput::bench
 
-int main() { return goodput::bench::measure() ? 0 : 1; }
+void measure(Targets& targets) {
+  Operator state;
+  measurePasses(targets, state);
+  measureScaleUp(targets, state);
+  measurePlacement(targets, state.cluster);
+}
+
+}  // namespace goodput::bench

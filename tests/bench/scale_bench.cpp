@@ -1,180 +1,154 @@
-// The operator's memory beside kube-scheduler's on a real API server with 5,000 nodes and 30,000
-// pods, or as many nodes as the argument says.
-#include <nlohmann/json.hpp>
-#include <sys/resource.h>
-
-#include <atomic>
-#include <deque>
-#include <mutex>
+// The operator beside kube-scheduler on a real API server, with 500 nodes and then 5,000.
+#include <sstream>
 #include <thread>
 
 #include "api/kinds.h"
-#include "busy_node.h"
 #include "figures.h"
 #include "fleet/cluster.h"
-#include "support/paths.h"
+#include "loaded_cluster.h"
+#include "rig/reaction.h"
 
 namespace goodput::bench {
 namespace {
 
 using namespace std::chrono_literals;
-using Clock = std::chrono::steady_clock;
 
-// A listener for each node would take more open files than a process usually may have.
-constexpr int nodesPerAddress = 5;
+constexpr auto kSteadySpan = 60s;
 
-constexpr auto resources = R"(
-{apiVersion: goodput.dev/v1alpha1, kind: StorageTier, metadata: {name: tier}, spec: {price: {}}}
----
-apiVersion: goodput.dev/v1alpha1
-kind: GPUPool
-metadata: {name: h100}
-spec: {nodeSelector: {matchLabels: {pool: h100}}, price: {nodeHourly: 32}, storageTier: tier}
----
-apiVersion: goodput.dev/v1alpha1
-kind: NodeHealthPolicy
-metadata: {name: h100}
-spec: {nodeSelector: {matchLabels: {pool: h100}}}
-)";
-
-double secondsSince(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-/// Every node serves the same page, which is made afresh each second.
-class Exporters {
- public:
-  explicit Exporters(int nodes) {
-    for (int i = 0; i < nodes; i += nodesPerAddress) {
-      servers_.emplace_back(addresses.emplace_back(fleet::newAddress()), port,
-                            [this] { return page(); });
-    }
-  }
-
-  const int port = test::freePort();
-  std::vector<std::string> addresses;
-
- private:
-  std::string page() {
-    const std::lock_guard lock(mutex_);
-    const int second = static_cast<int>(secondsSince(start_));
-    if (std::exchange(second_, second) != second) page_ = busyNodePage(second, second % 3 - 1);
-    return page_;
-  }
-
-  Clock::time_point start_ = Clock::now();
-  std::mutex mutex_;
-  int second_ = -1;
-  std::string page_;
-  std::deque<fleet::Exporter> servers_;
+struct Figures {
+  double schedulerMebibytes = 0;
+  double downloadSeconds = 0;
+  double readySeconds = 0;
+  double bareMebibytes = 0;
+  /// The rest are with telemetry.
+  double mebibytes = 0;
+  double cores = 0;
+  double writesPerSecond = 0;
+  double nodeWrites = 0;
+  std::vector<double> taintMilliseconds;
 };
 
-/// With the many labels that feature discovery puts on a GPU node.
-Json nodeManifest(const std::string& name) {
-  Json labels{{"pool", "h100"}, {"kubernetes.io/hostname", name}};
-  for (int i = 0; i < 50; ++i) labels[fmt::format("feature.node.kubernetes.io/cpu-{}", i)] = "true";
-  const Json capacity{{"cpu", "192"}, {"memory", "2Ti"}, {"pods", "110"}, {"nvidia.com/gpu", "8"}};
-  return {{"metadata", {{"name", name}, {"labels", labels}}},
-          {"status",
-           {{"capacity", capacity},
-            {"conditions", Json::array({{{"type", "Ready"}, {"status", "True"}}})}}}};
-}
-
-Json podManifest(const std::string& node, const std::string& app, const std::string& owner,
-                 int gpus) {
-  Json pod = Json::parse(fleet::podManifest({.name = fmt::format("{}-{}", app, node),
-                                             .gpus = gpus,
-                                             .node = node,
-                                             .labels = {{"app", app}, {"revision", "5f2c1d9b7"}}}));
-  pod["metadata"]["ownerReferences"].push_back({{"apiVersion", "v1"},
-                                                {"kind", gpus > 0 ? "Job" : "DaemonSet"},
-                                                {"name", owner},
-                                                {"uid", fmt::format("{:0>36}", owner)},
-                                                {"controller", true}});
-  for (int i = 0; i < 20; ++i) {
-    pod["spec"]["containers"][0]["env"].push_back(
-        {{"name", fmt::format("SETTING_{}", i)}, {"value", std::string(60, 'x')}});
+/// By the API server's own count, to resources that match.
+double writesTo(const test::ControlPlane& plane, const std::string& matcher) {
+  std::istringstream page(plane.kubectl({"get", "--raw=/metrics"}).checked());
+  double writes = 0;
+  for (std::string line; std::getline(page, line);) {
+    const auto has = [&](const std::string& part) { return line.find(part) != std::string::npos; };
+    if (!line.starts_with("apiserver_request_total{") || !has(matcher)) continue;
+    if (has("verb=\"GET\"") || has("verb=\"LIST\"") || has("verb=\"WATCH\"")) continue;
+    writes += std::stod(line.substr(line.rfind(' ')));
   }
-  return pod;
+  return writes;
 }
 
-void addNode(kube::Client& client, int index, const std::string& address) {
-  const auto node = fmt::format("gpu-{:04}", index);
-  client.create(api::nodes.path(), nodeManifest(node));
-  const auto pods = api::pods.path("default");
-  client.create(pods, podManifest(node, "train", fmt::format("train-{}", index / 8), 8));
-  for (const char* app : {"exporter", "driver", "proxy", "logs", "network"}) {
-    client.create(pods, podManifest(node, app, app, 0));
+double downloadSeconds(const test::ControlPlane& plane) {
+  return wallSeconds([&] {
+    test::run({"curl", "--fail", "--silent", "--http1.1", "--cacert", plane.caFile(), "--cert",
+               plane.adminCertificateFile(), "--key", plane.adminKeyFile(), "-o", "/dev/null",
+               plane.url() + "/api/v1/nodes", "-o", "/dev/null", plane.url() + "/api/v1/pods"})
+        .checked();
+  });
+}
+
+class Run {
+ public:
+  Run(int nodes, std::chrono::seconds settling)
+      : nodes_(nodes), settling_(settling), cluster_(nodes) {
+    figures.downloadSeconds = downloadSeconds(cluster_.plane);
+    runBare();
+    runWithTelemetry();
+    fmt::print(
+        "{} nodes, {} pods\n  peak MiB: kube-scheduler {:.0f}, operator {:.0f}, with telemetry "
+        "{:.0f}\n  ready in {:.1f} s, plain download {:.1f} s\n  steady: {:.3f} cores, {:.2f} "
+        "writes a second\n  {} faults behind a backlog of reports: p50 {:.1f} ms\n",
+        nodes, 6 * nodes, figures.schedulerMebibytes, figures.bareMebibytes, figures.mebibytes,
+        figures.readySeconds, figures.downloadSeconds, figures.cores, figures.writesPerSecond,
+        figures.taintMilliseconds.size(), percentile(figures.taintMilliseconds, 50));
   }
-  client.patch(api::pods.path("default", "exporter-" + node, "status"), kube::PatchType::Merge,
-               {{"status", {{"phase", "Running"}, {"podIP", address}}}});
-}
 
-void load(kube::Client& client, int nodes, const Exporters& exporters) {
-  std::atomic<int> next = 0;
-  std::vector<std::jthread> writers(8);
-  for (auto& writer : writers) {
-    writer = std::jthread([&] {
-      for (int i = next++; i < nodes; i = next++) {
-        addNode(client, i, exporters.addresses[i / nodesPerAddress]);
-      }
-    });
+  Figures figures;
+
+ private:
+  /// Reports are written in order, so the last node's shows whether there is a backlog.
+  std::string lastReportsHealth() {
+    const auto path = api::nodeReports.path("", LoadedCluster::nodeName(nodes_ - 1));
+    const auto report = cluster_.client.find(path);
+    return report ? (*report)["status"]["health"].string() : "";
   }
-}
 
-/// Runs a replica until it has written every report and `intervals` more have passed.
-double operatorPeak(const test::ControlPlane& plane, kube::Client& client, int nodes,
-                    const test::Arguments& flags, int intervals) {
-  const auto start = Clock::now();
-  fleet::Operator replica(test::joined({"goodput-operator", "--listen=:0"}, flags),
-                          plane.kubeconfig());
-  replica.start();
-  fmt::print("operator ready in {:.1f} s\n", secondsSince(start));
-  const auto last = api::nodeReports.path("", fmt::format("gpu-{:04}", nodes - 1));
-  if (!test::eventually([&] { return client.find(last).has_value(); }, 10min)) {
-    throw std::runtime_error("the reports were not written:\n" + replica.log());
+  void runBare() {
+    fleet::Operator replica({"goodput-operator", "--listen=:0"}, cluster_.plane.kubeconfig());
+    figures.readySeconds = wallSeconds([&] { replica.start(); });
+    // Started here, since the test bed's own scheduler is tuned to trade memory for CPU.
+    const test::Process scheduler({"kube-scheduler", "--kubeconfig=" + cluster_.plane.kubeconfig(),
+                                   "--leader-elect=false", "--secure-port=0",
+                                   "--feature-gates=WatchListClient=false"});
+    if (!test::eventually([&] { return !lastReportsHealth().empty(); }, 10min)) {
+      throw std::runtime_error("the reports were not written:\n" + replica.log());
+    }
+    std::this_thread::sleep_for(30s);
+    figures.bareMebibytes = peakMebibytes(replica.process());
+    figures.schedulerMebibytes = peakMebibytes(scheduler);
+    replica.stop();
   }
-  std::this_thread::sleep_for(intervals * 15s);
-  const auto economics = client.get(api::pools.path("", "h100"))["status"]["economics"].dump();
-  fmt::print("pool: {}\n", economics);
-  const double peak = peakMebibytes(replica.process());
-  replica.stop();
-  return peak;
-}
 
-bool measure(int nodes) {
-  const test::ControlPlane plane;
-  kube::Client client(kube::loadConfig({plane.kubeconfig()}));
-  plane.kubectl({"apply", "-f", test::sourcePath("crds")}).checked();
-  plane.kubectl({"wait", "--for=condition=Established", "crd", "--all"}).checked();
-  plane.apply(resources);
-  const Exporters exporters(nodes);
-  load(client, nodes, exporters);
+  void runWithTelemetry() {
+    const int agentPort = test::freePort();
+    const std::string node = LoadedCluster::nodeName(0);
+    rig::Breakable agent(fmt::format("{}:{}", cluster_.addDaemon(node, "agent"), agentPort));
+    fleet::Operator replica(
+        {"goodput-operator", "--listen=:0", fmt::format("--scrape=default/app=agent:{}", agentPort),
+         fmt::format("--scrape=default/app=exporter:{}", cluster_.exporterPort)},
+        cluster_.plane.kubeconfig());
+    replica.start();
+    // The first is left out: it waits for the operator to take the lead.
+    agent.millisecondsToTaint(cluster_.client, node);
+    do {
+      std::this_thread::sleep_for(200ms);
+      figures.taintMilliseconds.push_back(agent.millisecondsToTaint(cluster_.client, node));
+    } while (lastReportsHealth() != "Healthy");
 
-  // Started here, since the test bed's own scheduler is tuned to trade memory for CPU.
-  const test::Process scheduler({"kube-scheduler", "--kubeconfig=" + plane.kubeconfig(),
-                                 "--leader-elect=false", "--secure-port=0",
-                                 "--feature-gates=WatchListClient=false"});
-  const double alone = operatorPeak(plane, client, nodes, {}, 2);
-  const double watching = operatorPeak(
-      plane, client, nodes, {fmt::format("--scrape=default/app=exporter:{}", exporters.port)}, 6);
-  const double peer = peakMebibytes(scheduler);
+    awaitSteadiness(replica);
+    const double writes = writesTo(cluster_.plane, "");
+    const double nodeWrites = writesTo(cluster_.plane, "resource=\"nodes\"");
+    const double cpu = cpuMilliseconds(replica.process());
+    const double seconds = wallSeconds([] { std::this_thread::sleep_for(kSteadySpan); });
+    figures.cores = (cpuMilliseconds(replica.process()) - cpu) / seconds / 1e3;
+    figures.writesPerSecond = (writesTo(cluster_.plane, "") - writes) / seconds;
+    figures.nodeWrites = writesTo(cluster_.plane, "resource=\"nodes\"") - nodeWrites;
+    figures.mebibytes = peakMebibytes(replica.process());
+  }
 
-  fmt::print(
-      "{} nodes, {} pods; peak MiB: kube-scheduler {:.0f}, operator {:.0f}, with telemetry "
-      "{:.0f}\n",
-      nodes, 6 * nodes, peer, alone, watching);
-  const bool lean = atMost("caches and reports", 100 * alone / peer, 12.5, "%");
-  return atMost("with telemetry", 100 * watching / peer, 25, "%") && lean;
-}
+  /// Until the last report has its cost split, which comes after its checks.
+  void awaitSteadiness(const fleet::Operator& replica) {
+    const auto path = api::nodeReports.path("", LoadedCluster::nodeName(nodes_ - 1));
+    const auto priced = [&] {
+      return bool(cluster_.client.get(path)["status"]["economics"]["costPerProductiveHour"]);
+    };
+    if (!test::eventually(priced, 10min)) throw std::runtime_error(replica.log());
+    std::this_thread::sleep_for(settling_);
+  }
+
+  int nodes_;
+  std::chrono::seconds settling_;
+  LoadedCluster cluster_;
+};
 
 }  // namespace
-}  // namespace goodput::bench
 
-int main(int argc, char** argv) {
-  rlimit files{};
-  getrlimit(RLIMIT_NOFILE, &files);
-  files.rlim_cur = files.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &files);
-  return goodput::bench::measure(argc > 1 ? std::stoi(argv[1]) : 5000) ? 0 : 1;
+void measure(Targets& targets) {
+  const Figures small = Run(500, 45s).figures;
+  // Each report is written once more when its means have settled, 21 intervals after a change.
+  const Figures large = Run(5000, 21 * 15s + 45s).figures;
+  const double peer = large.schedulerMebibytes;
+  targets.atMost("memory, caches and reports", 100 * large.bareMebibytes / peer, 12.5, "%");
+  targets.atMost("memory, with telemetry", 100 * large.mebibytes / peer, 25, "%");
+  targets.atMost("time to ready", large.readySeconds / large.downloadSeconds, 1.5, " downloads");
+  targets.atMost("writes to Nodes", large.nodeWrites, 0, "");
+  targets.atMost("writes in all", large.writesPerSecond, 5, " a second");
+  targets.atMost("fault to taint, p99", percentile(large.taintMilliseconds, 99), 100, " ms");
+  targets.atMost("CPU, 500 to 5,000 nodes", large.cores / small.cores, 12, " times");
+  targets.atMost("memory, 500 to 5,000 nodes", large.mebibytes / small.mebibytes, 12, " times");
 }
+
+}  // namespace goodput::bench

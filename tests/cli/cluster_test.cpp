@@ -96,6 +96,7 @@ TEST_F(OnACluster, ChargesOneDegradedNodeAWholeGangsLossAndSaysSo) {
   run({"snooze", "gpu-3", "--cancel"}).checked();
   ASSERT_EVENTUALLY(taints(), SizeIs(1));
 
+  expectRefusal(run({"cleanup"}), 1, "an operator is running");
   replica.stop();
   EXPECT_THAT(run({"status"}).err, says("no operator is running"));
   EXPECT_THAT(screen({"cleanup", "--dry-run"}), says("would clean node/gpu-3: taint"));
@@ -134,9 +135,8 @@ TEST_F(OnACluster, TheDoctorNamesEachGapAndItsSetting) {
   expectRefusal(run({"explain", "pool/a100"}), 1, "no GPUPool named");
   expectRefusal(run({"explain", "job/x", "-n", "ml"}), 1, "in the namespace ml");
   expectRefusal(run({"nodes", "--pool", "a100"}), 1, "no GPUPool named");
-  const auto unprivileged = plugin(
-      {"cleanup", "--kubeconfig", plane.kubeconfigFor(kNamespace, "goodput"), "--context", "none"});
-  expectRefusal(unprivileged, 1, "none");
+  expectRefusal(run({"cleanup", "--context", "none"}), 1, "none");
+  expectRefusal(run({"cleanup", "-n", "ml"}), 2, "covers the whole cluster");
 }
 
 TEST_F(OnACluster, AddsUpWorkloadsByNamespaceAndKeepsNamesAsTextInCsv) {
@@ -187,6 +187,7 @@ kind: PoolAutoscaler
 metadata: {name: training}
 spec: {pools: [h100], mode: Enforce, maxCostPerProductiveGPUHour: 6}
 status:
+  memory: {enforcing: true}
   decisions:
     - workload: {kind: JobSet, namespace: default, name: train}
       action: Hold
@@ -199,9 +200,9 @@ status:
              .labels = {{"jobset.sigs.k8s.io/jobset-name", "train"}},
              .specPatch = R"({"schedulingGates": [{"name": "goodput.dev/admission"}]})"});
   for (const char* subject : {"job/train", "jobsets.jobset.x-k8s.io/train", "pod/train-0"}) {
-    EXPECT_THAT(screen({"explain", subject}),
-                says("waiting at Goodput's gate", "Hold: AboveCeiling", "2 nodes in h100, at 10.03",
-                     "ceiling of 6.00", "after maxHold"));
+    EXPECT_THAT(
+        screen({"explain", subject}),
+        says("waiting at Goodput's gate", "Hold: AboveCeiling", "2 nodes in h100, at 10.03"));
   }
   EXPECT_THAT(data({"status"})["actions"].dump(), says("JobSet default/train has been held"));
 

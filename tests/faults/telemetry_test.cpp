@@ -98,5 +98,80 @@ telemetry:
               AllOf(HasSubstr("status 302"), Not(HasSubstr("s3cret")), Not(HasSubstr("eyJ"))));
 }
 
+/// A query API that knows one node's one array.
+class MockPrometheus : public Sources {
+ protected:
+  enum class Mood { Degraded, HealthyInPart, Silent, Healthy };
+
+  void answer(const http::Call& call, const http::Respond& respond) {
+    note(header(call, "authorization") + " for " + header(call, "x-scope-orgid"));
+    const Mood now = mood;
+    if (now == Mood::Silent) return unanswered.push_back(respond);
+
+    const auto asksFor = [&](const char* text) {
+      return call.body.find(text) != std::string::npos;
+    };
+    const auto series = [](std::string_view labels, double value) {
+      return fmt::format(R"({{"metric": {{"job": "node", "instance": "gpu-0:9100"{}}},
+                            "value": [1, "{}"]}})",
+                         labels, value);
+    };
+    std::string result;
+    if (asksFor("timestamp")) result = series("", 1'800'000'000 + ++scrapes);
+    if (asksFor("node_md_disks_required")) {
+      result = series(R"(, "__name__": "node_md_disks_required", "device": "md0")", 2) + ',' +
+               series(R"(, "__name__": "node_md_disks", "device": "md0", "state": "active")",
+                      now == Mood::Degraded ? 1 : 2);
+    }
+    respond({.body = fmt::format(
+                 R"({{"status": "success", "warnings": [{}],
+                      "data": {{"resultType": "vector", "result": [{}]}}}})",
+                 now == Mood::HealthyInPart ? R"("a store is down")" : "", result)});
+  }
+
+  std::string health() { return resource("nodereports", "gpu-0")["status"]["health"].string(); }
+
+  std::atomic<Mood> mood = Mood::Degraded;
+  std::atomic<int> scrapes = 0;
+  std::vector<http::Respond> unanswered;
+};
+
+TEST_F(MockPrometheus, NeitherPartialDataNorSilenceEndsAFault) {
+  fleet.addNode("gpu-0");
+  const auto [certificate, key] = test::selfSigned(files, "prometheus");
+  const auto serve = [&] {
+    return std::make_unique<http::TlsServer>(
+        http::ServerOptions{fmt::format("127.0.0.1:{}", port)}, http::TlsFiles{certificate, key},
+        [this](const http::Call& call, const http::Respond& respond) { answer(call, respond); });
+  };
+  auto server = serve();
+  install(std::string(kAllPermissions) + "telemetry: {exporters: {node: null, gpu: null}}");
+  apply(kPolicy);
+  const Operator& replica =
+      startOperator({fmt::format("--prometheus-url=https://127.0.0.1:{}", port),
+                     "--prometheus-ca-file=" + certificate, "--prometheus-tenant=ml",
+                     "--prometheus-token-file=" + files.write("token", "s3cret\n")});
+  ASSERT_EVENTUALLY(taints(), SizeIs(1));
+
+  mood = Mood::HealthyInPart;
+  const int before = scrapes;
+  ASSERT_EVENTUALLY(scrapes.load(), Gt(before + 8));
+  EXPECT_THAT(taints(), SizeIs(1));
+
+  mood = Mood::Degraded;
+  ASSERT_EVENTUALLY(health(), "Faulty");
+  mood = Mood::Silent;
+  ASSERT_EVENTUALLY(health(), "Unknown");
+  EXPECT_THAT(taints(), SizeIs(1));
+  server.reset();
+  ASSERT_EVENTUALLY(replica.fetch("/metrics"), HasSubstr("goodput_telemetry_prometheus_up 0"));
+
+  mood = Mood::Healthy;
+  server = serve();
+  ASSERT_EVENTUALLY(taints(), IsEmpty());
+  EXPECT_THAT(notes(), Each("Bearer s3cret for ml"));
+  EXPECT_THAT(replica.log(), Not(HasSubstr("s3cret")));
+}
+
 }  // namespace
 }  // namespace goodput::fleet

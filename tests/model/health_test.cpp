@@ -208,6 +208,34 @@ TEST_F(Health, ATaintWhoseRecordIsLostStillServesItsTime) {
   EXPECT_THAT(tainted(1min), IsEmpty());
 }
 
+TEST_F(Health, ATimerFiresOnlyOnASampleThatWasHeardOnceItWasDue) {
+  find("n0", "GpuThermal", Faulty);
+  diagnoses["n0"].heardAt = now + 30s;
+  EXPECT_THAT(tainted(2min), IsEmpty());
+  diagnoses["n0"].heardAt = now;
+  EXPECT_THAT(tainted(), ElementsAre("n0"));
+}
+
+TEST_F(Health, OneRecoveryTestRunsOnceNothingElseHoldsTheTaint) {
+  policy.recoveryTest = {{"NvmeThermal", "GpuThermal"}};
+  for (const char* check : {"RaidDegraded", "NvmeThermal", "GpuThermal"}) find("n0", check, Faulty);
+  tainted(1min);
+  for (const char* check : {"NvmeThermal", "GpuThermal", "RaidDegraded"}) {
+    EXPECT_THAT(plan.tests, IsEmpty()) << check;
+    find("n0", check, Healthy);
+    EXPECT_THAT(tainted(5min), ElementsAre("n0"));
+  }
+  ASSERT_THAT(plan.tests, SizeIs(1));
+
+  const auto job = std::make_shared<NodeJob>(NodeJob{{plan.tests[0].name}});
+  settings.jobs = {job};
+  job->outcome = NodeJob::Outcome::Failed;
+  EXPECT_THAT(tainted(), ElementsAre("n0"));
+  EXPECT_THAT(plan.tests, IsEmpty());
+  job->outcome = NodeJob::Outcome::Passed;
+  EXPECT_THAT(tainted(), IsEmpty());
+}
+
 TEST_F(Health, OfTwoPoliciesTheOlderHasTheNode) {
   policy.meta.created = now;
   policies["older"] = {.meta = {"older"}, .nodeSelector = *parseSelector("old")};

@@ -182,7 +182,7 @@ TEST_F(DataPath, AThermalTaintWaitsForItsLoadTestAndPrefetchFollowsTheTail) {
   for (const auto& [tail, depth] : {std::pair(0.9, "6"), std::pair(0.01, "2")}) {
     fleet.change("gpu-0", [&](Hardware& hardware) {
       hardware.nodeExporterLines = fmt::format(
-          "goodput_probe_latency_seconds{{path=\"/data\",quantile=\"0.99\"}} {}\n", tail);
+          "goodput_probe_read_latency_seconds{{path=\"/data\",quantile=\"0.99\"}} {}\n", tail);
     });
     ASSERT_EVENTUALLY(
         pod("loader")["metadata"]["annotations"]["goodput.dev/prefetch-batches"].string(), depth);

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "../model/world.h"
 #include "api/extender.h"
 #include "model/jobs/warmup.h"
@@ -79,8 +81,49 @@ TEST_F(Placing, AnUndeclaredPodReadsWhatItsImageDid) {
   EXPECT_NE(place(pods["1"]), place(pods["2"]));
 }
 
+TEST(Appetite, OfANewImageIsThatOfItsOtherVersionsOrElseTheMean) {
+  const ByName<double> known{{"hub:5000/unet:1", 3000}, {"hub:5000/bert:1", 20}};
+  EXPECT_EQ(appetiteOf("hub:5000/bert:1", known), 20);
+  EXPECT_EQ(appetiteOf("hub:5000/unet@sha256:0f", known), 3000);
+  EXPECT_EQ(appetiteOf("hub:5000/other", known), 1510);
+  EXPECT_EQ(appetiteOf("any", {}), 0);
+}
+
+TEST_F(Placing, PodsThatFitNowhereAreSpreadEvenly) {
+  std::multiset<std::string_view> places;
+  for (int i = 0; i < 9; ++i) places.insert(place(pod(std::to_string(i), {.readMBps = 700})));
+  for (const std::string_view name : offered) EXPECT_EQ(places.count(name), 3) << name;
+}
+
+TEST_F(Placing, ANodeThatPrefersNoPodsComesLast) {
+  nodes["a"].taints = {{"theirs", "", Effect::PreferNoSchedule}};
+  addPod("resident", "a", 4);
+  survey();
+  EXPECT_EQ(place(pod("1", {})), "b");
+  EXPECT_EQ(ranksOf(fits).front(), 0);
+}
+
+TEST_F(Placing, GpuMemoryMustFitOneCard) {
+  for (auto& [name, node] : nodes) {
+    node.labels = {{"nvidia.com/gpu.memory", name == "c" ? "81920" : "24576"}};
+  }
+  survey();
+  EXPECT_EQ(place(pod("1", {.gpuMemoryBytes = 40e9})), "c");
+}
+
+TEST_F(Placing, ABookingWaitsForThePodsVolumes) {
+  Pod& first = pod("1", {.readMBps = 700});
+  first.constrained = std::make_shared<Constraints>(Constraints{.claims = {"ml/data"}});
+  ASSERT_EQ(place(first), "a");
+  survey();
+  now += 5min;
+  EXPECT_EQ(place(pod("2", {.readMBps = 700})), "b");
+}
+
 TEST_F(Placing, EveryDimensionThatTheSchedulerIgnoresKeepsPodsApart) {
-  for (auto& [name, node] : nodes) node.labels = {{"nvidia.com/gpu.memory", "1024"}};
+  for (auto& [name, node] : nodes) {
+    node.labels = {{"nvidia.com/gpu.memory", "8192"}, {"nvidia.com/gpu.replicas", "8"}};
+  }
   for (auto& [name, each] : capacities) each.amounts[Network] = each.amounts[IoCpus] = 10;
   for (const Hints& hints :
        {Hints{.networkMBps = 7}, Hints{.ioCpus = 7}, Hints{.gpuMemoryBytes = 6e9}}) {

@@ -37,6 +37,7 @@ std::string GrpcCloud::answer(const std::string& method, const std::string& requ
     if (paused_ && !std::exchange(hanging_, true)) resumed_.wait(lock, [this] { return !paused_; });
     grow(delta);
   } else if (is("NodeGroupDecreaseTargetSize") && delta < 0) {
+    if (target_ + delta < std::ssize(instances_)) throw rpc::Error("that would delete instances");
     target_ += delta;
   } else if (is("NodeGroupDeleteNodes")) {
     remove(request);

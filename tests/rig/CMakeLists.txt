@@ -1,5 +1,5 @@
 # The real agent, and a real kernel to run it on, for tests and benchmarks.
-goodput_library(rig SOURCES agent_client.cpp agent_cluster.cpp machine.cpp
+goodput_library(rig SOURCES agent_client.cpp agent_cluster.cpp machine.cpp reaction.cpp
   PUBLIC goodput::fleet goodput::http_client PRIVATE fmt::fmt)
 
 find_package(PkgConfig REQUIRED)

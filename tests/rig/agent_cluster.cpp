@@ -56,34 +56,6 @@ std::string AgentCluster::finding(const std::string& node, std::string_view chec
   return "";
 }
 
-double AgentCluster::millisecondsToTaint(const std::string& name,
-                                         const std::function<void()>& act) {
-  using Clock = std::chrono::steady_clock;
-  std::promise<void> opened;
-  std::stop_source done;
-  Clock::time_point tainted;
-  const auto onEvent = [&](std::string_view type, json::View object) {
-    if (type == "OPENED") return opened.set_value();
-    const auto isOurs = [](json::View taint) { return taint["key"].text() == fleet::kTaintKey; };
-    if (done.stop_requested() || std::ranges::none_of(object["spec"]["taints"].items(), isOurs))
-      return;
-    tainted = Clock::now();
-    done.request_stop();
-  };
-  const auto version = node(name)["metadata"]["resourceVersion"].string();
-  auto watching = std::async(std::launch::async, [&] {
-    client.watch(fleet::kNodes.path(), version, onEvent, {.fields = "metadata.name=" + name},
-                 {.stop = done.get_token()});
-  });
-
-  opened.get_future().wait_for(test::kPatience);
-  const auto start = Clock::now();
-  act();
-  watching.wait();
-  if (!done.stop_requested()) throw std::runtime_error(name + " was not tainted\n" + describe());
-  return std::chrono::duration<double, std::milli>(tainted - start).count();
-}
-
 void AgentCluster::awaitWholeArrays(const std::vector<std::string>& nodes) {
   const auto isWhole = [&](const auto& name) {
     return finding(name, "RaidDegraded").starts_with("Healthy");

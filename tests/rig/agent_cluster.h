@@ -23,9 +23,6 @@ class AgentCluster : public fleet::Cluster {
   /// "STATE/REASON/SCOPE: EVIDENCE" from the node's report; empty if the check is not in it.
   std::string finding(const std::string& node, std::string_view check);
 
-  /// From just before `act` until a watch shows the node with our taint.
-  double millisecondsToTaint(const std::string& node, const std::function<void()>& act);
-
   /// Throws unless every node's array is soon reported whole, and no node is tainted.
   void awaitWholeArrays(const std::vector<std::string>& nodes);
 

@@ -212,6 +212,16 @@ TEST_F(Gangs, TheLastMembersOfAStartedOneAreNeverHeld) {
   EXPECT_THAT(resizes, ElementsAre(8));
 }
 
+TEST_F(Gangs, OneRunningMemberExemptsNoCrowd) {
+  addNodes(1);
+  natures["train"].pace = 0.2;
+  establish({.name = "train", .pods = 1, .gang = 8});
+  submit({.name = "train", .pods = 7, .gang = 8});
+  step();
+  EXPECT_EQ(verdict("train"), "Hold/AboveCeiling");
+  EXPECT_THAT(resizes, IsEmpty());
+}
+
 TEST_F(Gangs, GiveBackWhatTheProviderFilledInPartAndTryTheNextPool) {
   addPool("spare", 40, "slow");
   capacity["h100"] = 2;

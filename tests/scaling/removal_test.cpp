@@ -239,6 +239,15 @@ TEST_F(Evacuate, MovesForAFaultThatLastsLonger) {
   EXPECT_THAT(nodesOf("train"), Contains("h100-64"));
 }
 
+TEST_F(Evacuate, APodThatIsMadeAnewIsNotHeldAtTheGate) {
+  addNodes(1);
+  autoscaler.ceiling = 1;
+  successorsAreGated = true;
+  fault("h100-7", 5h);
+  run(6min);
+  EXPECT_THAT(nodesOf("train"), Contains("h100-64"));
+}
+
 TEST_F(Evacuate, AFullPoolMovesNothingUntilSurgeHasMadeAPlace) {
   fault("h100-7", 5h);
   run(5min);

@@ -327,6 +327,7 @@ void World::evict(const Pod& gone) {
   pod.node.clear();
   pod.phase = Pod::Phase::Pending;
   pod.started.reset();
+  if (successorsAreGated) pod.gates = {std::string(names::admissionGate)};
 }
 
 std::vector<std::string> World::nodesOf(const std::string& job) const {

@@ -92,6 +92,8 @@ class World : public ::testing::Test {
   std::function<bool(const Pod&, const Node&)> schedulerVeto;
   /// Resizes are planned and stored, but never reach the provider.
   bool loseResizes = false;
+  /// As under the webhook, for pods that are made in place of evicted ones.
+  bool successorsAreGated = false;
 
   FleetPlan last;
   /// Each target that any pool has been set to.

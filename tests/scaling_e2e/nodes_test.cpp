@@ -30,6 +30,7 @@ std::string quirk(unsigned kind) {
     case 3:
       return R"(, "affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {
           "nodeSelectorTerms": [{"matchExpressions": [{"key": "pool", "operator": "NotIn", "values": ["small"]}]}]}}})";
+    case 4: return R"(, "runtimeClassName": "sandbox")";
     default: return "";
   }
 }
@@ -37,6 +38,13 @@ std::string quirk(unsigned kind) {
 class Nodes : public ScalingTest {
  protected:
   void submitMix(const std::string& mix, unsigned seed, int pods) {
+    apply(R"(
+apiVersion: node.k8s.io/v1
+kind: RuntimeClass
+metadata: {name: sandbox}
+handler: sandbox
+overhead: {podFixed: {cpu: "6"}}
+)");
     std::mt19937 random(seed);
     for (int i = 0; i < pods; ++i) {
       const int gpus = 1 << random() % 4;

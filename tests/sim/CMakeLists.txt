@@ -1,1 +1,1 @@
-goodput_test(sim LIBRARIES goodput::sim goodput::support)
+goodput_test(sim LIBRARIES goodput::openb goodput::support)

@@ -1,4 +1,4 @@
-#include "openb.h"
+#include "openb/openb.h"
 
 #include <gtest/gtest.h>
 

@@ -1,7 +1,3 @@
-{{- if .Values.scheduler.enabled -}}
-{{- $name := printf "%s-scheduler" (include "goodput.name" .) -}}
-{{- $account := dict "kind" "ServiceAccount" "name" $name "namespace" .Release.Namespace | toJson -}}
-{{- $image := .Values.scheduler.image -}}
 {{- define "goodput.schedulerMetadata" -}}
 name: {{ include "goodput.name" . }}-scheduler
 namespace: {{ .Release.Namespace | quote }}
@@ -25,6 +21,10 @@ extenders:
     ignorable: true
     httpTimeout: 1s
 {{- end -}}
+{{- if .Values.scheduler.enabled -}}
+{{- $name := printf "%s-scheduler" (include "goodput.name" .) -}}
+{{- $account := dict "kind" "ServiceAccount" "name" $name "namespace" .Release.Namespace | toJson -}}
+{{- $image := .Values.scheduler.image -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata: {{- include "goodput.schedulerMetadata" . | nindent 2 }}

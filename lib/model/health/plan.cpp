@@ -116,10 +116,13 @@ class Planner {
     // Tainted just before a crash, with no time to write the report.
     if (taint && record.standing != Standing::Tainted) record.offences.push_back(now_);
 
-    const auto owes = [&](const Finding& finding) { return taint && owesTest(member, finding); };
+    const auto owes = [&](const Finding& finding) {
+      return taint && owesTest(member, diagnosis, finding);
+    };
     const Holds holds = holdsOn(diagnosis, *member.policy, record.checks,
                                 static_cast<int>(record.offences.size()), owes, now_);
     wakeAt(holds.nextChange);
+    orderTest(member, diagnosis, holds);
     if (taint) record.standing = Standing::Tainted;
     const auto exemption = holds.findings.empty() ? std::nullopt : exemptionOf(*member.node);
 
@@ -141,17 +144,32 @@ class Planner {
     }
   }
 
-  /// Orders the test if it is owed and has no Job. Each spell of health has a Job of its own, so a
-  /// pass does not count if the load brought the fault back.
-  bool owesTest(const Member& member, const Finding& finding) {
+  /// Each spell of health has a Job of its own, so a pass does not count if the load brought the
+  /// fault back.
+  static std::string testName(const Member& member, const Diagnosis& diagnosis) {
+    Time healthySince;
+    for (const std::string& check : member.policy->recoveryTest->checks) {
+      if (const Finding* finding = diagnosis.finding(check)) {
+        healthySince = std::max(healthySince, finding->since);
+      }
+    }
+    return fmt::format("recovery-{}-{}", member.node->meta.uid,
+                       healthySince.time_since_epoch() / 1s);
+  }
+
+  bool owesTest(const Member& member, const Diagnosis& diagnosis, const Finding& finding) const {
     const auto& test = member.policy->recoveryTest;
     if (!test || std::ranges::count(test->checks, finding.check) == 0) return false;
-    const auto healthySince = std::chrono::floor<std::chrono::seconds>(finding.since);
-    const std::string name = fmt::format("recovery-{}-{}", member.node->meta.uid,
-                                         healthySince.time_since_epoch().count());
-    const auto job = named(settings_.jobs, name);
-    if (!job) plan_.tests.push_back({name, member.node, test->recipe});
+    const auto job = named(settings_.jobs, testName(member, diagnosis));
     return !job || job->outcome != NodeJob::Outcome::Passed;
+  }
+
+  /// No load is put on a node while anything else holds its taint.
+  void orderTest(const Member& member, const Diagnosis& diagnosis, const Holds& holds) {
+    if (holds.untested.empty() || holds.untested.size() < holds.findings.size()) return;
+    const std::string name = testName(member, diagnosis);
+    if (named(settings_.jobs, name)) return;
+    plan_.tests.push_back({name, member.node, member.policy->recoveryTest->recipe});
   }
 
   void admit(Candidate& candidate) {

@@ -1,7 +1,9 @@
 #include "model/placement/placer.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "model/placement/storage.h"
 #include "model/text.h"
 
 namespace goodput::model::placement {
@@ -9,6 +11,8 @@ namespace {
 
 /// A pod that is not bound by then has been turned away by something else.
 constexpr Duration bookingLasts = 30s;
+/// How long the scheduler waits for a pod's volumes before it binds it.
+constexpr Duration volumesTake = 10min;
 
 Vector amountsOf(const Resources& resources) {
   Vector amounts;
@@ -18,12 +22,28 @@ Vector amountsOf(const Resources& resources) {
   return amounts;
 }
 
-Vector capacityOf(const Node& node) {
+/// Zero where the node does not say.
+double bytesOnEachCard(const Node& node) {
   constexpr double bytesPerMiB = 1 << 20;
+  return parseNumber(node.labels["nvidia.com/gpu.memory"]).value_or(0) * bytesPerMiB;
+}
+
+Vector capacityOf(const Node& node) {
   Vector capacity = amountsOf(node.allocatable);
-  const double mebibytesEach = parseNumber(node.labels["nvidia.com/gpu.memory"]).value_or(0);
-  capacity[GpuMemory] = capacity[Gpus] / node.replicasPerGpu() * mebibytesEach * bytesPerMiB;
+  capacity[GpuMemory] = capacity[Gpus] / node.replicasPerGpu() * bytesOnEachCard(node);
   return capacity;
+}
+
+/// What the node's totals do not show.
+void weighNode(Fit& fit, const Pod& pod, const Vector& demand, const Node& node) {
+  fit.shunned = std::ranges::any_of(node.taints, [&](const Taint& taint) {
+    return taint.effect == Effect::PreferNoSchedule && !pod.constraints().tolerates(taint);
+  });
+  const double card = demand[GpuMemory] > 0 ? bytesOnEachCard(node) : 0;
+  const double excess = card > 0 ? demand[GpuMemory] / std::ceil(demand[Gpus]) / card - 1 : 0;
+  if (excess <= fit.overbooking) return;
+  fit.overbooking = excess;
+  fit.scarcest = GpuMemory;
 }
 
 }  // namespace
@@ -31,8 +51,11 @@ Vector capacityOf(const Node& node) {
 Vector Placer::demandOf(const Pod& pod) const {
   Vector demand = amountsOf(pod.requests);
   const Hints& hints = pod.hints();
-  const double* learned = demand[Gpus] > 0 ? lookUp(survey_.appetites, pod.image) : nullptr;
-  demand[Storage] = hints.readMBps.value_or(learned ? *learned * demand[Gpus] : 0);
+  if (hints.readMBps) {
+    demand[Storage] = *hints.readMBps;
+  } else if (demand[Gpus] > 0) {
+    demand[Storage] = demand[Gpus] * appetiteOf(pod.image, survey_.appetites);
+  }
   demand[GpuMemory] = hints.gpuMemoryBytes.value_or(0);
   demand[Network] = hints.networkMBps.value_or(0);
   demand[IoCpus] = hints.ioCpus.value_or(0);
@@ -40,24 +63,32 @@ Vector Placer::demandOf(const Pod& pod) const {
 }
 
 void Placer::update(Survey survey) {
-  sites_.clear();
+  hosts_.clear();
   survey_ = std::move(survey);
-  for (const auto& node : survey_.nodes) sites_[node->meta.name].capacity = capacityOf(*node);
-  for (const auto& each : survey_.capacities) {
-    const auto site = sites_.find(each->node);
-    if (site != sites_.end()) site->second.capacity += each->amounts;
+  for (const auto& node : survey_.nodes) {
+    hosts_[node->meta.name] = {node.get(), {capacityOf(*node)}};
   }
+  for (const auto& each : survey_.capacities) {
+    const auto host = hosts_.find(each->node);
+    if (host != hosts_.end()) host->second.site.capacity += each->amounts;
+  }
+  for (auto& [uid, booking] : bookings_) booking.binding = false;
   for (const auto& pod : survey_.pods) {
-    const auto site = sites_.find(pod->node);
-    if (site == sites_.end()) continue;
-    site->second.used += demandOf(*pod);
-    bookings_.erase(pod->meta.uid);
+    const auto booking = bookings_.find(pod->meta.uid);
+    if (const auto host = hosts_.find(pod->node); host != hosts_.end()) {
+      host->second.site.used += demandOf(*pod);
+      if (booking != bookings_.end()) bookings_.erase(booking);
+    } else if (booking != bookings_.end()) {
+      booking->second.binding = !pod->constraints().claims.empty();
+    }
   }
 }
 
 std::vector<Fit> Placer::place(const Pod& pod, std::span<const std::string_view> nodes, Time now) {
   bookings_.erase(pod.meta.uid);
-  std::erase_if(bookings_, [&](const auto& each) { return each.second.until <= now; });
+  std::erase_if(bookings_, [&](const auto& each) {
+    return now >= each.second.made + (each.second.binding ? volumesTake : bookingLasts);
+  });
   std::unordered_map<std::string_view, Vector> booked;
   for (const auto& [uid, booking] : bookings_) booked[booking.node] += booking.demand;
 
@@ -65,14 +96,15 @@ std::vector<Fit> Placer::place(const Pod& pod, std::span<const std::string_view>
   std::vector<Fit> fits;
   fits.reserve(nodes.size());
   for (const std::string_view name : nodes) {
-    const auto known = sites_.find(name);
-    Site site = known == sites_.end() ? Site{} : known->second;
+    const auto known = hosts_.find(name);
+    auto [node, site] = known == hosts_.end() ? Host{} : known->second;
     if (const auto more = booked.find(name); more != booked.end()) site.used += more->second;
     fits.push_back(fitOf(demand, site));
+    if (node) weighNode(fits.back(), pod, demand, *node);
   }
   if (!fits.empty()) {
     const std::string_view best = nodes[&bestOf(fits) - fits.data()];
-    bookings_[pod.meta.uid] = {std::string(best), demand, now + bookingLasts};
+    bookings_[pod.meta.uid] = {std::string(best), demand, now};
   }
   return fits;
 }

@@ -41,14 +41,21 @@ class Placer {
   struct Booking {
     std::string node;
     Vector demand;
-    Time until;
+    Time made;
+    /// The pod is still there, and may be waiting for its volumes.
+    bool binding = false;
+  };
+
+  struct Host {
+    const Node* node = nullptr;
+    Site site;
   };
 
   Vector demandOf(const Pod& pod) const;
 
   Survey survey_;
   /// The names are those of the survey's nodes.
-  std::unordered_map<std::string_view, Site> sites_;
+  std::unordered_map<std::string_view, Host> hosts_;
   /// By the pod's UID.
   ByName<Booking> bookings_;
 };

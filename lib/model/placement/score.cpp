@@ -18,9 +18,10 @@ constexpr std::array uncounted{GpuMemory, Network, Storage, IoCpus};
 void weighOverbooking(Fit& fit, const Vector& demand, const Site& site) {
   for (const Dimension each : uncounted) {
     if (site.capacity[each] <= 0) continue;
-    const double share =
-        std::min(demand[each], demand[each] - site.free(each)) / site.capacity[each];
-    if (share <= std::max(harmlessOverbooking, fit.overbooking)) continue;
+    const double share = (demand[each] - site.free(each)) / site.capacity[each];
+    const double ownPart = std::min(share, demand[each] / site.capacity[each]);
+    if (ownPart <= (each == GpuMemory ? 0 : harmlessOverbooking)) continue;
+    if (share <= fit.overbooking) continue;
     fit.overbooking = share;
     fit.scarcest = each;
   }
@@ -72,9 +73,8 @@ std::vector<int> ranksOf(std::span<const Fit> fits) {
   ranks.reserve(fits.size());
   for (const Fit& fit : fits) {
     const double share = best.score > lowest ? (fit.score - lowest) / (best.score - lowest) : 1;
-    ranks.push_back(&fit == &best                        ? topRank
-                    : fit.overbooking > best.overbooking ? 0
-                                                         : static_cast<int>(runnerUp * share));
+    const bool outclassed = fit.overbooking > best.overbooking || fit.shunned != best.shunned;
+    ranks.push_back(&fit == &best ? topRank : outclassed ? 0 : static_cast<int>(runnerUp * share));
   }
   return ranks;
 }

@@ -16,9 +16,12 @@ struct Fit {
   Dimension scarcest = Storage;
   /// Higher is better.
   double score = 0;
+  /// The node has a PreferNoSchedule taint, which the extender's weight would otherwise drown.
+  bool shunned = false;
 
   bool betterThan(const Fit& other) const {
-    return overbooking != other.overbooking ? overbooking < other.overbooking : score > other.score;
+    if (overbooking != other.overbooking) return overbooking < other.overbooking;
+    return shunned != other.shunned ? other.shunned : score > other.score;
   }
 };
 

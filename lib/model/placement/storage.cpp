@@ -15,7 +15,25 @@ double shareLeftBy(const Finding& fault) {
   return fault.check == "RaidSyncing" ? 0.8 : 1;
 }
 
+/// Without its tag and its digest. A colon before the last slash is a registry's port.
+std::string_view repositoryOf(std::string_view image) {
+  return image.substr(0, image.find_first_of(":@", image.rfind('/') + 1));
+}
+
 }  // namespace
+
+double appetiteOf(std::string_view image, const ByName<double>& known) {
+  if (const double* own = lookUp(known, image)) return *own;
+  double all = 0, versions = 0, versionCount = 0;
+  for (const auto& [other, mbps] : known) {
+    all += mbps;
+    if (repositoryOf(other) != repositoryOf(image)) continue;
+    versions += mbps;
+    ++versionCount;
+  }
+  if (versionCount > 0) return versions / versionCount;
+  return known.empty() ? 0 : all / static_cast<double>(known.size());
+}
 
 std::optional<double> deliverableMBps(const Member& member, const Diagnosis& diagnosis) {
   if (!member.tier || !member.tier->perNodeMBps) return std::nullopt;

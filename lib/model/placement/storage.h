@@ -12,6 +12,10 @@ namespace goodput::model::placement {
 /// Absent where no tier gives that figure.
 std::optional<double> deliverableMBps(const Member& member, const Diagnosis& diagnosis);
 
+/// What a GPU of this image is taken to read, given what the known images do: its own figure, else
+/// the mean of its other versions, else the mean of all.
+double appetiteOf(std::string_view image, const ByName<double>& known);
+
 /// Learns from one interval what each image reads from a tier.
 void learnAppetites(scaling::Appetites& appetites, std::string_view tier,
                     const FleetDiagnosis& diagnosis, const Usage& usage, Time now);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "model/names.h"
 #include "model/scaling/nodes.h"
 
 namespace goodput::model::scaling {
@@ -44,7 +45,9 @@ bool isStarting(const Member& member, const Supply& supply, double requestedGpus
   const auto& orders = supply.record->orders;
   const bool young = now < created + supply.limits().provisionTimeout ||
                      (!orders.empty() && created + 1s >= orders.front().at);
-  return young && requestedGpus == 0 && looksUnfinished(*member.node);
+  // A warm-up may itself ask for GPUs.
+  const bool warming = std::ranges::count(member.node->taints, names::warmupTaint, &Taint::key) > 0;
+  return young && (warming || requestedGpus == 0) && looksUnfinished(*member.node);
 }
 
 void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Time now) {

@@ -1,0 +1,142 @@
+# Made by scripts/manifests. Applied over goodput.yaml, it lets Goodput act.
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: goodput
+  namespace: "goodput-system"
+  labels:
+    app.kubernetes.io/name: goodput
+    app.kubernetes.io/instance: "goodput"
+    app.kubernetes.io/version: "0.1.0"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: goodput
+  labels:
+    app.kubernetes.io/name: goodput
+    app.kubernetes.io/instance: "goodput"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [""]
+    resources: [nodes, pods]
+    verbs: [get, list, watch]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create, patch]
+  - apiGroups: [goodput.dev]
+    resources: [gpupools, nodehealthpolicies, poolautoscalers, storagetiers, workloadautoscalers]
+    verbs: [get, list, watch]
+  - apiGroups: [goodput.dev]
+    resources: [nodereports, workloadreports]
+    verbs: [get, list, watch, create, patch, delete]
+  - apiGroups: [goodput.dev]
+    resources:
+      - gpupools/status
+      - nodehealthpolicies/status
+      - nodereports/status
+      - poolautoscalers/status
+      - storagetiers/status
+      - workloadautoscalers/status
+      - workloadreports/status
+    verbs: [patch]
+  # What decides where a pod fits, and whether it may be moved.
+  - {apiGroups: [""], resources: [persistentvolumes], verbs: [list, watch]}
+  - {apiGroups: [apps], resources: [daemonsets], verbs: [list, watch]}
+  - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
+    resources: [podgroups]
+    verbs: [list, watch]
+  # An autoscaler in Observe mode has to see the groups that it would resize.
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments, machinepools, machines, machinesets]
+    verbs: [get, list, watch]
+  - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [get, list, watch]}
+  # A WorkloadAutoscaler's target may be of any kind.
+  - apiGroups: ["*"]
+    resources: ["*/scale"]
+    verbs: [get]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list, watch]
+  - apiGroups: [""]
+    resources: [nodes, nodes/status]
+    verbs: [patch]
+  - apiGroups: ["*"]
+    resources: ["*/scale"]
+    verbs: [patch]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machines]
+    verbs: [patch]
+  - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [patch]}
+  # For the removal taint and the warm-up taint.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [patch]
+  # To lift the admission gate, and to write the prefetch depth.
+  - apiGroups: [""]
+    resources: [pods]
+    verbs: [patch]
+  - apiGroups: [""]
+    resources: [pods/eviction]
+    verbs: [create]
+---
+# Whoever may see a namespace may see what its workloads cost.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: goodput-view
+  labels:
+    app.kubernetes.io/name: goodput
+    app.kubernetes.io/instance: "goodput"
+    app.kubernetes.io/version: "0.1.0"
+    rbac.authorization.k8s.io/aggregate-to-view: "true"
+rules:
+  - apiGroups: [goodput.dev]
+    resources: [workloadautoscalers, workloadreports]
+    verbs: [get, list, watch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: goodput
+  labels:
+    app.kubernetes.io/name: goodput
+    app.kubernetes.io/instance: "goodput"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: goodput}
+subjects:
+  - {kind: ServiceAccount, name: goodput, namespace: "goodput-system"}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: goodput
+  namespace: "goodput-system"
+  labels:
+    app.kubernetes.io/name: goodput
+    app.kubernetes.io/instance: "goodput"
+    app.kubernetes.io/version: "0.1.0"
+rules:
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [goodput-operator]
+    verbs: [get, update]
+  # RBAC cannot limit a create by name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: goodput
+  namespace: "goodput-system"
+  labels:
+    app.kubernetes.io/name: goodput
+    app.kubernetes.io/instance: "goodput"
+    app.kubernetes.io/version: "0.1.0"
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: goodput}
+subjects:
+  - {kind: ServiceAccount, name: goodput, namespace: "goodput-system"}

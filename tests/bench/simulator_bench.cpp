@@ -1,0 +1,110 @@
+// The policies on the built-in scenarios, and how the saving moves with what is uncertain. All of
+// it is modelled.
+#include "figures.h"
+#include "sim/study.h"
+
+namespace goodput::bench {
+namespace {
+
+using namespace sim;
+
+template <typename Outcome>
+const Outcome& of(const std::vector<std::pair<std::string_view, Outcome>>& all,
+                  std::string_view policy) {
+  return std::ranges::find(all, policy, [](const auto& each) { return each.first; })->second;
+}
+
+double minutesOf(const Wait& wait) { return wait.meanSeconds().value_or(0) / 60; }
+
+Study run(const Scenario& scenario, const StudyPlan& plan) {
+  const Study result = study(scenario, plan);
+  fmt::print("\n{}, modelled, mean of {} seeds\n", scenario.name, plan.seeds);
+  for (const auto& [name, outcome] : result.scaling) {
+    fmt::print("  {:16}{:6.2f} a productive GPU-h {:7.0f} done {:6.1f} min wait, by appetite", name,
+               *outcome.costPerProductiveGpuHour(), outcome.productiveGpuHours,
+               minutesOf(outcome.wait));
+    for (const Wait& wait : outcome.waitByAppetite) fmt::print(" {:.1f}", minutesOf(wait));
+    fmt::print("\n");
+  }
+  for (const auto& [name, outcome] : result.placement) {
+    fmt::print("  {:16}{:6.2f}% stall {:6.2f}% fragmentation {:7.0f} done {:6.1f} min wait\n", name,
+               100 * outcome.stall, 100 * outcome.fragmentation, outcome.throughput,
+               minutesOf(outcome.wait));
+  }
+  return result;
+}
+
+/// Ours, as a percentage of the other policy's.
+template <typename Outcome, typename Figure>
+double against(const std::vector<std::pair<std::string_view, Outcome>>& all, std::string_view other,
+               Figure figure) {
+  return 100 * std::invoke(figure, of(all, "goodput")) / std::invoke(figure, of(all, other));
+}
+
+double costOf(const ScalingOutcome& outcome) { return *outcome.costPerProductiveGpuHour(); }
+double waitOf(const ScalingOutcome& outcome) { return minutesOf(outcome.wait); }
+
+void judgeStressed(Targets& targets, const Study& result) {
+  const auto& [scaling, placement] = result;
+  for (const std::string other : {"pending-pods", "utilization"}) {
+    targets.atMost("cost, of " + other + "'s", against(scaling, other, costOf), 50, "%");
+    targets.atLeast("work, of " + other + "'s",
+                    against(scaling, other, &ScalingOutcome::productiveGpuHours), 98, "%");
+  }
+  targets.atMost("cost, of the oracle's", against(scaling, "oracle", costOf), 110, "%");
+
+  double stall = 0;
+  for (const char* blind : {"scalar", "bestfit", "random", "ragp-5d"}) {
+    stall = std::max(stall, against(placement, blind, &PlacementOutcome::stall));
+  }
+  targets.atMost("stall, of the best that ignores I/O", stall, 25, "%");
+  for (const std::string other : {"scalar", "tetris"}) {
+    targets.atMost("fragmentation, of " + other + "'s",
+                   against(placement, other, &PlacementOutcome::fragmentation), 50, "%");
+  }
+  double throughput = 100;
+  for (const std::string_view other : placementPolicies) {
+    throughput = std::min(throughput, against(placement, other, &PlacementOutcome::throughput));
+  }
+  targets.atLeast("throughput, of the best", throughput, 97, "%");
+}
+
+void sweep() {
+  const std::vector<std::pair<const char*, std::function<void(Scenario&)>>> changes{
+      {"half the shared bandwidth", [](Scenario& each) { *each.storage.sharedMBps /= 2; }},
+      {"twice the shared bandwidth", [](Scenario& each) { *each.storage.sharedMBps *= 2; }},
+      {"the bandwidth undeclared", [](Scenario& each) { each.storage.declared = false; }},
+      {"caches that serve half", [](Scenario& each) { each.storage.cacheHitShare = 0.5; }},
+      {"a ceiling of 4.50", [](Scenario& each) { each.scaling.ceiling = 4.5; }},
+      {"a ceiling of 9.00", [](Scenario& each) { each.scaling.ceiling = 9; }},
+      {"holds that never expire", [](Scenario& each) { each.scaling.keepHolding = true; }},
+      {"20% noise, 10% missing",
+       [](Scenario& each) { each.telemetry = {.noise = 0.2, .missing = 0.1}; }},
+      {"waiting GPUs at 40% power", [](Scenario& each) { each.telemetry.waitingPower = 0.4; }},
+      {"working GPUs at 50% power", [](Scenario& each) { each.telemetry.workingPower = 0.5; }},
+      {"a boot of 20 minutes", [](Scenario& each) { each.node.boot = 20min; }}};
+  for (const auto& [name, change] : changes) {
+    Scenario scenario = *builtInScenario("storage-stressed");
+    scenario.name += std::string(" with ") + name;
+    change(scenario);
+    run(scenario, {.seeds = 10, .policies = {"pending-pods", "goodput"}, .placement = false});
+  }
+}
+
+}  // namespace
+
+void measure(Targets& targets) {
+  for (const Scenario& scenario : builtInScenarios()) {
+    const bool stressed = scenario.storage.sharedMBps.has_value();
+    const Study result = run(scenario, {.seeds = 10, .placement = stressed});
+    if (scenario.name == "storage-stressed") judgeStressed(targets, result);
+    if (scenario.name != "balanced" && scenario.name != "bursty") continue;
+    targets.atMost("cost, of pending-pods'", against(result.scaling, "pending-pods", costOf), 102,
+                   "%");
+    targets.atMost("wait, of pending-pods'", against(result.scaling, "pending-pods", waitOf), 102,
+                   "%");
+  }
+  sweep();
+}
+
+}  // namespace goodput::bench

@@ -1,0 +1,96 @@
+#include <nlohmann/json.hpp>
+
+#include "api/node.h"
+#include "api/node_report.h"
+#include "api/pod.h"
+#include "api/policy.h"
+#include "api/pool.h"
+#include "api/scaling/gate.h"
+#include "api/scaling/memory.h"
+#include "api/scaling/spec.h"
+#include "api/workload_autoscaler.h"
+#include "targets.h"
+#include "telemetry/prometheus.h"
+
+namespace goodput::fuzz {
+namespace {
+
+const std::string kPod = R"({
+  "metadata": {"name": "a-0", "namespace": "ml", "labels": {"pod-template-hash": "5f2c"},
+    "ownerReferences": [{"kind": "ReplicaSet", "name": "a-5f2c", "controller": true}],
+    "annotations": {"goodput.dev/gang-size": "8", "goodput.dev/read-mbps": "100",
+      "goodput.dev/step-seconds": "0.5", "goodput.dev/restart-cost": "5m",
+      "goodput.dev/progress-port": "8000", "goodput.dev/progress-metric": "steps_total",
+      "goodput.dev/last-checkpoint": "2027-01-02T15:04:05Z", "goodput.dev/gpu-memory": "40Gi"}},
+  "spec": {"priority": 10, "nodeSelector": {"pool": "h100"},
+    "tolerations": [{"key": "a", "operator": "Exists"}],
+    "containers": [{"image": "train", "ports": [{"hostPort": 80}],
+      "resources": {"requests": {"cpu": "500m"}, "limits": {"nvidia.com/mig-3g.40gb": "1"}}}]},
+  "status": {"phase": "Running", "podIP": "127.0.0.1", "startTime": "2027-01-02T15:04:05Z"}})";
+
+constexpr auto kNode = R"({
+  "metadata": {"name": "gpu", "labels": {"nvidia.com/gpu.replicas": "4"},
+    "annotations": {"goodput.dev/snooze-until": "2027-01-02T15:04:05Z"}},
+  "spec": {"taints": [{"key": "a", "effect": "NoSchedule"}]},
+  "status": {"allocatable": {"nvidia.com/gpu": "8", "memory": "2Ti"},
+    "conditions": [{"type": "Ready", "status": "True"}]}})";
+
+constexpr auto kResource = R"({
+  "metadata": {"name": "h100", "generation": 2},
+  "spec": {"nodeSelector": {"matchExpressions": [{"key": "a", "operator": "In", "values": ["b"]}]},
+    "rules": [{"check": "RaidDegraded", "for": "1m"}], "budget": {"maxTainted": "10%"},
+    "price": {"nodeHourly": 32}, "scaling": {"maxNodes": 4, "provisionTimeout": "15m"},
+    "pools": ["h100"], "maxHold": "2h", "maxReplicas": 8},
+  "status": {"checks": [{"name": "RaidDegraded", "state": "Faulty", "since": "2027-01-02T15:04:05Z"}],
+    "taint": {"state": "Tainted", "offences": ["2027-01-02T15:04:05Z"]},
+    "memory": {"enforcing": true, "revision": 3}}})";
+
+constexpr auto kReply = R"({"status": "success", "data": {"resultType": "vector", "result": [
+  {"metric": {"__name__": "node_md_disks", "device": "md0"}, "value": [1700000000.5, "3"]}]}})";
+
+/// No JSON, however odd, may make a decoder throw.
+std::function<bool(const std::string&)> onJson(void (*decode)(const json::Document&)) {
+  return [decode](const std::string& text) {
+    return unlessRefused<json::ParseError>([&] { decode(json::Document(text)); });
+  };
+}
+
+void builtIn(const json::Document& object) {
+  api::decodePod(object.root()).requests.gpus();
+  api::decodeNode(object.root()).replicasPerGpu();
+}
+
+void ours(const json::Document& object) {
+  api::decodePolicy(object.root());
+  api::decodePool(object.root());
+  api::decodeTier(object.root());
+  api::decodeAutoscaler(object.root());
+  api::decodeWorkloadAutoscaler(object.root());
+  api::decodeDiagnosis(object["status"]);
+  api::decodeTaintRecord(object["status"]);
+  api::encodeMemory(api::decodeMemory(object["status"]["memory"]));
+}
+
+void review(const json::Document& request) {
+  const json::Document answer(api::answerAdmissionReview(request.root()));
+  require(answer["response"]["allowed"].flag(), "the webhook refuses no pod");
+}
+
+void reply(const json::Document& answer) {
+  telemetry::PageBuilder page;
+  telemetry::forEachSeries(answer, [&](const auto& series) { page.add(series); });
+  page.finish();
+}
+
+}  // namespace
+
+std::vector<Target> objectTargets() {
+  return {{"builtInObject", onJson(builtIn), {kPod, kNode}},
+          {"ownObject", onJson(ours), {kResource}},
+          {"admissionReview",
+           onJson(review),
+           {R"({"request": {"uid": "1", "operation": "CREATE", "object": )" + kPod + "}}"}},
+          {"prometheusReply", onJson(reply), {kReply}}};
+}
+
+}  // namespace goodput::fuzz

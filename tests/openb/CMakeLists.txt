@@ -1,0 +1,1 @@
+goodput_library(openb PUBLIC goodput::sim)
