@@ -118,7 +118,7 @@ spec:
                 maxHold:
                   description: >-
                     After waiting this long, the oldest held workload is let through, one for each
-                    window.
+                    window, or one for each maxHold onto a tier that is overdrawn already.
                   type: string
                   maxLength: 32
                   x-kubernetes-validations:

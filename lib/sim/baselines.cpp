@@ -58,6 +58,8 @@ std::optional<Duration> PendingPods::act(World& world) {
     const Duration end = machine.emptySince + unneededFor;
     if (end <= world.now()) {
       world.removeMachine(machine);
+      // That may leave room under the maximum.
+      if (!world.waiting().empty()) wake = world.now() + 1ms;
     } else {
       wake = std::min(wake.value_or(end), end);
     }

@@ -1,5 +1,7 @@
 #include "loaded_cluster.h"
 
+#include <nlohmann/json.hpp>
+
 #include <atomic>
 #include <thread>
 

@@ -108,7 +108,8 @@ TEST_F(Soak, NoMixOfFaultsBreaksAnInvariant) {
     revive();
     return std::ssize(taints()) + pods - std::ssize(nodesRunning("new"));
   };
-  ASSERT_EVENTUALLY(unfinished(), 0);
+  // A watch that has gone silent is given up after two minutes.
+  ASSERT_TRUE(test::eventually([&] { return unfinished() == 0; }, 3 * test::kPatience));
   EXPECT_EQ(clusterApi().replicas("h100"), kNodeCount + pods);
   // AddressSanitizer holds on to freed memory.
   if (!std::getenv("ASAN_OPTIONS")) {

@@ -21,7 +21,7 @@ namespace {
 
 constexpr auto kKubeconfig = R"(current-context: a
 contexts: [{name: a, context: {cluster: c, user: u, namespace: ml}}]
-clusters: [{name: c, cluster: {server: "https://127.0.0.1:1", certificate-authority-data: YQ==}}]
+clusters: [{name: c, cluster: {server: "https://127.0.0.1:1", tls-server-name: api}}]
 users:
   - name: u
     user:

@@ -48,7 +48,7 @@ bool page(const std::string& text) {
     store.put({"node"}, telemetry::readPage(text), at, at);
   }
   for (const auto& gpu : store.sample("node").gpus) {
-    require(!(gpu.utilization < 0 || gpu.utilization > 1), "a utilisation is a share");
+    require(std::abs(gpu.utilization.value_or(0) - 0.5) <= 0.5, "a utilisation is a share");
   }
   const auto tenant = telemetry::readPage(text, {.tenantPod = "ml/pod"}).sample;
   require(tenant.arrays.empty() && tenant.drives.empty() && tenant.gpus.empty(),

@@ -130,9 +130,12 @@ TEST_F(DataPath, ANewNodeTakesPodsOnlyOnceWarmAndCountsAsSupplyMeanwhile) {
     provisionTimeout: 1s
     clusterAPI: {namespace: default, name: h100}
     template: {allocatable: {cpu: "192", memory: 2Ti, nvidia.com/gpu: "8"}})"});
-  apply(
-      "{apiVersion: goodput.dev/v1alpha1, kind: PoolAutoscaler, metadata: {name: training},"
-      " spec: {pools: [h100], mode: Enforce}}\n");
+  apply(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: PoolAutoscaler
+metadata: {name: training}
+spec: {pools: [h100], mode: Enforce}
+)");
   startOperator();
 
   createJob({"train"}, 1);

@@ -111,6 +111,14 @@ TEST_F(Placing, GpuMemoryMustFitOneCard) {
   EXPECT_EQ(place(pod("1", {.gpuMemoryBytes = 40e9})), "c");
 }
 
+TEST_F(Placing, ABookingEndsWithItsPod) {
+  ASSERT_EQ(place(pod("1", {.readMBps = 700})), "a");
+  pods.clear();
+  survey();
+  now += 1s;
+  EXPECT_EQ(place(pod("2", {.readMBps = 700})), "a");
+}
+
 TEST_F(Placing, ABookingWaitsForThePodsVolumes) {
   Pod& first = pod("1", {.readMBps = 700});
   first.constrained = std::make_shared<Constraints>(Constraints{.claims = {"ml/data"}});

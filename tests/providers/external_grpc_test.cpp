@@ -49,8 +49,11 @@ TEST_F(ExternalGrpc, AResizeThatIsSentTwiceActsOnce) {
   const auto id = [](const char* node) { return fleet::Fleet::providerId(node); };
   provider->resize({"h100", 5, 4, {id("h100-1")}});
   provider->resize({"h100", 5, 4, {id("h100-1")}});
-  provider->resize({"h100", 4, 2, {id("h100-1"), id("h100-3")}, 1});
-  EXPECT_THAT(cloud.resizes(), ElementsAre(5, 4, 3, 2));
+  EXPECT_THROW(provider->resize({"h100", 4, 3}), rpc::Error) << "the server must not pick one";
+  cloud.backOrder();
+  provider->resize({"h100", 4, 5});
+  provider->resize({"h100", 5, 3, {id("h100-1"), id("h100-3")}, 1});
+  EXPECT_THAT(cloud.resizes(), ElementsAre(5, 4, 5, 4, 3));
   EXPECT_THAT(cloud.nodes(), ElementsAre("h100-0", "h100-2", "h100-4"));
 }
 

@@ -59,7 +59,7 @@ std::string GrpcCloud::listInstances() const {
 }
 
 void GrpcCloud::grow(int instances) {
-  for (target_ += instances; instances > 0; --instances) {
+  for (target_ += instances; instances > 0 && !backOrdered_; --instances) {
     instances_.push_back({"h100-" + std::to_string(made_++), soldOut_});
     if (fleet_ && !soldOut_) fleet_->addNode(instances_.back().name);
   }
@@ -96,6 +96,11 @@ void GrpcCloud::resume() {
 void GrpcCloud::runOut() {
   const std::lock_guard lock(mutex_);
   soldOut_ = true;
+}
+
+void GrpcCloud::backOrder() {
+  const std::lock_guard lock(mutex_);
+  backOrdered_ = true;
 }
 
 void GrpcCloud::setTemplate(std::string reply) {

@@ -30,6 +30,8 @@ class GrpcCloud {
   void resume();
   /// Further instances fail to start.
   void runOut();
+  /// Further increases raise the target, and no instance comes of them.
+  void backOrder();
   /// Its reply to NodeGroupTemplateNodeInfo, which is otherwise unimplemented.
   void setTemplate(std::string reply);
 
@@ -59,6 +61,7 @@ class GrpcCloud {
   bool paused_ = false;
   bool hanging_ = false;
   bool soldOut_ = false;
+  bool backOrdered_ = false;
   std::string template_;
   int made_ = 0;
   int target_ = 0;

@@ -295,6 +295,20 @@ TEST_F(Storage, AHeavyReaderWaitsAtTheGateWhileALightOneGetsItsNode) {
   EXPECT_THAT(nodesOf("other"), SizeIs(1));
 }
 
+TEST_F(Storage, ExpiredHoldsDoNotPileUpOnAnOverdrawnTier) {
+  saturate();
+  for (const char* job : {"first", "second"}) {
+    natures[job] = natures["heavy"];
+    submit({.name = job, .gated = true});
+    run(1min);
+  }
+  run(3h + 50min);
+  EXPECT_THAT(nodesOf("first"), SizeIs(1));
+  EXPECT_EQ(gatedPods("second"), 1);
+  run(20min);
+  EXPECT_THAT(nodesOf("second"), SizeIs(1));
+}
+
 TEST_F(Storage, AnImagesAppetiteIsLearnedFromNodesThatItShares) {
   addNodes(2);
   submit({.name = "light", .gpus = 6});

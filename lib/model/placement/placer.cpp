@@ -13,6 +13,8 @@ namespace {
 constexpr Duration bookingLasts = 30s;
 /// How long the scheduler waits for a pod's volumes before it binds it.
 constexpr Duration volumesTake = 10min;
+/// A pod that the survey lacks for longer than this has gone.
+constexpr Duration cacheLags = 1s;
 
 Vector amountsOf(const Resources& resources) {
   Vector amounts;
@@ -72,23 +74,22 @@ void Placer::update(Survey survey) {
     const auto host = hosts_.find(each->node);
     if (host != hosts_.end()) host->second.site.capacity += each->amounts;
   }
-  for (auto& [uid, booking] : bookings_) booking.binding = false;
+  for (auto& [uid, booking] : bookings_) booking.lasts = cacheLags;
   for (const auto& pod : survey_.pods) {
     const auto booking = bookings_.find(pod->meta.uid);
     if (const auto host = hosts_.find(pod->node); host != hosts_.end()) {
       host->second.site.used += demandOf(*pod);
       if (booking != bookings_.end()) bookings_.erase(booking);
     } else if (booking != bookings_.end()) {
-      booking->second.binding = !pod->constraints().claims.empty();
+      booking->second.lasts = pod->constraints().claims.empty() ? bookingLasts : volumesTake;
     }
   }
 }
 
 std::vector<Fit> Placer::place(const Pod& pod, std::span<const std::string_view> nodes, Time now) {
   bookings_.erase(pod.meta.uid);
-  std::erase_if(bookings_, [&](const auto& each) {
-    return now >= each.second.made + (each.second.binding ? volumesTake : bookingLasts);
-  });
+  std::erase_if(bookings_,
+                [&](const auto& each) { return now >= each.second.made + each.second.lasts; });
   std::unordered_map<std::string_view, Vector> booked;
   for (const auto& [uid, booking] : bookings_) booked[booking.node] += booking.demand;
 
@@ -104,7 +105,7 @@ std::vector<Fit> Placer::place(const Pod& pod, std::span<const std::string_view>
   }
   if (!fits.empty()) {
     const std::string_view best = nodes[&bestOf(fits) - fits.data()];
-    bookings_[pod.meta.uid] = {std::string(best), demand, now};
+    bookings_[pod.meta.uid] = {std::string(best), demand, now, bookingLasts};
   }
   return fits;
 }

@@ -42,8 +42,7 @@ class Placer {
     std::string node;
     Vector demand;
     Time made;
-    /// The pod is still there, and may be waiting for its volumes.
-    bool binding = false;
+    Duration lasts;
   };
 
   struct Host {

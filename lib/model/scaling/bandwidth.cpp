@@ -41,6 +41,12 @@ void Bandwidth::add(const Readers& readers) {
   like.productiveGpus += readers.productiveGpus;
 }
 
+bool Bandwidth::overdrawn() const {
+  double wanted = 0;
+  for (const auto& [rank, readers] : classes) wanted += readers.wantedMBps;
+  return ceilingMBps && wanted > *ceilingMBps;
+}
+
 double Bandwidth::gainFrom(const Readers& newcomers) const {
   if (down) return 0;
   if (!ceilingMBps || blind) return newcomers.productiveGpus;

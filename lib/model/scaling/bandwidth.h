@@ -27,6 +27,9 @@ struct Bandwidth {
   bool blind = false;
 
   void add(const Readers& readers);
+  /// Its readers want more than it can deliver.
+  bool overdrawn() const;
+
   /// How many productive GPUs the whole tier gains if these join.
   double gainFrom(const Readers& newcomers) const;
 

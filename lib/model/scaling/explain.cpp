@@ -57,7 +57,7 @@ std::string untilWhen(Pass& pass, const Demand& demand, const Offer& offer) {
     return "It waits until then.";
   }
   const Time expiry = demand.wait->since + autoscaler.maxHold;
-  const Time turn = pass.memory.lastRelease.value_or(Time{}) + autoscaler.window;
+  const Time turn = pass.nextRelease(pass.bandwidthOf(*offer.supply));
   return fmt::format("From {} it is let through regardless, after any that have waited longer.",
                      clockTime(std::max(expiry, turn)));
 }

@@ -47,6 +47,13 @@ struct Pass {
     return wait && wait->pods > 0;
   }
 
+  /// When the next expired hold may be let onto the tier. On an overdrawn one it only slows the
+  /// others down, and let in at the usual pace such workloads would pile up there.
+  Time nextRelease(const Bandwidth& tier) const {
+    const Duration pause = tier.overdrawn() ? autoscaler.maxHold : 0s;
+    return memory.lastRelease.value_or(Time{}) + std::max(pause, autoscaler.window);
+  }
+
   Bandwidth& bandwidthOf(const Supply& supply) {
     return bandwidths[supply.tier ? supply.tier->meta.name : ""];
   }

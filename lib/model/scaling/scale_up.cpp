@@ -57,7 +57,7 @@ class Turn {
   bool heldOnCost() const { return !refused_.empty() && isCostHold(refused_.front().obstacle); }
   const Wait& wait() const { return wait_; }
 
-  /// Lets it through whatever it costs, if a pool whose tier is up can take it.
+  /// Lets it through whatever it costs, if some pool and its tier can take it.
   bool release() {
     exemption_ = reasons::holdExpired;
     auto held = std::exchange(refused_, {});
@@ -121,7 +121,7 @@ class Turn {
   void shop() {
     while (!demand_.pods.empty()) {
       std::vector<Offer> offers = offersFor(pass_, demand_, !exemption_.empty());
-      if (exemption_ == reasons::holdExpired) barTiersThatAreDown(offers);
+      if (exemption_ == reasons::holdExpired) barTiersThatTakeNoMore(offers);
       Offer& best = offers.front();
       if (!best.obstacle.empty()) {
         refused_ = std::move(offers);
@@ -134,9 +134,11 @@ class Turn {
     }
   }
 
-  void barTiersThatAreDown(std::vector<Offer>& offers) {
+  void barTiersThatTakeNoMore(std::vector<Offer>& offers) {
     for (Offer& offer : offers) {
-      if (pass_.bandwidthOf(*offer.supply).down) offer.obstacle = reasons::storageBound;
+      const Bandwidth& tier = pass_.bandwidthOf(*offer.supply);
+      const bool tooSoon = demand_.wait->excuse.empty() && !pass_.due(pass_.nextRelease(tier));
+      if (tier.down || tooSoon) offer.obstacle = reasons::storageBound;
     }
     std::ranges::stable_partition(offers, [](const Offer& each) { return each.obstacle.empty(); });
   }
