@@ -15,8 +15,6 @@ using namespace test::wire;
 /// Two full pools of one node: `cheap` at 4.00 a GPU-hour, and `dear` at 5.00.
 class Steering : public ClusterTest {
  protected:
-  Steering() : ClusterTest({.scheduler = true}) {}
-
   /// `provider` is an entry of `spec.scaling`, with {} for the pool's name.
   void describePools(std::string_view provider) {
     for (const std::string pool : {"cheap", "dear"}) {

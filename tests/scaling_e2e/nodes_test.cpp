@@ -116,7 +116,7 @@ TEST_F(Nodes, ADrainKeepsToDisruptionBudgetsAndAFutilePurchaseIsNotRepeated) {
     createJob(pod, 1);
     ASSERT_EVENTUALLY(nodesOfJob(pod.name), ElementsAre(node));
   };
-  on("h100-1", {.name = "guarded", .gpus = 1});
+  on("h100-1", {.name = "guarded", .gpus = 1, .nodeSelector = {{"pool", "h100"}}});
   on("h100-2", {.name = "ganged", .gpus = 1, .annotations = {{"goodput.dev/gang", "a"}}});
   on("h100-3", {.name = "cached",
                 .gpus = 1,
