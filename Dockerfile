@@ -17,4 +17,5 @@ RUN apt-get update -qq && \
     rm -rf /tmp/depends /var/lib/apt/lists/* /var/cache/apt/*
 COPY --from=build /src/build/bin/ /usr/local/bin/
 USER 65532:65532
+RUN goodput-operator --version && goodput-agent --version && kubectl-goodput --version
 ENTRYPOINT ["goodput-operator"]

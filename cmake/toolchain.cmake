@@ -1,5 +1,7 @@
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
+# GCC 12's std::stable_sort uses a function of its own that it has deprecated.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 
 find_program(CCACHE ccache)
 if(CCACHE)

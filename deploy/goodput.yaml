@@ -220,7 +220,7 @@ spec:
             httpGet: {path: /readyz, port: metrics}
           resources:
             limits:
-              memory: 512Mi
+              memory: 1Gi
             requests:
               cpu: 100m
               memory: 128Mi

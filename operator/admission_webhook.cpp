@@ -16,14 +16,15 @@ http::Answer answer(const http::Call& call) {
     return {.contentType = "application/json",
             .body = api::answerAdmissionReview(json::Document(call.body).root())};
   } catch (const json::ParseError& error) {
-    return {.status = 400, .body = std::string("the body is not JSON: ") + error.what() + '\n'};
+    return {.status = 400, .body = std::string("the body is ") + error.what() + '\n'};
   }
 }
 
 }  // namespace
 
 AdmissionWebhook::AdmissionWebhook(const AdmissionOptions& options)
-    : server_({.listen = options.listen, .maxBodyBytes = maxReviewBytes}, options.files,
+    : server_({.listen = options.listen, .maxBodyBytes = maxReviewBytes, .maxConnections = 128},
+              options.files,
               [](const http::Call& call, const http::Respond& respond) { respond(answer(call)); }) {
 }
 

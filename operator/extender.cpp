@@ -46,7 +46,7 @@ http::Answer Extender::answer(const http::Call& call) {
     return {.contentType = "application/json",
             .body = filter ? api::encodeFiltered(nodes, fits) : api::encodePriorities(nodes, fits)};
   } catch (const json::ParseError& error) {
-    return {.status = 400, .body = std::string("the body is not JSON: ") + error.what() + '\n'};
+    return {.status = 400, .body = std::string("the body is ") + error.what() + '\n'};
   }
 }
 

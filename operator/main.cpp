@@ -59,6 +59,6 @@ int main(int argc, char** argv) {
     return goodput::app::run(std::get<goodput::app::Options>(parsed)) ? 0 : 1;
   } catch (const std::exception& error) {
     fmt::print(stderr, "goodput-operator: {}\n", error.what());
-    return 1;
+    return dynamic_cast<const std::invalid_argument*>(&error) ? 2 : 1;
   }
 }

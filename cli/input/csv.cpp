@@ -39,12 +39,21 @@ Row takeRow(std::string_view& text, char separator, int& line) {
   return row;
 }
 
+int lowered(unsigned char letter) { return std::tolower(letter); }
+
+/// The titles and notes above the first line that names the column.
+std::string_view preambleOf(std::string_view text, std::string_view column) {
+  const auto found = std::ranges::search(text, column, {}, lowered);
+  if (found.empty()) return {};
+  return text.substr(0, text.rfind('\n', found.begin() - text.begin()) + 1);
+}
+
 std::vector<std::size_t> placesOf(const std::vector<std::string_view>& columns, const Row& header,
                                   const std::string& where) {
   std::vector<std::size_t> places;
   for (const std::string_view column : columns) {
     const auto found = std::ranges::find_if(header, [&](const std::string& name) {
-      return std::ranges::equal(name, column, {}, [](unsigned char c) { return std::tolower(c); });
+      return std::ranges::equal(name, column, {}, lowered);
     });
     if (found == header.end()) {
       throw UsageError(fmt::format("{}: the header has no column {}", where, column));
@@ -61,10 +70,12 @@ void readCsv(std::string_view text, const std::string& file,
   if (text.find('\0') != std::string_view::npos) throw UsageError(file + " is not UTF-8 text");
   if (std::ranges::count(text, '"') % 2 != 0) throw UsageError(file + " has an unclosed quote");
   text = withoutByteOrderMark(text);
+  const std::string_view preamble = preambleOf(text, columns.front());
+  text.remove_prefix(preamble.size());
   const auto first = text.find_first_of(",;\t");
   const char separator = first == std::string_view::npos ? ',' : text[first];
   std::vector<std::size_t> places;
-  for (int next = 1; !text.empty();) {
+  for (int next = 1 + static_cast<int>(std::ranges::count(preamble, '\n')); !text.empty();) {
     const int line = next;
     Row row = takeRow(text, separator, next);
     if (std::ranges::all_of(row, &std::string::empty)) continue;

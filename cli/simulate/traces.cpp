@@ -59,6 +59,12 @@ std::vector<Submission> parseJobTrace(std::string_view text, const std::string& 
   if (jobs.empty()) throw UsageError(file + " holds no job");
   std::ranges::stable_sort(jobs, {}, &Submission::at);
   const Duration start = jobs.front().at;
+  // A spreadsheet counts days from 1900. As seconds, years of jobs would pass within an hour.
+  if (start > 36'000s && jobs.back().at < 60'000s) {
+    throw UsageError(file +
+                     ": the timestamps look like a spreadsheet's day numbers. Write them "
+                     "as 2017-10-09 07:01:55, or as seconds from 0");
+  }
   for (Submission& job : jobs) job.at -= start;
   return jobs;
 }
@@ -68,7 +74,7 @@ std::vector<Fault> parseFaultTrace(std::string_view text, const std::string& fil
   try {
     events = json::Document(withoutByteOrderMark(text));
   } catch (const json::ParseError& error) {
-    throw UsageError(fmt::format("{} is not JSON: {}", file, error.what()));
+    throw UsageError(fmt::format("{} is {}", file, error.what()));
   }
   std::vector<Fault> faults;
   std::multimap<std::string, std::size_t> open;

@@ -44,8 +44,8 @@ ReportSchedule::Due ReportSchedule::consider(std::string_view name, Gist gist, P
   const bool settled = !changed && settlesAt_ && now >= *settlesAt_;
   if (changed) settlesAt_ = now + pace.interval * (model::smoothedIntervals + 1);
   if (settled) settlesAt_.reset();
-  if (!changed && !(settled && moved > 1e-4) &&
-      !refreshFallsBetween(*writtenAt_, now, name, pace.refresh)) {
+  const bool drifted = settled && moved > 1e-4;
+  if (!changed && !drifted && !refreshFallsBetween(*writtenAt_, now, name, pace.refresh)) {
     return Due::No;
   }
   written_ = std::move(gist);

@@ -14,10 +14,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-http::Tls tlsOf(const ScrapeAccess& access) {
-  return {.caPem = access.caFile.empty() ? "" : kube::readFile(access.caFile),
-          .serverName = access.serverName,
-          .insecure = access.insecure};
+/// The files are read each time, since they rotate.
+void renew(telemetry::Poller& poller, const ScrapeAccess& access) {
+  try {
+    poller.setAccess({.caPem = access.caFile.empty() ? "" : kube::readValue(access.caFile),
+                      .serverName = access.serverName,
+                      .insecure = access.insecure},
+                     access.tokenFile.empty() ? "" : kube::readValue(access.tokenFile));
+  } catch (const kube::ConfigError& error) {
+    spdlog::warn("cannot renew the credentials for scrapes cause=\"{}\"", error.what());
+  }
 }
 
 }  // namespace
@@ -28,7 +34,7 @@ Collector::Collector(const Caches& caches, CollectorOptions options)
       startedAt_(now()),
       store_(options_.interval),
       progress_(options_.interval),
-      poller_(options_.interval, telemetry::largestPageBytes, tlsOf(options_.access)),
+      poller_(options_.interval, telemetry::largestPageBytes),
       queue_({.name = "telemetry", .workers = 2},
              [this](const std::string& key) {
                const model::Time began = now();
@@ -68,9 +74,7 @@ void Collector::retarget() {
       }
     }
   }
-  // Read each time, since it rotates.
-  if (!options_.access.tokenFile.empty())
-    poller_.setToken(kube::readValue(options_.access.tokenFile));
+  renew(poller_, options_.access);
   poller_.setTargets(std::move(targets));
 }
 

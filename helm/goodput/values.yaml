@@ -128,7 +128,7 @@ extraArgs: []
 replicas: 2
 resources:
   requests: {cpu: 100m, memory: 128Mi}
-  limits: {memory: 512Mi}
+  limits: {memory: 1Gi}
 priorityClassName: ""
 podAnnotations: {}
 podLabels: {}

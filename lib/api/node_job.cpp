@@ -36,6 +36,7 @@ Json encodeJob(const model::JobOrder& order) {
                    {"kind", "Job"},
                    {"metadata",
                     {{"name", order.name},
+                     {"namespace", nullptr},
                      {"labels", {{nodeJobLabel, "true"}}},
                      {"ownerReferences", ownedBy(*order.node)}}},
                    {"spec",

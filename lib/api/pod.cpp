@@ -67,7 +67,6 @@ model::Pod decodePod(json::View object) {
                  .phase = phaseOf(status["phase"].text()),
                  .started = decodeTime(status["startTime"]),
                  .nominated = !status["nominatedNodeName"].text().empty(),
-                 .hostNetwork = spec["hostNetwork"].flag(),
                  .deleting = static_cast<bool>(meta["deletionTimestamp"])};
   for (const auto gate : spec["schedulingGates"].items())
     pod.gates.push_back(gate["name"].string());

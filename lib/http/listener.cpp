@@ -7,7 +7,8 @@
 #include <atomic>
 #include <charconv>
 #include <mutex>
-#include <optional>
+
+#include "http/target.h"
 
 namespace goodput::http {
 namespace {
@@ -16,16 +17,15 @@ namespace ip = boost::asio::ip;
 
 constexpr auto kAcceptPause = std::chrono::milliseconds(100);
 
-template <typename Integer>
-bool parseWhole(std::string_view text, Integer& value, int base) {
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, base);
+bool parsePort(std::string_view text, std::uint16_t& port) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), port);
   return error == std::errc{} && end == text.end();
 }
 
 void open(ip::tcp::acceptor& acceptor, std::string_view listen) {
   const auto colon = listen.rfind(':');
   std::uint16_t port = 0;
-  if (colon == std::string_view::npos || !parseWhole(listen.substr(colon + 1), port, 10)) {
+  if (colon == std::string_view::npos || !parsePort(listen.substr(colon + 1), port)) {
     throw std::invalid_argument("expected HOST:PORT, with a port up to 65535");
   }
   auto host = listen.substr(0, colon);
@@ -47,43 +47,6 @@ void open(ip::tcp::acceptor& acceptor, std::string_view listen) {
   acceptor.set_option(Socket::reuse_address(true));
   acceptor.bind(endpoint);
   acceptor.listen();
-}
-
-std::optional<std::string> percentDecoded(std::string_view text) {
-  std::string decoded;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    auto byte = static_cast<unsigned char>(text[i]);
-    if (byte == '%') {
-      if (i + 2 >= text.size() || !parseWhole(text.substr(i + 1, 2), byte, 16)) return {};
-      i += 2;
-    }
-    decoded += static_cast<char>(byte);
-  }
-  return decoded;
-}
-
-/// Removes and returns what stands before the first `separator`.
-std::string_view take(std::string_view& text, char separator) {
-  const auto head = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(head.size() + 1, text.size()));
-  return head;
-}
-
-bool decodeTarget(std::string_view target, Call& call) {
-  const auto path = percentDecoded(take(target, '?'));
-  if (!path) return false;
-  call.path = *path;
-
-  std::string query(target);
-  std::ranges::replace(query, '+', ' ');
-  for (std::string_view rest = query; !rest.empty();) {
-    auto pair = take(rest, '&');
-    const auto name = percentDecoded(take(pair, '='));
-    const auto value = percentDecoded(pair);
-    if (!name || !value) return false;
-    call.query.emplace(*name, *value);
-  }
-  return true;
 }
 
 Answer internalError() { return {.status = 500, .body = "internal error\n"}; }
@@ -140,9 +103,11 @@ class Listener::Reply {
   std::atomic<bool> sent_ = false;
 };
 
-Connection::Connection(Listener& listener) : listener_(listener) { ++listener_.connections_; }
+Connection::Connection(Listener& listener) : listener_(listener) {
+  listener_.connections_.push_back(this);
+}
 
-Connection::~Connection() { --listener_.connections_; }
+Connection::~Connection() { listener_.connections_.remove(this); }
 
 Listener::Listener(ServerOptions options, Handler handler, Serve serve)
     : options_(std::move(options)),
@@ -177,12 +142,20 @@ void Listener::accept() {
       return;
     }
     socket.set_option(ip::tcp::no_delay(true), error);
-    if (connections_ < options_.maxConnections) serve_(*this, std::move(socket));
+    // Refusing the newcomer would let anyone who holds connections open shut out the kubelet's
+    // probe.
+    if (connections_.size() >= options_.maxConnections) {
+      connections_.front()->close();
+      connections_.pop_front();
+    }
+    serve_(*this, std::move(socket));
     accept();
   });
 }
 
 void Listener::dispatch(Call call, std::string_view target, std::weak_ptr<Connection> connection) {
+  Connection* const caller = connection.lock().get();
+  if (connections_.remove(caller) > 0) connections_.push_back(caller);
   const auto reply = std::make_shared<Reply>(mailbox_, std::move(connection));
   if (!decodeTarget(target, call)) {
     reply->send({.status = 400, .body = "the URL has a malformed % escape\n"});

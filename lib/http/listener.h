@@ -11,6 +11,7 @@
 #include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/steady_timer.hpp>
 
+#include <list>
 #include <thread>
 
 #include "http/server.h"
@@ -29,6 +30,7 @@ class Connection {
 
   /// Called once for each call that was dispatched, on the server's thread.
   virtual void send(Answer answer) = 0;
+  virtual void close() = 0;
 
  protected:
   Listener& listener() const { return listener_; }
@@ -61,8 +63,8 @@ class Listener {
   ServerOptions options_;
   Handler handler_;
   Serve serve_;
-  // Before io_, whose end destroys the connections that are still open.
-  std::size_t connections_ = 0;
+  // Before io_, whose end destroys the connections that are still open. The quietest is first.
+  std::list<Connection*> connections_;
   boost::asio::io_context io_{1};
   std::shared_ptr<Mailbox> mailbox_;
   boost::asio::ip::tcp::acceptor acceptor_{io_};

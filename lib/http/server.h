@@ -38,7 +38,7 @@ struct ServerOptions {
   /// HOST:PORT. Port 0 takes a free one; an empty host means every address.
   std::string listen;
   std::size_t maxBodyBytes = std::size_t{64} << 10;
-  /// Further connections are closed at once.
+  /// A further one takes the place of the one that has gone longest without a call.
   std::size_t maxConnections = 256;
   /// For a connection's first header, for each body and for each answer to be taken.
   std::chrono::milliseconds transferTimeout = std::chrono::seconds(30);

@@ -166,7 +166,7 @@ class Session : public Connection, public std::enable_shared_from_this<Session<S
     });
   }
 
-  void close() {
+  void close() override {
     Error closed;
     socket().close(closed);
     deadline_.cancel();

@@ -83,7 +83,6 @@ struct Pod {
   bool unschedulable = false;
   /// The scheduler is preempting other pods to make room for it.
   bool nominated = false;
-  bool hostNetwork = false;
   bool deleting = false;
 
   const Hints& hints() const {

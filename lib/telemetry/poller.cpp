@@ -32,12 +32,17 @@ struct Poller::Poll {
   std::atomic<bool> failing = false;
 };
 
-Poller::Poller(model::Duration interval, std::size_t largestPage, http::Tls tls)
-    : interval_(interval), largestPage_(largestPage), fetcher_(std::move(tls)) {}
+Poller::Poller(model::Duration interval, std::size_t largestPage)
+    : interval_(interval), largestPage_(largestPage) {}
 
-void Poller::setToken(std::string token) {
-  const std::lock_guard lock(tokenMutex_);
+void Poller::setAccess(http::Tls tls, std::string token) {
+  // It waits for its thread, which takes the locks, so it must end after them.
+  std::unique_ptr<http::Fetcher> former;
+  const std::scoped_lock locks(mutex_, accessMutex_);
   token_ = std::move(token);
+  if (std::exchange(tls_, tls) == tls) return;
+  polls_.clear();
+  former = std::exchange(fetcher_, std::make_unique<http::Fetcher>(std::move(tls)));
 }
 
 void Poller::setTargets(std::vector<Target> targets) {
@@ -68,7 +73,8 @@ void Poller::schedule(const std::shared_ptr<Poll>& poll, model::Duration delay) 
   http::Request request{.url = urlOf(poll->target),
                         .timeout = std::clamp<model::Duration>(interval_, 2s, 10s),
                         .maxReplyBytes = largestPage_};
-  if (const std::lock_guard lock(tokenMutex_); poll->target.https && !token_.empty()) {
+  const std::lock_guard lock(accessMutex_);
+  if (poll->target.https && !token_.empty()) {
     request.headers.emplace_back("Authorization", "Bearer " + token_);
   }
   if (poll->stateVersion) {
@@ -77,7 +83,7 @@ void Poller::schedule(const std::shared_ptr<Poll>& poll, model::Duration delay) 
     request.timeout += interval_;
   }
   poll->sentAt = Clock::now() + delay;
-  fetcher_.fetch(std::move(request), delay, [this, weak = std::weak_ptr(poll)](const auto& reply) {
+  fetcher_->fetch(std::move(request), delay, [this, weak = std::weak_ptr(poll)](const auto& reply) {
     if (const auto wanted = weak.lock()) receive(wanted, reply);
   });
 }

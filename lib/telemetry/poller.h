@@ -39,11 +39,11 @@ class Poller {
     int failing = 0;
   };
 
-  Poller(model::Duration interval, std::size_t largestPage, http::Tls tls = {});
+  Poller(model::Duration interval, std::size_t largestPage);
 
   void setTargets(std::vector<Target> targets);
-  /// The bearer token for https targets.
-  void setToken(std::string token);
+  /// For https targets. New roots drop all targets, so call it before setTargets.
+  void setAccess(http::Tls tls, std::string token);
   Tally tally() const;
 
  private:
@@ -53,12 +53,14 @@ class Poller {
 
   model::Duration interval_;
   std::size_t largestPage_;
-  std::mutex tokenMutex_;
+  /// Guards the next two, and the choice of fetcher.
+  std::mutex accessMutex_;
+  http::Tls tls_;
   std::string token_;
   mutable std::mutex mutex_;
   std::map<std::string, std::shared_ptr<Poll>> polls_;
   // Last, so that its thread stops before what it calls back is gone.
-  http::Fetcher fetcher_;
+  std::unique_ptr<http::Fetcher> fetcher_ = std::make_unique<http::Fetcher>();
 };
 
 }  // namespace goodput::telemetry

@@ -28,7 +28,8 @@ void ProgressMeter::read(std::string_view page, model::Time now) {
       page,
       [&](std::string_view metric) { return metric == metric_ || metric == copySecondsMetric; },
       [&](const Series& series) {
-        if (!(series.value >= 0 && series.value < 1e30)) return;
+        const bool plausible = series.value >= 0 && series.value < 1e30;
+        if (!plausible) return;
         model::Reading& total = series.metric == metric_ ? work : copySeconds;
         total = total.value_or(0) + series.value;
       });

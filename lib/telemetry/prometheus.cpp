@@ -36,24 +36,6 @@ void forEachResult(const json::Document& reply, std::string_view defaultMetric, 
   }
 }
 
-template <typename Visit>
-void forEachValue(json::View result, const Steps& steps, Visit visit) {
-  if (steps.count == 1) {
-    const auto point = result["value"].items();
-    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
-    if (value) visit(0, *value);
-  }
-  for (const auto each : result["values"].items()) {
-    const auto point = each.items();
-    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
-    if (!value) continue;
-    const double since =
-        point[0].number().value_or(0) - model::toSeconds(steps.first.time_since_epoch());
-    const double step = std::round(since / model::toSeconds(steps.length));
-    if (step >= 0 && step < steps.count) visit(static_cast<int>(step), *value);
-  }
-}
-
 Page finishPage(PageBuilder& builder, const Directory& directory, bool partial) {
   Page page = builder.finish();
   // Prometheus puts the exporter's own pod on the series of a GPU that nobody holds.
@@ -92,6 +74,24 @@ json::Document queryAt(PrometheusApi& api, const std::string& promql, const Step
 
 void forEachSeries(const json::Document& reply, const std::function<void(const Series&)>& visit) {
   forEachResult(reply, "", [&](const Series& series, json::View) { visit(series); });
+}
+
+void forEachValue(json::View result, const Steps& steps,
+                  const std::function<void(int step, double value)>& visit) {
+  if (steps.count == 1) {
+    const auto point = result["value"].items();
+    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
+    if (value) visit(0, *value);
+  }
+  for (const auto each : result["values"].items()) {
+    const auto point = each.items();
+    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
+    if (!value) continue;
+    const double since =
+        point[0].number().value_or(0) - model::toSeconds(steps.first.time_since_epoch());
+    const double step = std::round(since / model::toSeconds(steps.length));
+    if (step >= 0 && step < steps.count) visit(static_cast<int>(step), *value);
+  }
 }
 
 std::vector<std::vector<StoredScrape>> readHistory(PrometheusApi& api,

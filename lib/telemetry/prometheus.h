@@ -43,6 +43,10 @@ json::Document queryAt(PrometheusApi& api, const std::string& promql, const Step
 /// Visits each series of a reply once, without its values.
 void forEachSeries(const json::Document& reply, const std::function<void(const Series&)>& visit);
 
+/// Visits the values of one entry of a reply's `result` that fall on a step.
+void forEachValue(json::View result, const Steps& steps,
+                  const std::function<void(int step, double value)>& visit);
+
 /// readPrometheus for each of the steps, in no more queries than for one.
 std::vector<std::vector<StoredScrape>> readHistory(PrometheusApi& api,
                                                    const model::Cluster& cluster,

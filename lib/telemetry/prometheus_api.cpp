@@ -8,7 +8,7 @@
 namespace goodput::telemetry {
 namespace {
 
-constexpr std::size_t largestReplyBytes = std::size_t{512} << 20;
+constexpr std::size_t largestReplyBytes = std::size_t{256} << 20;
 
 std::ifstream open(const std::string& path) {
   std::ifstream file(path);
@@ -26,7 +26,7 @@ http::Tls tlsOf(const PrometheusOptions& options) {
 }  // namespace
 
 PrometheusApi::PrometheusApi(PrometheusOptions options)
-    : options_(std::move(options)), client_(tlsOf(options_)) {
+    : options_(std::move(options)), tls_(tlsOf(options_)), client_(tls_) {
   while (options_.url.ends_with('/')) options_.url.pop_back();
 }
 
@@ -48,7 +48,8 @@ json::Document PrometheusApi::call(std::string_view endpoint, const Parameters& 
     request.headers.emplace_back("Authorization", "Bearer " + token);
   }
 
-  const http::Reply reply = client_.send(request, std::move(stop));
+  if (http::Tls tls = tlsOf(options_); tls != tls_) client_.emplace(tls_ = std::move(tls));
+  const http::Reply reply = client_->send(request, std::move(stop));
   if (!reply.failure.empty()) throw PrometheusError("cannot reach Prometheus: " + reply.failure);
   try {
     json::Document document(reply.body);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <stop_token>
 #include <string>
@@ -14,7 +15,7 @@ namespace goodput::telemetry {
 struct PrometheusOptions {
   /// Up to, but without, /api/v1.
   std::string url;
-  /// Read for every query, since tokens rotate.
+  /// Both are read for every query, since they rotate.
   std::string tokenFile;
   std::string caFile;
   /// Sent as X-Scope-OrgID.
@@ -50,7 +51,8 @@ class PrometheusApi {
 
  private:
   PrometheusOptions options_;
-  http::Client client_;
+  http::Tls tls_;
+  std::optional<http::Client> client_;
 };
 
 }  // namespace goodput::telemetry

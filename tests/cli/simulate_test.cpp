@@ -65,7 +65,7 @@ TEST_F(Simulate, WritesAPageInWhichTheScenariosNameStaysText) {
 TEST_F(Simulate, ReadsATraceHoweverItWasSaved) {
   const auto clean = replay(kJobs, {"-o=json"}).checked();
   EXPECT_EQ(json::Document(clean)["scaling"].items().at(0)["productiveGPUHours"].number(), 16.5);
-  EXPECT_EQ(replay("\xEF\xBB\xBF\"Num_GPUs\";note;timestamp ; duration\r\n\r\n"
+  EXPECT_EQ(replay("\xEF\xBB\xBFsep=;\nJobs, 2017\n\"Num_GPUs\";note;timestamp ; duration\r\n\r\n"
                    "1;\"a;\nb\";2017-10-09T07:00:00Z;1800\r\n16;;2017-10-09 08:00:00;3600\r\n;;;",
                    {"-o=json"})
                 .checked(),
@@ -96,6 +96,7 @@ TEST_F(Simulate, NamesEachMistakeAndItsPlace) {
   expectRefusal(run(kSmall, {"--policy=magic"}), 2, "one of pending-pods");
   expectRefusal(replay("when,duration,num_gpus\n"), 2,
                 "jobs.csv:1: the header has no column timestamp");
+  expectRefusal(replay("timestamp,duration,num_gpus\n43017.33,60,1\n"), 2, "day numbers");
   expectRefusal(replay(std::string(kJobs) + "0,60,half\n"), 2,
                 "jobs.csv:4: \"half\" is not a number of GPUs");
   expectRefusal(run(kSmall, {"--faults", files.write("f.json", "[{}]")}), 2,

@@ -63,9 +63,9 @@ void rebuildThreeArrays(Cluster& cluster) {
   showUtilization(cluster);
   await("three taints", [&] { return cluster.taints().size() == 3; });
   narrate("Goodput keeps new pods off them and says why:");
-  show(cluster, {"get", "nodes", "-l", "pool=h100", "-o",
-                 "custom-columns=NAME:metadata.name,TAINT:spec.taints[*].value,EFFECT:spec.taints[*"
-                 "].effect"});
+  const std::string columns =
+      "NAME:metadata.name,TAINT:spec.taints[*].value,EFFECT:spec.taints[*].effect";
+  show(cluster, {"get", "nodes", "-l", "pool=h100", "-o", "custom-columns=" + columns});
   await("an Event", [&] { return !cluster.events("h100-4").empty(); });
   show(cluster, {"events", "--for", "node/h100-4"});
 

@@ -13,7 +13,10 @@ test::Result render(const test::Arguments& arguments) {
 
 TEST(ChartValues, AMistakeIsRefusedByName) {
   EXPECT_THAT(render({"--set=permissions.taints=true"}).err, HasSubstr("taints"));
-  EXPECT_THAT(render({"--set=interval=15"}).err, HasSubstr("interval"));
+  for (const std::string value :
+       {"interval=15", "interval=2h", "leaseDuration=5ms", "taintKey=a b"}) {
+    EXPECT_THAT(render({"--set=" + value}).err, HasSubstr(value.substr(0, value.find('='))));
+  }
   EXPECT_THAT(render({"--set=telemetry.exporters.amd.port=5000"}).err, HasSubstr("selector"));
 }
 
@@ -59,6 +62,8 @@ TEST_F(Chart, PassesRestrictedPodSecurityAndTakesEveryExample) {
   start();
   const auto manifests =
       render({"-n", kNamespace, "-s", "templates/operator.yaml", "-s", "templates/cleanup.yaml",
+              "-s", "templates/scheduler.yaml", "-s", "templates/network.yaml",
+              "--set=scheduler.enabled=true,networkPolicy.enabled=true",
               "--set=telemetry.prometheus.url=https://prometheus,telemetry.prometheus.caSecret=ca",
               "--set=telemetry.prometheus.tokenSecret=token"});
   const auto verdict =

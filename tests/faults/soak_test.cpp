@@ -24,6 +24,13 @@ double residentMebibytes(const Operator& replica) {
   return std::stod(status.substr(status.find("RssAnon:") + 8)) / 1024;
 }
 
+constexpr auto kRival = R"(
+apiVersion: goodput.dev/v1alpha1
+kind: NodeHealthPolicy
+metadata: {name: rival}
+spec: {nodeSelector: {matchLabels: {pool: h100}}, mode: Enforce, budget: {maxTainted: 100%}}
+)";
+
 class Soak : public Troubled {
  protected:
   /// Sees every version of every Node, so a breach cannot hide between two looks.
@@ -48,6 +55,22 @@ class Soak : public Troubled {
     // The first nodes are full, so each such pod is worth exactly one more.
     if (random() % 4 == 0 && pods < 30)
       createPod({.name = fmt::format("new-{}", pods++), .labels = {{"new", "yes"}}});
+  }
+
+  /// A second policy over the same nodes comes or goes, or a node is made anew under its name.
+  void troubleTheObjects() {
+    switch (random() % 8) {
+      case 0: return apply(kRival);
+      case 1: kubectl({"delete", "nodehealthpolicy/rival", "--ignore-not-found"}); return;
+      case 2: fleet.removeNode("stray"); return addStray();
+      default: return;
+    }
+  }
+
+  /// Under the policy, but in no pool, and closed to pods.
+  void addStray() {
+    fleet.addNode(
+        "stray", {.labels = {{"pool", "h100"}, {"stray", ""}}, .taints = {{"example.com/theirs"}}});
   }
 
   void troubleTheOperator() {
@@ -86,11 +109,12 @@ TEST_F(Soak, NoMixOfFaultsBreaksAnInvariant) {
     createPod({.name = "old-" + node, .node = node});
   addReplica();
   addReplica();
-  fleet.awaitScrapes(20);
-  const double memoryAtFirst = residentMebibytes(leader());
+  addStray();
+  const int steps = setting("GOODPUT_SOAK_STEPS", 20);
 
-  for (int step = setting("GOODPUT_SOAK_STEPS", 20); step > 0; --step) {
+  for (int step = 0; step < steps; ++step) {
     troubleTheFleet();
+    troubleTheObjects();
     troubleTheOperator();
     revive();
     fleet.awaitScrapes(2);
@@ -111,10 +135,24 @@ TEST_F(Soak, NoMixOfFaultsBreaksAnInvariant) {
   // A watch that has gone silent is given up after two minutes.
   ASSERT_TRUE(test::eventually([&] { return unfinished() == 0; }, 3 * test::kPatience));
   EXPECT_EQ(clusterApi().replicas("h100"), kNodeCount + pods);
-  // AddressSanitizer holds on to freed memory.
-  if (!std::getenv("ASAN_OPTIONS")) {
-    EXPECT_LT(residentMebibytes(leader()), memoryAtFirst + 16);
-  }
+}
+
+// Apart, since the mix above lets no process grow old.
+TEST_F(Soak, MemoryStaysFlatWhileFaultsAndPodsComeAndGo) {
+  if (std::getenv("ASAN_OPTIONS")) GTEST_SKIP() << "a sanitizer holds on to freed memory";
+  const Operator& replica = addReplica();
+  const auto churn = [&](int steps) {
+    for (; steps > 0; --steps) {
+      const std::string node = fmt::format("h100-{}", random() % kNodeCount);
+      const std::string pod = fmt::format("brief-{}", pods++);
+      createPod({.name = pod, .node = node});
+      expectATaintToComeAndGo(node);
+      client.remove(kPods.path("default", pod));
+    }
+    return residentMebibytes(replica);
+  };
+  const double warm = churn(15);
+  EXPECT_LT(churn(setting("GOODPUT_SOAK_STEPS", 20)), warm + 4);
 }
 
 }  // namespace

@@ -98,6 +98,29 @@ telemetry:
               AllOf(HasSubstr("status 302"), Not(HasSubstr("s3cret")), Not(HasSubstr("eyJ"))));
 }
 
+TEST_F(Sources, AScrapeFollowsItsRotatedCaAndTokenAndABadTokenStopsNoOther) {
+  fleet.addNode("gpu-0", {.hardware = {.arrays = {RaidArray::memberFailed()}}});
+  const auto [certificate, key] = test::selfSigned(files, "exporter", "DNS:exporter.example");
+  const std::string address = fleet.addDaemon("gpu-0", {"secure", "monitoring", {{"app", "x"}}});
+  const http::TlsServer secure({fmt::format("{}:{}", address, port)}, {certificate, key},
+                               [&](const http::Call& call, const http::Respond& respond) {
+                                 note(header(call, "authorization"));
+                                 respond({.headers = {{"Connection", "close"}}});
+                               });
+  install();
+  apply(kPolicy);
+  startOperator({fmt::format("--scrape=https://monitoring/app=x:{}", port),
+                 "--scrape-ca-file=" + certificate, "--scrape-server-name=exporter.example",
+                 "--scrape-token-file=" + files.write("token", "")});
+  ASSERT_EVENTUALLY(taints(), SizeIs(1));
+
+  files.write("token", "first");
+  ASSERT_EVENTUALLY(notes(), Contains("Bearer first"));
+  test::selfSigned(files, "exporter", "DNS:exporter.example");
+  files.write("token", "second");
+  ASSERT_EVENTUALLY(notes(), Contains("Bearer second"));
+}
+
 /// A query API that knows one node's one array.
 class MockPrometheus : public Sources {
  protected:
@@ -136,7 +159,7 @@ class MockPrometheus : public Sources {
   std::vector<http::Respond> unanswered;
 };
 
-TEST_F(MockPrometheus, NeitherPartialDataNorSilenceEndsAFault) {
+TEST_F(MockPrometheus, NeitherPartialDataNorSilenceEndsAFaultAndANewCaIsFollowed) {
   fleet.addNode("gpu-0");
   const auto [certificate, key] = test::selfSigned(files, "prometheus");
   const auto serve = [&] {
@@ -167,6 +190,7 @@ TEST_F(MockPrometheus, NeitherPartialDataNorSilenceEndsAFault) {
   ASSERT_EVENTUALLY(replica.fetch("/metrics"), HasSubstr("goodput_telemetry_prometheus_up 0"));
 
   mood = Mood::Healthy;
+  test::selfSigned(files, "prometheus");
   server = serve();
   ASSERT_EVENTUALLY(taints(), IsEmpty());
   EXPECT_THAT(notes(), Each("Bearer s3cret for ml"));

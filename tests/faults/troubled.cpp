@@ -29,7 +29,9 @@ apiVersion: goodput.dev/v1alpha1
 kind: GPUPool
 metadata: {{name: h100}}
 spec:
-  nodeSelector: {{matchLabels: {{pool: h100}}}}
+  nodeSelector:
+    matchLabels: {{pool: h100}}
+    matchExpressions: [{{key: stray, operator: DoesNotExist}}]
   price: {{nodeHourly: {}}}
   scaling: {{maxNodes: 100, clusterAPI: {{namespace: default, name: h100}}}}
 ---
@@ -82,9 +84,12 @@ void Troubled::expectATaintToComeAndGo(const std::string& node) {
 }
 
 double Troubled::overcharge() {
-  const auto pool = resource("gpupools", "h100");
+  const auto pool = awaited([&] { return resource("gpupools", "h100"); },
+                            Truly([](const auto& each) { return bool(each["status"]["totals"]); }));
   const auto totals = pool["status"]["totals"];
-  if (!totals) return 0;
+  if (!totals) throw std::runtime_error("the pool has no totals");
+  const double cost = *totals["cost"].number();
+  EXPECT_GE(cost, std::exchange(costSoFar_, cost)) << "totals were lost";
   const kube::Time since = *kube::parseTime(totals["since"].text());
   const kube::Time through = *kube::parseTime(totals["through"].text());
   double owed = 0;
@@ -95,9 +100,9 @@ double Troubled::overcharge() {
                 owed += std::max(
                     0.0, std::chrono::duration<double>(through - std::max(since, created)).count());
               },
-              {.labels = "pool=h100"});
+              {.labels = "pool=h100,!stray"});
   // The totals are rounded.
-  return *totals["cost"].number() - owed - 0.01;
+  return cost - owed - 0.01;
 }
 
 }  // namespace goodput::fleet

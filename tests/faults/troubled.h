@@ -24,7 +24,8 @@ class Troubled : public ClusterTest {
 
   /// Shows that the operator is at work: a fault is tainted, and released once mended.
   void expectATaintToComeAndGo(const std::string& node);
-  /// What the pool's totals hold, less what its nodes can have cost. Never above zero.
+  /// What the pool's totals hold, less what its nodes can have cost. Never above zero. It also
+  /// expects that they never fall.
   double overcharge();
 
   test::Relay relay;
@@ -32,6 +33,7 @@ class Troubled : public ClusterTest {
 
  private:
   test::TempDir clock_;
+  double costSoFar_ = 0;
 };
 
 }  // namespace goodput::fleet

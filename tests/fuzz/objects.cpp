@@ -46,7 +46,7 @@ constexpr auto kResource = R"({
     "memory": {"enforcing": true, "revision": 3}}})";
 
 constexpr auto kReply = R"({"status": "success", "data": {"resultType": "vector", "result": [
-  {"metric": {"__name__": "node_md_disks", "device": "md0"}, "value": [1700000000.5, "3"]}]}})";
+  {"metric": {"__name__": "node_md_disks", "device": "md0"}, "values": [[0, "3"], [15.5, "4"]]}]}})";
 
 /// No JSON, however odd, may make a decoder throw.
 std::function<bool(const std::string&)> onJson(void (*decode)(const json::Document&)) {
@@ -80,6 +80,12 @@ void reply(const json::Document& answer) {
   telemetry::PageBuilder page;
   telemetry::forEachSeries(answer, [&](const auto& series) { page.add(series); });
   page.finish();
+  const telemetry::Steps steps{model::Time(), std::chrono::seconds(15), 2};
+  for (const auto result : answer["data"]["result"].items()) {
+    telemetry::forEachValue(result, steps, [](int step, double) {
+      require(step == 0 || step == 1, "a value falls on a step");
+    });
+  }
 }
 
 }  // namespace

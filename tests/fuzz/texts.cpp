@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "agent/sources/mdstat.h"
+#include "http/target.h"
 #include "kube/list_splitter.h"
 #include "kube/quantity.h"
 #include "kube/time.h"
@@ -114,6 +115,11 @@ bool scrapeRule(const std::string& text) {
 
 bool mdstat(const std::string& text) { return !agent::parseMdstat(text).empty(); }
 
+bool url(const std::string& text) {
+  http::Call call;
+  return http::decodeTarget(text, call);
+}
+
 bool protobuf(const std::string& bytes) {
   return unlessRefused<rpc::Error>([&] { rpc::limitFields(bytes, 3, 20); });
 }
@@ -130,6 +136,7 @@ std::vector<Target> textTargets() {
           {"glob", glob, {"nvme*n?"}},
           {"scrapeRule", scrapeRule, {"https://monitoring/app=exporter:9100"}},
           {"mdstat", mdstat, {kMdstat}},
+          {"url", url, {"/a%20b?since=7&wait=1.5&q=x+%2B"}},
           {"protobuf", protobuf, {"\x0a\x06\x0a\x02hi\x10\x01\x10\x07"}}};
 }
 

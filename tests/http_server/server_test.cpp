@@ -162,10 +162,9 @@ TEST_F(DeferredAnswer, ArrivesOnceFromAnotherThread) {
   EXPECT_THAT(peer->read(), EndsWith("\r\n\r\nfirst"));
 }
 
-TEST_F(DeferredAnswer, HoldsItsPlaceOnlyUntilThePeerLeaves) {
-  EXPECT_EQ(Peer(*server, lastGet).read(), "");
-  peer.reset();
-  while (Peer(*server, lastGet).read().empty()) std::this_thread::sleep_for(5ms);
+TEST_F(DeferredAnswer, GivesWayToANewcomerAtTheCap) {
+  EXPECT_NE(Peer(*server, lastGet).read(), "");
+  EXPECT_EQ(peer->read(), "");
   respond({.body = "for nobody"});
 }
 

@@ -1,5 +1,8 @@
 {{- $prometheus := .Values.telemetry.prometheus -}}
 {{- $https := .Values.telemetry.https -}}
+{{- if and $https.caSecret $https.insecureSkipVerify -}}
+{{- fail "telemetry.https: set caSecret or insecureSkipVerify, not both" -}}
+{{- end -}}
 {{- /* Secrets that are mounted whole, by their folder under /etc/goodput. */ -}}
 {{- $secrets := dict "cluster-api" .Values.clusterAPI.kubeconfigSecret "external-grpc" .Values.externalGRPC.tlsSecret "scrape-ca" $https.caSecret "scrape-token" $https.tokenSecret -}}
 {{- range $server := list "admission" "expander" -}}

@@ -30,7 +30,7 @@ void add(Demand& demand, const Shared<Pod>& pod) {
     demand.workload = pod->workload;
     demand.priority = pod->priority;
     demand.oldest = pod->meta.created;
-    if (pod->gang) demand.gang.emplace();
+    if (pod->gang) demand.gang = Demand::Gang{};
   }
   demand.pods.push_back(pod);
   demand.priority = std::max(demand.priority, pod->priority);
@@ -107,8 +107,8 @@ void attachWaits(Pass& pass, std::vector<Demand>& demands) {
   }
   for (Demand& demand : demands) {
     auto known = before.extract(demand.key);
-    const Wait fresh{.since = pass.now, .changed = pass.now};
-    demand.wait = &(pass.memory.waits[demand.key] = known ? std::move(known.mapped()) : fresh);
+    demand.wait = &pass.memory.waits[demand.key];
+    *demand.wait = known ? std::move(known.mapped()) : Wait{.since = pass.now, .changed = pass.now};
   }
   for (auto& [key, wait] : before) {
     if (std::exchange(wait.pods, 0) > 0) wait.changed = pass.now;

@@ -19,9 +19,8 @@ bool cameAfter(const Member& member, Time time) { return member.node->meta.creat
 void closeFilledOrders(Pass& pass, Supply& supply) {
   auto& orders = supply.record->orders;
   int left = supply.outstanding();
-  for (auto order = orders.rbegin(); order != orders.rend(); ++order) {
-    left -= order->nodes = std::min(order->nodes, left);
-  }
+  std::for_each(orders.rbegin(), orders.rend(),
+                [&](Order& order) { left -= order.nodes = std::min(order.nodes, left); });
   std::erase_if(orders, [](const Order& order) { return order.nodes == 0; });
   if (left > 0) orders.push_back({.at = pass.now, .nodes = left, .adopted = true});
 }
