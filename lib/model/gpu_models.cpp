@@ -38,9 +38,7 @@ constexpr std::array rows{
     Row{" AMD ", "", {std::nullopt, 100}},
 };
 
-}  // namespace
-
-GpuModel gpuModel(std::string_view name) {
+GpuModel search(std::string_view name) {
   std::string words = " ";
   for (const unsigned char letter : name) {
     words += std::isalnum(letter) ? static_cast<char>(std::toupper(letter)) : ' ';
@@ -51,6 +49,15 @@ GpuModel gpuModel(std::string_view name) {
            words.find(each.variant) != std::string::npos;
   });
   return row == rows.end() ? GpuModel{} : row->model;
+}
+
+}  // namespace
+
+GpuModel gpuModel(std::string_view name) {
+  // It is asked several times for each of a fleet's GPUs, which are mostly alike.
+  thread_local std::pair<std::string, GpuModel> last;
+  if (last.first != name) last = {std::string(name), search(name)};
+  return last.second;
 }
 
 }  // namespace goodput::model

@@ -1,6 +1,10 @@
-goodput_library(fleet
-  PUBLIC goodput::support goodput::kube goodput::http_server
+# Apart and optimised: the linker would give a benchmark the other's unoptimised templates.
+goodput_library(hardware SOURCES pages.cpp simulation.cpp PRIVATE fmt::fmt)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/(pages|simulation)\\.cpp$")
+goodput_library(fleet SOURCES ${sources}
+  PUBLIC goodput::hardware goodput::support goodput::kube goodput::http_server
   PRIVATE fmt::fmt)
 # It mostly builds JSON, which is slow to optimise and gains nothing from it here.
 target_compile_options(goodput_fleet PRIVATE -O0)
-set_source_files_properties(pages.cpp simulation.cpp PROPERTIES COMPILE_OPTIONS -O2)

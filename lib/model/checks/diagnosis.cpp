@@ -52,6 +52,7 @@ Diagnosis examine(Subject subject, const Diagnosis& before) {
       .localReadMBps = localReadMBps(sample, member.tier.get()),
       .readLatencySeconds = readLatencySeconds(sample)};
   noteMounts(diagnosis, subject);
+  diagnosis.findings.reserve(before.findings.size());
 
   const Taint* taint = member.node->ownTaint();
   const auto run = [&](std::string_view name, const auto& check, Sight sight, Scope scope) {

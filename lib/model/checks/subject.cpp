@@ -43,6 +43,7 @@ Verdicts& Verdicts::add(std::optional<Verdict> verdict) {
 
 std::optional<Verdict> Verdicts::worst(const std::vector<std::string_view>& worstReasons) const {
   if (verdicts_.empty()) return std::nullopt;
+  if (verdicts_.size() == 1) return verdicts_.front();
   auto sorted = verdicts_;
   std::ranges::stable_sort(sorted, {}, [&](const Verdict& verdict) {
     return std::tuple(verdict.evidence.empty(), std::ranges::find(worstReasons, verdict.reason));

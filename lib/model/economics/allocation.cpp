@@ -76,6 +76,7 @@ void shareTimeSlices(Allocation& allocation, const std::vector<GpuLoad>& loads) 
 
 void matchDevices(Allocation& allocation, const std::vector<GpuLoad>& loads) {
   Loads unclaimed;
+  unclaimed.reserve(loads.size());
   for (const GpuLoad& load : loads) unclaimed.push_back(&load);
   std::vector<Holding*> unnamed;
   for (Holding& holding : allocation.holdings) {

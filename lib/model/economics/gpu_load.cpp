@@ -34,7 +34,7 @@ std::vector<GpuLoad> gpuLoads(const std::vector<Gpu>& gpus, const PowerCurve& cu
   loads.reserve(gpus.size());
   for (const Gpu& gpu : gpus) {
     const auto sameCard = [&](const Gpu& other) {
-      return other.name == gpu.name && !other.slice.empty();
+      return !other.slice.empty() && other.name == gpu.name;
     };
     const auto slices = std::ranges::count_if(gpus, sameCard);
     // Where one source reports the card and another its slices, the slices say more.
