@@ -17,7 +17,10 @@ namespace {
 constexpr int kNodesPerAddress = 5;
 
 constexpr auto kResources = R"(
-{apiVersion: goodput.dev/v1alpha1, kind: StorageTier, metadata: {name: tier}, spec: {price: {}}}
+apiVersion: goodput.dev/v1alpha1
+kind: StorageTier
+metadata: {name: tier}
+spec: {price: {}}
 ---
 apiVersion: goodput.dev/v1alpha1
 kind: GPUPool
@@ -26,7 +29,6 @@ spec:
   nodeSelector: {matchLabels: {pool: h100}}
   price: {nodeHourly: 32}
   storageTier: tier
-  scaling: {maxNodes: 10000}
 ---
 apiVersion: goodput.dev/v1alpha1
 kind: PoolAutoscaler

@@ -31,6 +31,7 @@ Study run(const Scenario& scenario, const StudyPlan& plan) {
                100 * outcome.stall, 100 * outcome.fragmentation, outcome.throughput,
                minutesOf(outcome.wait));
   }
+  std::fflush(stdout);
   return result;
 }
 
@@ -47,8 +48,8 @@ double waitOf(const ScalingOutcome& outcome) { return minutesOf(outcome.wait); }
 void judgeStressed(Targets& targets, const Study& result) {
   const auto& [scaling, placement] = result;
   for (const std::string other : {"pending-pods", "utilization"}) {
-    targets.atMost("cost, of " + other + "'s", against(scaling, other, costOf), 50, "%");
-    targets.atLeast("work, of " + other + "'s",
+    targets.atMost("cost, against " + other, against(scaling, other, costOf), 50, "%");
+    targets.atLeast("work, against " + other,
                     against(scaling, other, &ScalingOutcome::productiveGpuHours), 98, "%");
   }
   targets.atMost("cost, of the oracle's", against(scaling, "oracle", costOf), 110, "%");
@@ -59,7 +60,7 @@ void judgeStressed(Targets& targets, const Study& result) {
   }
   targets.atMost("stall, of the best that ignores I/O", stall, 25, "%");
   for (const std::string other : {"scalar", "tetris"}) {
-    targets.atMost("fragmentation, of " + other + "'s",
+    targets.atMost("fragmentation, against " + other,
                    against(placement, other, &PlacementOutcome::fragmentation), 50, "%");
   }
   double throughput = 100;
@@ -99,10 +100,10 @@ void measure(Targets& targets) {
     const Study result = run(scenario, {.seeds = 10, .placement = stressed});
     if (scenario.name == "storage-stressed") judgeStressed(targets, result);
     if (scenario.name != "balanced" && scenario.name != "bursty") continue;
-    targets.atMost("cost, of pending-pods'", against(result.scaling, "pending-pods", costOf), 102,
-                   "%");
-    targets.atMost("wait, of pending-pods'", against(result.scaling, "pending-pods", waitOf), 102,
-                   "%");
+    targets.atMost("cost, against pending-pods", against(result.scaling, "pending-pods", costOf),
+                   102, "%");
+    targets.atMost("wait, against pending-pods", against(result.scaling, "pending-pods", waitOf),
+                   102, "%");
   }
   sweep();
 }

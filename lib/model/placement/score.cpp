@@ -11,6 +11,8 @@ constexpr double harmlessOverbooking = 0.02;
 
 /// Against stranding and tightness, which weigh 1 each.
 constexpr double shapeWeight = 0.25;
+/// A running pod cannot be moved when its node starts to rebuild, so that comes before tightness.
+constexpr double exposureWeight = 20;
 
 /// What the scheduler's own filters do not keep within capacity.
 constexpr std::array uncounted{GpuMemory, Network, Storage, IoCpus};
@@ -25,6 +27,14 @@ void weighOverbooking(Fit& fit, const Vector& demand, const Site& site) {
     fit.overbooking = share;
     fit.scarcest = each;
   }
+}
+
+/// The share of the node's bandwidth that the pod would take beyond what a rebuild leaves.
+double exposure(const Vector& demand, const Site& site) {
+  const double capacity = site.capacity[Storage];
+  if (capacity <= 0) return 0;
+  const double beyond = site.used[Storage] + demand[Storage] - capacity / 2;
+  return std::clamp(beyond, 0.0, demand[Storage]) / capacity;
 }
 
 }  // namespace
@@ -54,7 +64,8 @@ Fit fitOf(const Vector& demand, const Site& site) {
   const double stranded = (gpusAfter - scarcestAfter) - (gpusBefore - scarcestBefore);
 
   // The cosine ignores size. Tightness keeps whole nodes free for the jobs that need them.
-  Fit fit{.score = shapeWeight * shape - stranded - gpusAfter};
+  Fit fit{.score =
+              shapeWeight * shape - stranded - gpusAfter - exposureWeight * exposure(demand, site)};
   weighOverbooking(fit, demand, site);
   return fit;
 }
