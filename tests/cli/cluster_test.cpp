@@ -34,7 +34,9 @@ class OnACluster : public fleet::ClusterTest {
   /// Applies a resource with its status, as the operator would have written it.
   void applyWithStatus(const std::string& manifest) const {
     apply(manifest);
-    plane.kubectl({"apply", "--server-side", "--subresource=status", "-f", "-"}, manifest)
+    plane
+        .kubectl({"patch", "-f", "-", "--subresource=status", "--type=merge", "-p", manifest},
+                 manifest)
         .checked();
   }
 };

@@ -117,7 +117,8 @@ TEST_F(Soak, NoMixOfFaultsBreaksAnInvariant) {
     troubleTheObjects();
     troubleTheOperator();
     revive();
-    fleet.awaitScrapes(2);
+    // Not a count of scrapes: behind a silent watch, a new node goes unseen for a while.
+    std::this_thread::sleep_for(std::chrono::seconds(1));
     ASSERT_LE(overcharge(), 0);
     ASSERT_LE(clusterApi().replicas("h100"), kNodeCount + pods);
     const std::lock_guard lock(mutex);
