@@ -23,4 +23,7 @@ if(GOODPUT_SANITIZE)
   add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all -O0 -gline-tables-only
                       -D_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${sanitizers})
+  add_library(fmt_for_clang STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_for_clang.cpp)
+  target_link_libraries(fmt_for_clang PRIVATE fmt)
+  link_libraries(fmt_for_clang)
 endif()

@@ -31,13 +31,12 @@ spec:
         - name: Productive
           type: number
           jsonPath: .status.economics.productiveFraction
-        - name: Per-Prod-Hour
+        - name: Per-Prod-Node-Hour
           type: number
           jsonPath: .status.economics.costPerProductiveHour
         - name: Per-Prod-GPU-Hour
           type: number
           jsonPath: .status.economics.costPerProductiveGPUHour
-          priority: 1
         - name: Badput
           type: number
           jsonPath: .status.economics.badputHourlyCost

@@ -12,6 +12,7 @@
 #include "cli/output/checks.h"
 #include "cli/output/data.h"
 #include "kube/time.h"
+#include "model/checks/table.h"
 #include "model/economics/books.h"
 #include "model/text.h"
 #include "telemetry/prometheus.h"
@@ -124,8 +125,11 @@ void run(const Options& options, const Globals& globals) {
   printChecks(report.root(), fleet.members.at(0).policy.get(), now);
   printHeading("Economics");
   printBill(Bill(report["economics"]));
-  if (!options.then.empty()) return;
   print("\n");
+  printParagraph(fmt::format("The pages gave a signal for {}; there are {} built in.",
+                             model::counted(std::ssize(report["checks"].items()), "check"),
+                             model::builtInChecks().size()));
+  if (!options.then.empty()) return;
   printParagraph("Checks that need rates were left out. Add later pages with --then and --after.");
 }
 

@@ -174,6 +174,10 @@ void printText(const Explanation& explanation, bool wide, model::Time now) {
   const auto status = explanation.report["status"];
   printHeading(explanation.title + (status["health"] ? " is " + status["health"].string() : ""));
   printField("Pool", status["pool"].text());
+  printField("Tier", explanation.report["spec"]["storageTier"].text());
+  printField("Snoozed", explanation.snoozedUntil > now
+                            ? "until " + relative(explanation.snoozedUntil, now)
+                            : "");
   printField("Pods", explanation.pods);
   printField("Nodes", status["nodes"].number() ? status["nodes"].dump()
                                                : model::listSome(status["nodes"].strings()));

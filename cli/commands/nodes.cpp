@@ -58,7 +58,8 @@ void run(const Options& options, const Globals& globals) {
                wideOnly(numeric("COST/H")), numeric("BADPUT/H"), numeric("CAUSED/H"), "FINDING",
                wideOnly("SINCE"), wideOnly("EVIDENCE")}};
   for (const auto& report : reports) table.rows.push_back(rowOf(report, kube::wallClock()));
-  reports.empty() ? warn("no node reports match") : table.print(globals.wide());
+  if (!reports.empty()) return table.print(globals.wide());
+  options.faulty ? print("No node is faulty.\n") : warn("no node reports match");
 }
 
 }  // namespace

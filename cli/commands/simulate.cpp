@@ -30,11 +30,17 @@ struct Part {
 
 std::vector<Part> partsOf(const sim::Scenario& scenario, const sim::Study& study) {
   std::vector<Part> parts{
-      {"Scaling", "A job that still waits at the end counts with its wait so far.",
+      {"Scaling",
+       scenario.service.replicas > 0
+           ? "The service's replicas are not jobs, and never finish. Goodput leaves "
+             "its size alone, where utilization adds replicas for stalled ones."
+           : "A job that still waits at the end counts with its wait so far.",
        scalingTable(study)},
       {"Mean wait by appetite", "A policy can look cheap by never running heavy readers.",
        waitsTable(scenario, study)},
-      {"Placement", "On a fixed fleet, with jobs that fit one node and no shared ceiling.",
+      {"Placement",
+       "A separate experiment, on a fixed fleet with no shared ceiling. Stall is GPU time lost to "
+       "storage; fragmentation is GPUs left free where a job would not fit.",
        placementTable(study)}};
   std::erase_if(parts, [](const Part& part) { return part.table.rows.empty(); });
   return parts;

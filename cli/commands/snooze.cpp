@@ -48,9 +48,10 @@ void run(const Options& options, const Globals& globals) {
     session.client().patch(api::nodes.path({}, nameOf(node)), kube::PatchType::Merge, patch);
     done["nodes"].push_back(nameOf(node));
     if (globals.wantsData()) continue;
-    print(fmt::format(
-        "node/{} {}\n", nameOf(node),
-        end.is_null() ? "is no longer snoozed" : "snoozed until " + end.get<std::string>()));
+    const bool was = bool(node["metadata"]["annotations"][model::names::snoozeUntil]);
+    const char* cancelled = was ? "is no longer snoozed" : "was not snoozed";
+    print(fmt::format("node/{} {}\n", nameOf(node),
+                      end.is_null() ? cancelled : "snoozed until " + end.get<std::string>()));
   }
   if (globals.wantsData()) printData(done, globals);
 }

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <set>
 
+#include "api/node.h"
 #include "api/pod.h"
 #include "api/policy.h"
 #include "api/workload_report.h"
@@ -54,6 +55,9 @@ Explanation explainNode(Session& session, const std::string& name) {
         "{} has no report: it has no GPUs, pool or policy, or no operator is running", name));
   }
   Explanation explanation{.title = "Node " + name, .report = *report};
+  if (const auto node = session.find(api::nodes, name)) {
+    explanation.snoozedUntil = api::decodeNode(node->root()).snoozedUntil;
+  }
   for (const auto& workload : session.tryList(api::workloadReports).value_or(Objects())) {
     const auto nodes = workload["status"]["nodes"].strings();
     if (lossTo(workload, name).fraction > 0 || std::ranges::count(nodes, name) > 0) {
@@ -184,6 +188,10 @@ Explanation explain(Session& session, std::string kind, const std::string& name,
   if (kind == "node") return explainNode(session, name);
   if (kind == "pool") return explainPool(session, name);
   if (kind == "pod") return explainPod(session, name);
+  for (const char* ours : {"poolautoscaler", "storagetier", "nodehealthpolic"}) {
+    if (!kind.starts_with(ours)) continue;
+    throw UsageError("explain takes a node, a pool, a pod or a workload. Try pool/NAME");
+  }
   return explainNamed(session, kind, name, anyNamespace ? "" : session.ns());
 }
 

@@ -23,6 +23,7 @@ struct Explanation {
   std::vector<Decision> decisions;
   /// A node's.
   std::optional<model::Policy> policy;
+  std::optional<model::Time> snoozedUntil;
 };
 
 /// `kind` is as kubectl takes it: any case, singular, plural or short. Throws if nothing is known

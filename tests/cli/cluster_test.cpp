@@ -95,7 +95,9 @@ TEST_F(OnACluster, ChargesOneDegradedNodeAWholeGangsLossAndSaysSo) {
   EXPECT_FALSE(node("gpu-3")["metadata"]["annotations"]["goodput.dev/snooze-until"]);
   EXPECT_THAT(screen({"snooze", "node/gpu-3", "--for", "2h"}), says("node/gpu-3 snoozed until"));
   ASSERT_EVENTUALLY(taints(), IsEmpty());
-  run({"snooze", "gpu-3", "--cancel"}).checked();
+  EXPECT_THAT(screen({"explain", "node/gpu-3"}), says("Snoozed until"));
+  EXPECT_THAT(screen({"snooze", "gpu-3", "gpu-0", "--cancel"}),
+              says("gpu-3 is no longer snoozed", "gpu-0 was not snoozed"));
   ASSERT_EVENTUALLY(taints(), SizeIs(1));
 
   expectRefusal(run({"cleanup"}), 1, "an operator is running");
@@ -134,6 +136,7 @@ TEST_F(OnACluster, TheDoctorNamesEachGapAndItsSetting) {
 
   expectRefusal(run({"explain", "node/nowhere"}), 1, "no Node named \"nowhere\"");
   expectRefusal(run({"explain", "node/system"}), 1, "has no report");
+  expectRefusal(run({"explain", "poolautoscaler/training"}), 2, "Try pool/NAME");
   expectRefusal(run({"explain", "pool/a100"}), 1, "no GPUPool named");
   expectRefusal(run({"explain", "job/x", "-n", "ml"}), 1, "in the namespace ml");
   expectRefusal(run({"nodes", "--pool", "a100"}), 1, "no GPUPool named");

@@ -134,7 +134,7 @@ void play(bool keep) {
   if (!keep) return;
   narrate(fmt::format(
       "The cluster stays up until Ctrl-C. In another terminal:\n\n"
-      "  export KUBECONFIG={}\n  export PATH={}:{}:$PATH\n  kubectl get goodput -A",
+      "  export KUBECONFIG={}\n  export PATH={}:{}:$PATH\n  kubectl goodput status",
       cluster.plane.kubeconfig(), std::filesystem::path(test::program("")).parent_path().string(),
       std::filesystem::path(test::tool("kubectl")).parent_path().string()));
   waitForInterrupt();
