@@ -12,5 +12,9 @@ if(NVML_INCLUDE_DIR)
   target_include_directories(nvml_stand_in SYSTEM PRIVATE ${NVML_INCLUDE_DIR})
   set_target_properties(nvml_stand_in PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  if(GOODPUT_SANITIZE)
+    # The agent passes NVML's C enums as ints, so that it needs no header.
+    target_compile_options(nvml_stand_in PRIVATE -fno-sanitize=function)
+  endif()
   add_dependencies(agent_test nvml_stand_in)
 endif()

@@ -51,6 +51,7 @@ TEST_F(Faults, WorkGoesOnAfterTheApiServerRestartsOrConnectionsGoSilent) {
 }
 
 TEST_F(Faults, AStepOfTheClockFiresNoTimerAndBillsNoHour) {
+  if (sanitized()) GTEST_SKIP() << "needs libfaketime";
   const Operator& replica = addReplica();
   fleet.change("h100-0", [](Hardware& hardware) { hardware.drives[0].alarm = true; });
   ASSERT_EVENTUALLY(resource("nodereports", "h100-0")["status"]["health"].string(), "Faulty");

@@ -140,7 +140,7 @@ TEST_F(Soak, NoMixOfFaultsBreaksAnInvariant) {
 
 // Apart, since the mix above lets no process grow old.
 TEST_F(Soak, MemoryStaysFlatWhileFaultsAndPodsComeAndGo) {
-  if (std::getenv("ASAN_OPTIONS")) GTEST_SKIP() << "a sanitizer holds on to freed memory";
+  if (sanitized()) GTEST_SKIP() << "a sanitizer holds on to freed memory";
   const Operator& replica = addReplica();
   const auto churn = [&](int steps) {
     for (; steps > 0; --steps) {

@@ -53,12 +53,13 @@ spec: {{pools: [h100], mode: Enforce, scaleDown: {{enabled: false}}}}
 }
 
 Operator& Troubled::addReplica() {
-  const Launch launch{.server = fmt::format("https://127.0.0.1:{}", relay.port()),
-                      .environment = {{"LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1"},
-                                      {"FAKETIME_TIMESTAMP_FILE", clock_ / "offset"},
-                                      {"FAKETIME_CACHE_DURATION", "1"},
-                                      {"FAKETIME_DONT_FAKE_MONOTONIC", "1"},
-                                      {"FAKETIME_FORCE_MONOTONIC_FIX", "0"}}};
+  Launch launch{.server = fmt::format("https://127.0.0.1:{}", relay.port()),
+                .environment = {{"LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1"},
+                                {"FAKETIME_TIMESTAMP_FILE", clock_ / "offset"},
+                                {"FAKETIME_CACHE_DURATION", "1"},
+                                {"FAKETIME_DONT_FAKE_MONOTONIC", "1"},
+                                {"FAKETIME_FORCE_MONOTONIC_FIX", "0"}}};
+  if (sanitized()) launch.environment.clear();
   return *replicas.emplace_back(&startOperator({}, launch));
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdlib>
+
 #include "fleet/fixture.h"
 #include "support/relay.h"
 
@@ -15,6 +17,9 @@ class Troubled : public ClusterTest {
   static constexpr double kPrice = 3600;
 
   Troubled();
+
+  /// libfaketime cannot be loaded beside a sanitizer, so the clock then stays as it is.
+  static bool sanitized() { return std::getenv("ASAN_OPTIONS") != nullptr; }
 
   void applyResources() const;
   Operator& addReplica();

@@ -16,7 +16,7 @@ void measure(Holding& holding, const Loads& loads) {
     if (!load->productivity) continue;
     mean.fraction += load->productivity->fraction;
     mean.basis = std::min(mean.basis, load->productivity->basis);
-    utilization += *load->utilization;
+    utilization += load->utilization.value_or(0);
     ++measured;
   }
   if (measured == 0) return;
