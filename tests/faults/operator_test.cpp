@@ -56,7 +56,8 @@ TEST_F(Faults, AStepOfTheClockFiresNoTimerAndBillsNoHour) {
   fleet.change("h100-0", [](Hardware& hardware) { hardware.drives[0].alarm = true; });
   ASSERT_EVENTUALLY(resource("nodereports", "h100-0")["status"]["health"].string(), "Faulty");
 
-  for (const char* offset : {"+2d", "-2d"}) {
+  // Forwards and then back, but not to before the server's certificate was made.
+  for (const char* offset : {"+4d", "+2d"}) {
     stepClock(offset);
     fleet.awaitScrapes(6);
     const auto from = replica.log().size();
