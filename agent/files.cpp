@@ -15,7 +15,7 @@
 namespace goodput::agent {
 namespace {
 
-constexpr std::size_t kMaxFileBytes = 32 << 20;
+constexpr std::size_t maxFileBytes = 32 << 20;
 
 /// On failure, `errno` says why.
 std::optional<std::string> tryRead(const std::string& path) {
@@ -23,7 +23,7 @@ std::optional<std::string> tryRead(const std::string& path) {
   if (!file.valid()) return {};
   std::string text;
   std::array<char, 16 << 10> chunk;
-  while (text.size() <= kMaxFileBytes) {
+  while (text.size() <= maxFileBytes) {
     const auto size = read(file.get(), chunk.data(), chunk.size());
     if (size < 0) return {};
     if (size == 0) return text;

@@ -15,12 +15,12 @@ namespace {
 using namespace std::chrono_literals;
 
 /// After this long in one read, a source's previous reading no longer speaks for the hardware.
-constexpr auto kHungAfter = 10s;
+constexpr auto hungAfter = 10s;
 
-constexpr Metric kSuccess{"node_scrape_collector_success", Kind::Gauge,
-                          "Whether the source was read in full."};
-constexpr Metric kVersion{"goodput_agent_state_version", Kind::Gauge,
-                          "Changes whenever a hardware state does."};
+constexpr Metric successMetric{"node_scrape_collector_success", Kind::Gauge,
+                               "Whether the source was read in full."};
+constexpr Metric versionMetric{"goodput_agent_state_version", Kind::Gauge,
+                               "Changes whenever a hardware state does."};
 
 /// Microseconds since 1970: exact as a double, and past every version of an earlier run.
 std::int64_t firstVersion() { return std::chrono::system_clock::now().time_since_epoch() / 1us; }
@@ -121,13 +121,13 @@ std::string Monitor::render() const {
   std::string text;
   Page own;
   for (const auto& reader : readers_) {
-    const bool hung = reader.busySince && Clock::now() - *reader.busySince > kHungAfter;
+    const bool hung = reader.busySince && Clock::now() - *reader.busySince > hungAfter;
     const bool current = reader.served > 0 && !hung;
     if (current) text += reader.latest.text();
-    own.add(kSuccess, {{"collector", reader.source.name}},
+    own.add(successMetric, {{"collector", reader.source.name}},
             current && reader.latest.problem().empty());
   }
-  own.add(kVersion, {}, version_);
+  own.add(versionMetric, {}, version_);
   return text + own.text();
 }
 

@@ -9,10 +9,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kPatience = 50ms;
-constexpr std::chrono::duration<double> kLongestWait = 5min;
+constexpr auto patience = 50ms;
+constexpr std::chrono::duration<double> longestWait = 5min;
 /// A peer that left is not noticed here, so past this many the oldest are answered early.
-constexpr std::size_t kMaxHeld = 256;
+constexpr std::size_t maxHeld = 256;
 
 /// Throws if it is given and is not a number from 0 up.
 std::optional<double> parameter(const http::Call& call, const std::string& name) {
@@ -35,7 +35,7 @@ void Service::handle(const http::Call& call, http::Respond respond) {
   try {
     const auto since = parameter(call, "since");
     const std::chrono::duration<double> wait(parameter(call, "wait").value_or(0));
-    const auto held = std::chrono::ceil<Clock::duration>(std::min(wait, kLongestWait));
+    const auto held = std::chrono::ceil<Clock::duration>(std::min(wait, longestWait));
     const std::lock_guard lock(mutex_);
     scrapes_.push_back({since, Clock::now() + held, std::move(respond)});
   } catch (const std::invalid_argument& error) {
@@ -58,7 +58,7 @@ std::vector<http::Respond> Service::awaitDue(const Monitor& monitor) {
     std::vector<http::Respond> due;
     auto next = Clock::time_point::max();
     for (auto scrape = scrapes_.begin(); scrape != scrapes_.end();) {
-      if (scrape->since != version || scrape->deadline <= now || scrapes_.size() > kMaxHeld) {
+      if (scrape->since != version || scrape->deadline <= now || scrapes_.size() > maxHeld) {
         due.push_back(std::move(scrape->respond));
         scrape = scrapes_.erase(scrape);
       } else {
@@ -73,7 +73,7 @@ std::vector<http::Respond> Service::awaitDue(const Monitor& monitor) {
 void Service::run(Monitor& monitor) {
   while (true) {
     const auto due = awaitDue(monitor);
-    const auto page = monitor.page(kPatience);
+    const auto page = monitor.page(patience);
     for (const auto& respond : due) {
       respond({.contentType = "text/plain; version=0.0.4; charset=utf-8", .body = page});
     }

@@ -41,6 +41,7 @@ bool cleanUp(kube::Client& client) {
 
 bool run(const Options& options) {
   startLogging(options.logLevel);
+  // On the stack, GCC 12 takes it for uninitialised.
   static const std::stop_source stop;
   const auto signals = options.cleanup ? std::jthread() : stopOnSignal(stop);
   kube::Client client(kube::loadConfig(options.cluster), "goodput-operator/" GOODPUT_VERSION);

@@ -14,20 +14,21 @@ struct Column {
   Metric metric;
 };
 
-constexpr double kSectorsPerByte = 1.0 / 512;
-constexpr std::size_t kNameColumn = 2;
-constexpr std::array<Column, 9> kColumns{{
+constexpr double sectorsPerByte = 1.0 / 512;
+constexpr std::size_t nameColumn = 2;
+constexpr std::array<Column, 9> statColumns{{
     {3, 1, {"node_disk_reads_completed_total", Kind::Counter, "Reads completed."}},
-    {5, kSectorsPerByte, {"node_disk_read_bytes_total", Kind::Counter, "Bytes read."}},
+    {5, sectorsPerByte, {"node_disk_read_bytes_total", Kind::Counter, "Bytes read."}},
     {6, 1000, {"node_disk_read_time_seconds_total", Kind::Counter, "Time that reads took."}},
     {7, 1, {"node_disk_writes_completed_total", Kind::Counter, "Writes completed."}},
-    {9, kSectorsPerByte, {"node_disk_written_bytes_total", Kind::Counter, "Bytes written."}},
+    {9, sectorsPerByte, {"node_disk_written_bytes_total", Kind::Counter, "Bytes written."}},
     {10, 1000, {"node_disk_write_time_seconds_total", Kind::Counter, "Time that writes took."}},
     {11, 1, {"node_disk_io_now", Kind::Gauge, "Requests in flight."}},
     {12, 1000, {"node_disk_io_time_seconds_total", Kind::Counter, "Time with any in flight."}},
     {13, 1000, {"node_disk_io_time_weighted_seconds_total", Kind::Counter, "Rate: queue depth."}},
 }};
-constexpr Metric kInfo{"goodput_disk_info", Kind::Gauge, "A disk's model and how it is reached."};
+constexpr Metric infoMetric{"goodput_disk_info", Kind::Gauge,
+                            "A disk's model and how it is reached."};
 
 bool startsWithAny(std::string_view name, std::initializer_list<std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
@@ -68,15 +69,15 @@ void readDisks(const Host& host, Page& page) {
   const auto text = contents(host.proc + "/diskstats");
   for (const auto line : lines(text)) {
     const auto columns = words(line);
-    if (columns.size() <= kColumns.back().index) continue;
-    const auto name = columns[kNameColumn];
+    if (columns.size() <= statColumns.back().index) continue;
+    const auto name = columns[nameColumn];
     if (name != wholeDisk(name) || startsWithAny(name, {"loop", "ram", "zram", "fd"})) continue;
 
-    for (const auto& [index, unitsPerValue, metric] : kColumns) {
+    for (const auto& [index, unitsPerValue, metric] : statColumns) {
       page.add(metric, {{"device", name}}, over(number(columns[index]), unitsPerValue));
     }
     const auto device = host.sys + "/block/" + std::string(name) + "/device";
-    page.add(kInfo,
+    page.add(infoMetric,
              {{"device", name},
               {"model", attribute(device + "/model")},
               {"transport", transportOf(name, device)}},

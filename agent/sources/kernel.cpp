@@ -7,15 +7,16 @@
 namespace goodput::agent {
 namespace {
 
-constexpr double kTicksPerSecond = 100;
+constexpr double ticksPerSecond = 100;
 
-constexpr Metric kCpu{"node_cpu_seconds_total", Kind::Counter, "CPU time, summed over the CPUs."};
-constexpr Metric kSomeWaiting{"node_pressure_io_waiting_seconds_total", Kind::Counter,
-                              "Time in which some task waited for I/O."};
-constexpr Metric kAllWaiting{"node_pressure_io_stalled_seconds_total", Kind::Counter,
-                             "Time in which every task waited for I/O."};
-constexpr Metric kDirty{"node_memory_Dirty_bytes", Kind::Gauge, "Waiting to be written."};
-constexpr Metric kWriteback{"node_memory_Writeback_bytes", Kind::Gauge, "Being written."};
+constexpr Metric cpuMetric{"node_cpu_seconds_total", Kind::Counter,
+                           "CPU time, summed over the CPUs."};
+constexpr Metric someWaitingMetric{"node_pressure_io_waiting_seconds_total", Kind::Counter,
+                                   "Time in which some task waited for I/O."};
+constexpr Metric allWaitingMetric{"node_pressure_io_stalled_seconds_total", Kind::Counter,
+                                  "Time in which every task waited for I/O."};
+constexpr Metric dirtyMetric{"node_memory_Dirty_bytes", Kind::Gauge, "Waiting to be written."};
+constexpr Metric writebackMetric{"node_memory_Writeback_bytes", Kind::Gauge, "Being written."};
 
 void addRequired(Page& page, const Metric& metric, std::optional<double> value) {
   if (!value) page.fail("found no value for " + std::string(metric.name));
@@ -29,7 +30,8 @@ void readCpu(const Host& host, Page& page) {
   const auto text = contents(host.proc + "/stat");
   const auto ticks = words(between(text, "cpu ", "\n"));
   for (std::size_t i = 0; i < modes.size(); ++i) {
-    page.add(kCpu, {{"cpu", "all"}, {"mode", modes[i]}}, over(numberAt(ticks, i), kTicksPerSecond));
+    page.add(cpuMetric, {{"cpu", "all"}, {"mode", modes[i]}},
+             over(numberAt(ticks, i), ticksPerSecond));
   }
   if (page.empty()) page.fail("found no cpu line in " + host.proc + "/stat");
 }
@@ -39,14 +41,14 @@ void readPressure(const Host& host, Page& page) {
   const auto seconds = [&](std::string_view share) {
     return over(number(between(between(text, share, "\r\n"), "total=", " ")), 1e6);
   };
-  addRequired(page, kSomeWaiting, seconds("some "));
-  addRequired(page, kAllWaiting, seconds("full "));
+  addRequired(page, someWaitingMetric, seconds("some "));
+  addRequired(page, allWaitingMetric, seconds("full "));
 }
 
 void readMeminfo(const Host& host, Page& page) {
   const auto text = contents(host.proc + "/meminfo");
-  addRequired(page, kDirty, times(numberAfter(text, "Dirty:"), 1024));
-  addRequired(page, kWriteback, times(numberAfter(text, "Writeback:"), 1024));
+  addRequired(page, dirtyMetric, times(numberAfter(text, "Dirty:"), 1024));
+  addRequired(page, writebackMetric, times(numberAfter(text, "Writeback:"), 1024));
 }
 
 void readVmstat(const Host& host, Page& page) {

@@ -9,19 +9,20 @@
 namespace goodput::agent {
 namespace {
 
-constexpr Metric kNfsBytes{"node_mountstats_nfs_total_read_bytes_total", Kind::Counter,
-                           "Bytes read from the server."};
-constexpr Metric kRequests{"node_mountstats_nfs_operations_requests_total", Kind::Counter,
-                           "Requests completed."};
-constexpr Metric kTimeouts{"node_mountstats_nfs_operations_major_timeouts_total", Kind::Counter,
-                           "Major timeouts."};
-constexpr Metric kResponseTime{"node_mountstats_nfs_operations_response_time_seconds_total",
-                               Kind::Counter, "Time from sending to the reply."};
-constexpr Metric kRequestTime{"node_mountstats_nfs_operations_request_time_seconds_total",
-                              Kind::Counter, "Time from queueing to completion."};
-constexpr Metric kFuseWaiting{"goodput_fuse_waiting_requests", Kind::Gauge,
-                              "Requests that the daemon has yet to answer."};
-constexpr Metric kProbeInfo{"goodput_probe_info", Kind::Gauge, "The probed path's file system."};
+constexpr Metric nfsBytesMetric{"node_mountstats_nfs_total_read_bytes_total", Kind::Counter,
+                                "Bytes read from the server."};
+constexpr Metric requestsMetric{"node_mountstats_nfs_operations_requests_total", Kind::Counter,
+                                "Requests completed."};
+constexpr Metric timeoutsMetric{"node_mountstats_nfs_operations_major_timeouts_total",
+                                Kind::Counter, "Major timeouts."};
+constexpr Metric responseTimeMetric{"node_mountstats_nfs_operations_response_time_seconds_total",
+                                    Kind::Counter, "Time from sending to the reply."};
+constexpr Metric requestTimeMetric{"node_mountstats_nfs_operations_request_time_seconds_total",
+                                   Kind::Counter, "Time from queueing to completion."};
+constexpr Metric fuseWaitingMetric{"goodput_fuse_waiting_requests", Kind::Gauge,
+                                   "Requests that the daemon has yet to answer."};
+constexpr Metric probeInfoMetric{"goodput_probe_info", Kind::Gauge,
+                                 "The probed path's file system."};
 
 /// The kernel writes a blank in a path as `\040`.
 std::string unescaped(std::string_view text) {
@@ -106,16 +107,16 @@ void report(const NfsMount& mount, Page& page) {
   const Label name{"export", mount.name};
   const Label address{"mountaddr", mount.address};
   const Label protocol{"protocol", mount.protocol};
-  page.add(kNfsBytes, {name, address, protocol}, mount.bytesRead);
+  page.add(nfsBytesMetric, {name, address, protocol}, mount.bytesRead);
   for (const auto& columns : mount.operations) {
     const auto operation = trimmed(columns[0], ":");
     // NFS 4 has some seventy, most of them never used.
     if (numberAt(columns, 1) == 0 && operation != "READ") continue;
     const Labels labels{name, address, {"operation", operation}, protocol};
-    page.add(kRequests, labels, numberAt(columns, 1));
-    page.add(kTimeouts, labels, numberAt(columns, 3));
-    page.add(kResponseTime, labels, over(numberAt(columns, 7), 1000));
-    page.add(kRequestTime, labels, over(numberAt(columns, 8), 1000));
+    page.add(requestsMetric, labels, numberAt(columns, 1));
+    page.add(timeoutsMetric, labels, numberAt(columns, 3));
+    page.add(responseTimeMetric, labels, over(numberAt(columns, 7), 1000));
+    page.add(requestTimeMetric, labels, over(numberAt(columns, 8), 1000));
   }
 }
 
@@ -140,7 +141,7 @@ void readFuse(const Host& host, Page& page) {
     const auto waiting = number(attribute(folder + connection + "/waiting"));
     if (!waiting) page.fail("cannot read " + folder + connection + "/waiting");
     page.add(
-        kFuseWaiting,
+        fuseWaitingMetric,
         {{"connection", connection}, {"mountpoint", mount == mounts.end() ? "" : mount->point}},
         waiting);
   }
@@ -157,8 +158,8 @@ void readProbedMounts(const Host& host, const std::set<std::string>& paths, Page
       }
     }
     if (!deepest) continue;
-    page.add(kProbeInfo, {{"fstype", deepest->type}, {"path", path}, {"source", deepest->source}},
-             1);
+    page.add(probeInfoMetric,
+             {{"fstype", deepest->type}, {"path", path}, {"source", deepest->source}}, 1);
   }
 }
 

@@ -15,9 +15,10 @@
 namespace goodput::agent {
 namespace {
 
-constexpr Metric kReceived{"node_network_receive_bytes_total", Kind::Counter, "Bytes received."};
-constexpr Metric kTransmitWait{"node_infiniband_port_transmit_wait_total", Kind::Counter,
-                               "Ticks in which the port had data and could send none."};
+constexpr Metric receivedMetric{"node_network_receive_bytes_total", Kind::Counter,
+                                "Bytes received."};
+constexpr Metric transmitWaitMetric{"node_infiniband_port_transmit_wait_total", Kind::Counter,
+                                    "Ticks in which the port had data and could send none."};
 
 /// The ethtool requests for one NIC.
 class Nic {
@@ -67,7 +68,7 @@ void readNetdev(const Host& host, Page& page) {
   for (const auto line : lines(text)) {
     const auto colon = line.rfind(':');
     if (colon == std::string_view::npos) continue;
-    page.add(kReceived, {{"device", trimmed(line.substr(0, colon))}},
+    page.add(receivedMetric, {{"device", trimmed(line.substr(0, colon))}},
              numberAt(words(line.substr(colon + 1)), 0));
   }
 }
@@ -91,7 +92,7 @@ void readInfiniband(const Host& host, Page& page) {
   for (const auto& device : entries(folder)) {
     const auto ports = folder + device + "/ports/";
     for (const auto& port : entries(ports)) {
-      page.add(kTransmitWait, {{"device", device}, {"port", port}},
+      page.add(transmitWaitMetric, {{"device", device}, {"port", port}},
                number(attribute(ports + port + "/counters/port_xmit_wait")));
     }
   }

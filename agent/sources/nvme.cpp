@@ -11,25 +11,28 @@
 namespace goodput::agent {
 namespace {
 
-constexpr Metric kChip{"node_hwmon_chip_names", Kind::Gauge, "The sensor chip's driver."};
-constexpr Metric kChipInfo{"goodput_nvme_chip_info", Kind::Gauge, "The sensor chip's controller."};
-constexpr Metric kComposite{"node_hwmon_temp_celsius", Kind::Gauge, "Composite temperature."};
-constexpr Metric kLimit{"node_hwmon_temp_max_celsius", Kind::Gauge, "The drive's warning limit."};
-constexpr Metric kCritical{"node_hwmon_temp_crit_celsius", Kind::Gauge, "Its critical limit."};
-constexpr Metric kAlarm{"node_hwmon_temp_alarm", Kind::State, "Its temperature warning."};
+constexpr Metric chipMetric{"node_hwmon_chip_names", Kind::Gauge, "The sensor chip's driver."};
+constexpr Metric chipInfoMetric{"goodput_nvme_chip_info", Kind::Gauge,
+                                "The sensor chip's controller."};
+constexpr Metric compositeMetric{"node_hwmon_temp_celsius", Kind::Gauge, "Composite temperature."};
+constexpr Metric limitMetric{"node_hwmon_temp_max_celsius", Kind::Gauge,
+                             "The drive's warning limit."};
+constexpr Metric criticalMetric{"node_hwmon_temp_crit_celsius", Kind::Gauge, "Its critical limit."};
+constexpr Metric alarmMetric{"node_hwmon_temp_alarm", Kind::State, "Its temperature warning."};
 
-constexpr Metric kWarning{"goodput_nvme_critical_warning", Kind::State, "Critical warning bits."};
-constexpr Metric kTemperature{"goodput_nvme_temperature_celsius", Kind::Gauge,
-                              "Composite temperature."};
-constexpr Metric kSpare{"goodput_nvme_available_spare_percent", Kind::Gauge, "Spare left."};
-constexpr Metric kSpareThreshold{"goodput_nvme_spare_threshold_percent", Kind::Gauge,
-                                 "The spare below which the drive warns."};
-constexpr Metric kMediaErrors{"goodput_nvme_media_errors_total", Kind::Counter,
-                              "Unrecovered data errors."};
-constexpr Metric kThrottled{"goodput_nvme_throttled_seconds_total", Kind::Counter,
-                            "Time under light or heavy thermal throttling."};
-constexpr Metric kOverTemperature{"goodput_nvme_over_temperature_seconds_total", Kind::Counter,
-                                  "Time above the warning limit, in whole minutes."};
+constexpr Metric warningMetric{"goodput_nvme_critical_warning", Kind::State,
+                               "Critical warning bits."};
+constexpr Metric temperatureMetric{"goodput_nvme_temperature_celsius", Kind::Gauge,
+                                   "Composite temperature."};
+constexpr Metric spareMetric{"goodput_nvme_available_spare_percent", Kind::Gauge, "Spare left."};
+constexpr Metric spareThresholdMetric{"goodput_nvme_spare_threshold_percent", Kind::Gauge,
+                                      "The spare below which the drive warns."};
+constexpr Metric mediaErrorsMetric{"goodput_nvme_media_errors_total", Kind::Counter,
+                                   "Unrecovered data errors."};
+constexpr Metric throttledMetric{"goodput_nvme_throttled_seconds_total", Kind::Counter,
+                                 "Time under light or heavy thermal throttling."};
+constexpr Metric overTemperatureMetric{"goodput_nvme_over_temperature_seconds_total", Kind::Counter,
+                                       "Time above the warning limit, in whole minutes."};
 
 /// One part of a `chip` label, as node_exporter spells it.
 std::string chipPart(std::string name) {
@@ -55,17 +58,17 @@ void readSensor(const std::string& name, const std::string& folder, Page& page) 
   if (const std::filesystem::path device = resolved(folder + "device"); !device.empty()) {
     chip = chipPart(device.parent_path().filename()) + "_" + chipPart(device.filename());
     const auto controller = controllerOf(device);
-    if (!controller.empty()) page.add(kChipInfo, {{"chip", chip}, {"device", controller}}, 1);
+    if (!controller.empty()) page.add(chipInfoMetric, {{"chip", chip}, {"device", controller}}, 1);
   }
-  page.add(kChip, {{"chip", chip}, {"chip_name", "nvme"}}, 1);
+  page.add(chipMetric, {{"chip", chip}, {"chip_name", "nvme"}}, 1);
 
   const Labels labels{{"chip", chip}, {"sensor", "temp1"}};
   const auto temperature = celsius(folder + "temp1_input");
   const auto limit = celsius(folder + "temp1_max");
-  page.add(kComposite, labels, temperature);
-  page.add(kLimit, labels, limit);
-  page.add(kCritical, labels, celsius(folder + "temp1_crit"));
-  page.add(kAlarm, labels, number(attribute(folder + "temp1_alarm")));
+  page.add(compositeMetric, labels, temperature);
+  page.add(limitMetric, labels, limit);
+  page.add(criticalMetric, labels, celsius(folder + "temp1_crit"));
+  page.add(alarmMetric, labels, number(attribute(folder + "temp1_alarm")));
   if (limit && temperature >= limit) page.noteState(chip + " is at its limit");
   if (!temperature) page.fail("cannot read " + folder + "temp1_input");
 }
@@ -105,13 +108,14 @@ void reportSmartLog(std::string_view controller, const SmartLog& log, Page& page
     return value;
   };
   const Labels labels{{"device", controller}};
-  page.add(kWarning, labels, field(0, 1));
-  if (const auto kelvin = field(1, 2); kelvin > 0) page.add(kTemperature, labels, kelvin - 273);
-  page.add(kSpare, labels, field(3, 1));
-  page.add(kSpareThreshold, labels, field(4, 1));
-  page.add(kMediaErrors, labels, field(160, 16));
-  page.add(kOverTemperature, labels, (field(192, 4) + field(196, 4)) * 60);
-  page.add(kThrottled, labels, field(224, 4) + field(228, 4));
+  page.add(warningMetric, labels, field(0, 1));
+  if (const auto kelvin = field(1, 2); kelvin > 0)
+    page.add(temperatureMetric, labels, kelvin - 273);
+  page.add(spareMetric, labels, field(3, 1));
+  page.add(spareThresholdMetric, labels, field(4, 1));
+  page.add(mediaErrorsMetric, labels, field(160, 16));
+  page.add(overTemperatureMetric, labels, (field(192, 4) + field(196, 4)) * 60);
+  page.add(throttledMetric, labels, field(224, 4) + field(228, 4));
   page.noteState(std::to_string(field(160, 16)));
 }
 

@@ -23,26 +23,28 @@ struct Violation {
   Wide nanoseconds;
 };
 enum Status { Success = 0, FunctionNotFound = 13, GpuIsLost = 15 };
-constexpr int kDieSensor = 0;
-constexpr int kSlowdownThreshold = 1;
-constexpr int kThermalPolicy = 1;
-constexpr int kTransmitCounter = 0;
-constexpr int kReceiveCounter = 1;
-constexpr Wide kThermalReasons = 0x60;
+constexpr int dieSensor = 0;
+constexpr int slowdownThreshold = 1;
+constexpr int thermalPolicy = 1;
+constexpr int transmitCounter = 0;
+constexpr int receiveCounter = 1;
+constexpr Wide thermalReasons = 0x60;
 
-constexpr Metric kUtilization{"DCGM_FI_DEV_GPU_UTIL", Kind::Gauge, "Percent of time in kernels."};
-constexpr Metric kPower{"DCGM_FI_DEV_POWER_USAGE", Kind::Gauge, "Watts."};
-constexpr Metric kEnergy{"DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", Kind::Counter, "Millijoules."};
-constexpr Metric kPowerLimit{"DCGM_FI_DEV_ENFORCED_POWER_LIMIT", Kind::Gauge, "Watts."};
-constexpr Metric kTemperature{"DCGM_FI_DEV_GPU_TEMP", Kind::Gauge, "Celsius."};
-constexpr Metric kSlowdown{"DCGM_FI_DEV_SLOWDOWN_TEMP", Kind::Gauge, "Celsius."};
-constexpr Metric kReasons{"DCGM_FI_DEV_CLOCKS_EVENT_REASONS", Kind::Gauge, "Throttle bits."};
-constexpr Metric kViolation{"DCGM_FI_DEV_THERMAL_VIOLATION", Kind::Counter,
-                            "Nanoseconds slowed by heat."};
-constexpr Metric kLinkGeneration{"DCGM_FI_DEV_PCIE_LINK_GEN", Kind::Gauge, "PCIe generation."};
-constexpr Metric kLinkWidth{"DCGM_FI_DEV_PCIE_LINK_WIDTH", Kind::Gauge, "PCIe lanes."};
-constexpr Metric kReceived{"DCGM_FI_PROF_PCIE_RX_BYTES", Kind::Gauge, "Bytes a second."};
-constexpr Metric kTransmitted{"DCGM_FI_PROF_PCIE_TX_BYTES", Kind::Gauge, "Bytes a second."};
+constexpr Metric utilizationMetric{"DCGM_FI_DEV_GPU_UTIL", Kind::Gauge,
+                                   "Percent of time in kernels."};
+constexpr Metric powerMetric{"DCGM_FI_DEV_POWER_USAGE", Kind::Gauge, "Watts."};
+constexpr Metric energyMetric{"DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", Kind::Counter,
+                              "Millijoules."};
+constexpr Metric powerLimitMetric{"DCGM_FI_DEV_ENFORCED_POWER_LIMIT", Kind::Gauge, "Watts."};
+constexpr Metric temperatureMetric{"DCGM_FI_DEV_GPU_TEMP", Kind::Gauge, "Celsius."};
+constexpr Metric slowdownMetric{"DCGM_FI_DEV_SLOWDOWN_TEMP", Kind::Gauge, "Celsius."};
+constexpr Metric reasonsMetric{"DCGM_FI_DEV_CLOCKS_EVENT_REASONS", Kind::Gauge, "Throttle bits."};
+constexpr Metric violationMetric{"DCGM_FI_DEV_THERMAL_VIOLATION", Kind::Counter,
+                                 "Nanoseconds slowed by heat."};
+constexpr Metric linkGenerationMetric{"DCGM_FI_DEV_PCIE_LINK_GEN", Kind::Gauge, "PCIe generation."};
+constexpr Metric linkWidthMetric{"DCGM_FI_DEV_PCIE_LINK_WIDTH", Kind::Gauge, "PCIe lanes."};
+constexpr Metric receivedMetric{"DCGM_FI_PROF_PCIE_RX_BYTES", Kind::Gauge, "Bytes a second."};
+constexpr Metric transmittedMetric{"DCGM_FI_PROF_PCIE_TX_BYTES", Kind::Gauge, "Bytes a second."};
 
 template <typename... Arguments>
 int call(void* library, const char* function, Arguments... arguments) {
@@ -83,9 +85,9 @@ class Nvml::Gpu {
   void addThrottleReasons() const {
     auto reasons = get<Wide>("nvmlDeviceGetCurrentClocksEventReasons");
     if (!reasons) reasons = get<Wide>("nvmlDeviceGetCurrentClocksThrottleReasons");
-    add(kReasons, reasons);
+    add(reasonsMetric, reasons);
     // The other bits come and go with the load.
-    page_.noteState(uuid_ + " " + std::to_string(reasons.value_or(0) & kThermalReasons));
+    page_.noteState(uuid_ + " " + std::to_string(reasons.value_or(0) & thermalReasons));
   }
 
  private:
@@ -135,26 +137,27 @@ void Nvml::forEachGpu(Page& page, const std::function<void(const Gpu&)>& read) {
 void Nvml::readGpus(Page& page) {
   forEachGpu(page, [](const Gpu& gpu) {
     if (const auto busy = gpu.get<Utilization>("nvmlDeviceGetUtilizationRates")) {
-      gpu.add(kUtilization, busy->gpu);
+      gpu.add(utilizationMetric, busy->gpu);
     }
-    gpu.add(kPower, over(gpu.get("nvmlDeviceGetPowerUsage"), 1000));
-    gpu.add(kEnergy, gpu.get<Wide>("nvmlDeviceGetTotalEnergyConsumption"));
-    gpu.add(kPowerLimit, over(gpu.get("nvmlDeviceGetEnforcedPowerLimit"), 1000));
-    gpu.add(kTemperature, gpu.get("nvmlDeviceGetTemperature", kDieSensor));
-    gpu.add(kSlowdown, gpu.get("nvmlDeviceGetTemperatureThreshold", kSlowdownThreshold));
+    gpu.add(powerMetric, over(gpu.get("nvmlDeviceGetPowerUsage"), 1000));
+    gpu.add(energyMetric, gpu.get<Wide>("nvmlDeviceGetTotalEnergyConsumption"));
+    gpu.add(powerLimitMetric, over(gpu.get("nvmlDeviceGetEnforcedPowerLimit"), 1000));
+    gpu.add(temperatureMetric, gpu.get("nvmlDeviceGetTemperature", dieSensor));
+    gpu.add(slowdownMetric, gpu.get("nvmlDeviceGetTemperatureThreshold", slowdownThreshold));
     gpu.addThrottleReasons();
-    if (const auto slowed = gpu.get<Violation>("nvmlDeviceGetViolationStatus", kThermalPolicy)) {
-      gpu.add(kViolation, slowed->nanoseconds);
+    if (const auto slowed = gpu.get<Violation>("nvmlDeviceGetViolationStatus", thermalPolicy)) {
+      gpu.add(violationMetric, slowed->nanoseconds);
     }
-    gpu.add(kLinkGeneration, gpu.get("nvmlDeviceGetCurrPcieLinkGeneration"));
-    gpu.add(kLinkWidth, gpu.get("nvmlDeviceGetCurrPcieLinkWidth"));
+    gpu.add(linkGenerationMetric, gpu.get("nvmlDeviceGetCurrPcieLinkGeneration"));
+    gpu.add(linkWidthMetric, gpu.get("nvmlDeviceGetCurrPcieLinkWidth"));
   });
 }
 
 void Nvml::readPcieTraffic(Page& page) {
   forEachGpu(page, [](const Gpu& gpu) {
-    gpu.add(kReceived, times(gpu.get("nvmlDeviceGetPcieThroughput", kReceiveCounter), 1024));
-    gpu.add(kTransmitted, times(gpu.get("nvmlDeviceGetPcieThroughput", kTransmitCounter), 1024));
+    gpu.add(receivedMetric, times(gpu.get("nvmlDeviceGetPcieThroughput", receiveCounter), 1024));
+    gpu.add(transmittedMetric,
+            times(gpu.get("nvmlDeviceGetPcieThroughput", transmitCounter), 1024));
   });
 }
 

@@ -19,22 +19,22 @@ namespace {
 using namespace std::chrono_literals;
 using Seconds = std::chrono::duration<double>;
 
-constexpr std::size_t kBlockBytes = 4096;
+constexpr std::size_t blockBytes = 4096;
 /// The fewest that give a 99.9th percentile.
-constexpr std::size_t kWindow = 1000;
-constexpr std::size_t kMaxTargets = 16;
-constexpr std::size_t kMaxEntriesSearched = 256;
+constexpr std::size_t window = 1000;
+constexpr std::size_t maxTargets = 16;
+constexpr std::size_t maxEntriesSearched = 256;
 /// So that one crowded folder does not use up the search.
-constexpr std::size_t kMaxEntriesPerFolder = 32;
-constexpr auto kSearchPause = 10s;
-constexpr auto kFirstProbePatience = 200ms;
+constexpr std::size_t maxEntriesPerFolder = 32;
+constexpr auto searchPause = 10s;
+constexpr auto firstProbePatience = 200ms;
 
-constexpr Metric kLatency{"goodput_probe_read_latency_seconds", Kind::Gauge,
-                          "Quantiles of the last 1000 direct reads."};
-constexpr Metric kPending{"goodput_probe_pending_seconds", Kind::Gauge,
-                          "For how long the path has not answered."};
-constexpr Metric kStalled{"goodput_probe_stalled", Kind::State,
-                          "The path has not answered within the timeout."};
+constexpr Metric latencyMetric{"goodput_probe_read_latency_seconds", Kind::Gauge,
+                               "Quantiles of the last 1000 direct reads."};
+constexpr Metric pendingMetric{"goodput_probe_pending_seconds", Kind::Gauge,
+                               "For how long the path has not answered."};
+constexpr Metric stalledMetric{"goodput_probe_stalled", Kind::State,
+                               "The path has not answered within the timeout."};
 
 /// How a dead FUSE daemon, a soft NFS mount or a file system that shut down says "no answer".
 bool meansNoAnswer(int error) {
@@ -61,14 +61,14 @@ int openDirect(const std::string& path) {
 std::uint64_t readableBlocks(const std::string& path) {
   const Descriptor file(openDirect(path));
   const auto bytes = file.valid() ? lseek(file.get(), 0, SEEK_END) : 0;
-  return bytes > 0 ? std::max<std::uint64_t>(bytes / kBlockBytes, 1) : 0;
+  return bytes > 0 ? std::max<std::uint64_t>(bytes / blockBytes, 1) : 0;
 }
 
 /// Unlike entries(), it stops early in a folder of millions.
 std::vector<std::string> firstEntries(const std::string& folder) {
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
   std::vector<std::string> paths;
-  while (listing && paths.size() < kMaxEntriesPerFolder) {
+  while (listing && paths.size() < maxEntriesPerFolder) {
     const auto* entry = readdir(listing.get());
     if (!entry) break;
     if (entry->d_name[0] != '.') paths.push_back(folder + "/" + entry->d_name);
@@ -87,7 +87,7 @@ Probe::Probe(const std::string& root, const std::string& path, ProbeTiming timin
     : path_(path),
       localPath_(root + path),
       timing_(timing),
-      searched_(Clock::now() - kSearchPause) {}
+      searched_(Clock::now() - searchPause) {}
 
 std::shared_ptr<const Probe> Probe::start(const std::string& root, const std::string& path,
                                           ProbeTiming timing) {
@@ -99,20 +99,20 @@ std::shared_ptr<const Probe> Probe::start(const std::string& root, const std::st
     }
   }).detach();
   std::unique_lock lock(probe->mutex_);
-  probe->answered_.wait_for(lock, kFirstProbePatience, [&] { return probe->hasAnswered_; });
+  probe->answered_.wait_for(lock, firstProbePatience, [&] { return probe->hasAnswered_; });
   return probe;
 }
 
 void Probe::probeOnce() {
   awaitAnswer();
-  if (targets_.empty() && Clock::now() - searched_ >= kSearchPause) findTargets();
+  if (targets_.empty() && Clock::now() - searched_ >= searchPause) findTargets();
   const auto [latency, readError] = timeRead();
   // A mount can answer statfs from memory while every read fails.
   const int error = latency || meansNoAnswer(readError) ? readError : errorOfAsking(localPath_);
 
   const std::lock_guard lock(mutex_);
   if (latency) latencies_.push_back(*latency);
-  if (latencies_.size() > kWindow) latencies_.pop_front();
+  if (latencies_.size() > window) latencies_.pop_front();
   if (targets_.empty()) latencies_.clear();
   if (meansNoAnswer(error)) return;
   unansweredSince_.reset();
@@ -134,7 +134,7 @@ void Probe::findTargets() {
   if (!S_ISDIR(top.st_mode)) return;
 
   auto paths = firstEntries(localPath_);
-  for (std::size_t seen = 0; seen < kMaxEntriesSearched && !paths.empty(); ++seen) {
+  for (std::size_t seen = 0; seen < maxEntriesSearched && !paths.empty(); ++seen) {
     const auto path = std::move(paths.back());
     paths.pop_back();
     // Links and mounts below lead to other storage than the one that is watched.
@@ -142,7 +142,7 @@ void Probe::findTargets() {
     if (lstat(path.c_str(), &status) != 0) continue;
     noteAnswer();
     if (S_ISREG(status.st_mode)) addTarget(path);
-    if (targets_.size() == kMaxTargets) return;
+    if (targets_.size() == maxTargets) return;
     if (S_ISDIR(status.st_mode) && status.st_dev == top.st_dev) {
       std::ranges::move(firstEntries(path), std::back_inserter(paths));
     }
@@ -162,8 +162,8 @@ void Probe::addTarget(const std::string& path) {
 Probe::Read Probe::timeRead() {
   if (targets_.empty()) return {};
   const auto target = targets_.begin() + static_cast<long>(random_() % targets_.size());
-  const auto offset = static_cast<off_t>(random_() % target->blocks * kBlockBytes);
-  alignas(kBlockBytes) std::array<char, kBlockBytes> block;
+  const auto offset = static_cast<off_t>(random_() % target->blocks * blockBytes);
+  alignas(blockBytes) std::array<char, blockBytes> block;
 
   // Opened each time: a file held open would keep its mount from being unmounted.
   errno = 0;
@@ -188,13 +188,13 @@ void Probe::report(Page& page) const {
   lock.unlock();
 
   const Label path{"path", path_};
-  page.add(kPending, {path}, pending);
+  page.add(pendingMetric, {path}, pending);
   if (!known) return page.fail(path_ + " has not answered yet");
-  page.add(kStalled, {path}, stalled);
+  page.add(stalledMetric, {path}, stalled);
   if (sorted.empty()) return;
   std::ranges::sort(sorted);
   for (const auto* share : {"0.5", "0.95", "0.99", "0.999"}) {
-    page.add(kLatency, {path, {"quantile", share}}, quantile(sorted, std::stod(share)));
+    page.add(latencyMetric, {path, {"quantile", share}}, quantile(sorted, std::stod(share)));
   }
 }
 

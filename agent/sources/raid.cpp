@@ -13,18 +13,22 @@ namespace {
 
 using State = MdArray::State;
 
-constexpr std::chrono::seconds kAssemblyTime{5};
+constexpr std::chrono::seconds assemblyTime{5};
 
-constexpr Metric kDisks{"node_md_disks", Kind::State, "Members by state."};
-constexpr Metric kRequired{"node_md_disks_required", Kind::State, "Members of the whole array."};
-constexpr Metric kState{"node_md_state", Kind::State, "What the array is doing."};
-constexpr Metric kFailed{"goodput_md_failed", Kind::State, "The array cannot serve its data."};
-constexpr Metric kUnreadable{"goodput_md_unreadable", Kind::State, "Its state is not understood."};
-constexpr Metric kAction{"goodput_md_sync_action", Kind::State, "The sync under way or queued."};
-constexpr Metric kProgress{"goodput_md_sync_progress_ratio", Kind::Gauge, "Share of it done."};
-constexpr Metric kRemaining{"goodput_md_sync_remaining_seconds", Kind::Gauge, "Time left for it."};
-constexpr Metric kMember{"goodput_md_member_info", Kind::Gauge, "A disk under the array."};
-constexpr Metric kPool{"node_zfs_zpool_state", Kind::State, "The pool's state."};
+constexpr Metric disksMetric{"node_md_disks", Kind::State, "Members by state."};
+constexpr Metric requiredMetric{"node_md_disks_required", Kind::State,
+                                "Members of the whole array."};
+constexpr Metric stateMetric{"node_md_state", Kind::State, "What the array is doing."};
+constexpr Metric failedMetric{"goodput_md_failed", Kind::State, "The array cannot serve its data."};
+constexpr Metric unreadableMetric{"goodput_md_unreadable", Kind::State,
+                                  "Its state is not understood."};
+constexpr Metric actionMetric{"goodput_md_sync_action", Kind::State,
+                              "The sync under way or queued."};
+constexpr Metric progressMetric{"goodput_md_sync_progress_ratio", Kind::Gauge, "Share of it done."};
+constexpr Metric remainingMetric{"goodput_md_sync_remaining_seconds", Kind::Gauge,
+                                 "Time left for it."};
+constexpr Metric memberMetric{"goodput_md_member_info", Kind::Gauge, "A disk under the array."};
+constexpr Metric poolMetric{"node_zfs_zpool_state", Kind::State, "The pool's state."};
 
 /// A striped array goes on listing a drive that was pulled, but its link then leads nowhere.
 void countPulledMembers(const std::string& folder, MdArray& array) {
@@ -75,26 +79,26 @@ std::string_view activityOf(const MdArray& array) {
 
 void report(const MdArray& array, Page& page) {
   const Label device{"device", array.name};
-  if (array.state == State::Unreadable) return page.add(kUnreadable, {device}, 1);
+  if (array.state == State::Unreadable) return page.add(unreadableMetric, {device}, 1);
 
   const auto count = [&](auto flag) { return std::ranges::count(array.members, true, flag); };
-  page.add(kRequired, {device}, array.wanted);
-  page.add(kDisks, {device, {"state", "active"}}, array.working);
-  page.add(kDisks, {device, {"state", "failed"}}, count(&MdMember::faulty));
-  page.add(kDisks, {device, {"state", "spare"}}, count(&MdMember::spare));
+  page.add(requiredMetric, {device}, array.wanted);
+  page.add(disksMetric, {device, {"state", "active"}}, array.working);
+  page.add(disksMetric, {device, {"state", "failed"}}, count(&MdMember::faulty));
+  page.add(disksMetric, {device, {"state", "spare"}}, count(&MdMember::spare));
   for (const auto* activity : {"active", "inactive", "recovering", "resync", "check"}) {
-    page.add(kState, {device, {"state", activity}}, activity == activityOf(array));
+    page.add(stateMetric, {device, {"state", activity}}, activity == activityOf(array));
   }
-  page.add(kFailed, {device}, hasFailed(array));
+  page.add(failedMetric, {device}, hasFailed(array));
 
   if (const auto& sync = array.sync) {
-    page.add(kAction, {device, {"action", sync->queued ? "queued" : sync->action}}, 1);
-    page.add(kProgress, {device}, sync->progress);
-    page.add(kRemaining, {device}, sync->secondsLeft);
+    page.add(actionMetric, {device, {"action", sync->queued ? "queued" : sync->action}}, 1);
+    page.add(progressMetric, {device}, sync->progress);
+    page.add(remainingMetric, {device}, sync->secondsLeft);
   }
   std::set<std::string_view> disks;
   for (const auto& member : array.members) disks.insert(wholeDisk(member.device));
-  for (const auto disk : disks) page.add(kMember, {device, {"member", disk}}, 1);
+  for (const auto disk : disks) page.add(memberMetric, {device, {"member", disk}}, 1);
 }
 
 std::vector<MdArray> readArrays(const Host& host) {
@@ -120,7 +124,7 @@ void MdReader::operator()(const Host& host, Page& page, Time now) {
 
     auto& deadline = assembledBy[array.name] = now;
     if (inactive && hasRead_) {
-      deadline = assembledBy_.try_emplace(array.name, now + kAssemblyTime).first->second;
+      deadline = assembledBy_.try_emplace(array.name, now + assemblyTime).first->second;
     }
     if (deadline <= now) report(array, page);
   }
@@ -140,7 +144,7 @@ void readZfs(const Host& host, Page& page) {
     for (auto& letter : current) letter = static_cast<char>(std::tolower(letter));
     for (const auto* state :
          {"online", "degraded", "faulted", "offline", "removed", "unavail", "suspended"}) {
-      page.add(kPool, {{"state", state}, {"zpool", pool}}, state == current);
+      page.add(poolMetric, {{"state", state}, {"zpool", pool}}, state == current);
     }
   }
 }

@@ -149,11 +149,11 @@ class Checkup {
     model::ByName<std::set<std::string>> intolerant;
     for (const auto& pod : session_.pods()) {
       const bool exporter =
-          model::matchesAny(exporterNames, pod->workload.name) ||
+          model::matchesAny(exporterNames, pod->workload->name) ||
           std::ranges::any_of(scraped, [&](const auto& each) { return each.matches(*pod); });
       if (exporter && fleet_.member(pod->node) && !pod->constraints().tolerates(taint)) {
-        intolerant[pod->workload.kind + ' ' + pod->workload.ns + '/' + pod->workload.name].insert(
-            pod->node);
+        intolerant[pod->workload->kind + ' ' + pod->workload->ns + '/' + pod->workload->name]
+            .insert(pod->node);
       }
     }
     for (const auto& [exporter, nodes] : intolerant) {

@@ -135,7 +135,7 @@ Explanation explainWorkload(Session& session, const Workload& workload) {
 
 Explanation explainPod(Session& session, const std::string& name) {
   const model::Pod pod = api::decodePod(session.get(api::pods, name, session.ns()).root());
-  Explanation explanation = explainWorkload(session, pod.workload);
+  Explanation explanation = explainWorkload(session, *pod.workload);
   explanation.pods =
       fmt::format("{} is {}{}{}.", name,
                   pod.phase == model::Pod::Phase::Finished ? "finished" : standingOf(pod),
@@ -152,7 +152,7 @@ Explanation explainNamed(Session& session, const std::string& kind, const std::s
   const auto consider = [&](const Workload& workload) {
     if (workload.name == name) known.insert({workload.kind, workload.ns, workload.name});
   };
-  for (const auto& pod : pods) consider(pod->workload);
+  for (const auto& pod : pods) consider(*pod->workload);
   for (const auto& report : session.list(api::workloadReports, ns)) {
     consider(api::decodeReportedWorkload(report.root()));
   }
@@ -172,7 +172,7 @@ Explanation explainNamed(Session& session, const std::string& kind, const std::s
   Explanation explanation = explainWorkload(session, *known.begin());
   model::ByName<int> standings;
   for (const auto& pod : pods) {
-    if (same(pod->workload, *known.begin())) ++standings[standingOf(*pod)];
+    if (same(*pod->workload, *known.begin())) ++standings[standingOf(*pod)];
   }
   for (const auto& [standing, count] : standings) {
     explanation.pods += fmt::format("{} {}. ", model::counted(count, "pod"), standing);

@@ -36,7 +36,7 @@ void addDefaultPool(model::Cluster& cluster, const Prices& prices) {
 void nameHolders(model::Sample& sample, bool idleToo) {
   for (model::Gpu& gpu : sample.gpus) {
     const bool busy = (gpu.utilization ? gpu.utilization : gpu.engineActivity) > 0;
-    if (gpu.pod.empty() && (busy || idleToo)) gpu.pod = "unknown/" + gpu.name;
+    if (gpu.pod->empty() && (busy || idleToo)) gpu.pod = "unknown/" + gpu.name;
   }
 }
 
@@ -46,10 +46,11 @@ void inferPods(model::Fleet& fleet, const model::FleetDiagnosis& diagnosis) {
     model::ByName<double> held;
     for (const model::GpuLoad& load : diagnosis.of(member.name()).gpus) {
       cards += load.cards;
-      if (!load.pod.empty()) held[load.pod] += load.cards;
+      if (!load.pod->empty()) held[*load.pod] += load.cards;
     }
     member.pods.clear();
     for (const auto& [holder, amount] : held) member.pods.push_back(podHolding(holder, amount));
+    member.gpuPods = member.pods;
 
     const double missing = std::round(cards) - member.node->allocatable.gpus();
     if (missing <= 0) continue;

@@ -33,8 +33,7 @@ model::Split Timeline::record(const model::FleetDiagnosis& diagnosis, const mode
   constexpr std::size_t spareRows = 1000;
   if (nodes.size() > 2 * usage.size() + spareRows) {
     forgotten += std::erase_if(nodes, [&](const auto& row) {
-      return !diagnosis.nodes.contains(row.first) &&
-             std::ranges::none_of(row.second, &Cell::faulty);
+      return !diagnosis.find(row.first) && std::ranges::none_of(row.second, &Cell::faulty);
     });
   }
   columns[column].rates.add(rate.byCause());

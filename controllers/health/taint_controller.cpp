@@ -73,9 +73,11 @@ void TaintController::restore() {
   context_.client.list(api::nodeReports.path(), [&](json::View report) {
     const std::string node = report["metadata"]["name"].string();
     const auto status = report["status"];
-    remembered.nodes[node] = std::make_shared<const model::Diagnosis>(api::decodeDiagnosis(status));
+    remembered.nodes.push_back(
+        {node, std::make_shared<const model::Diagnosis>(api::decodeDiagnosis(status))});
     if (status["taint"]) health_.records[node] = api::decodeTaintRecord(status);
   });
+  std::ranges::sort(remembered.nodes, {}, &model::FleetDiagnosis::Entry::node);
   health_.diagnosis = std::make_shared<const model::FleetDiagnosis>(std::move(remembered));
 }
 

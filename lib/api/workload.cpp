@@ -69,8 +69,8 @@ model::Shared<model::Gang> gangOf(const model::Pod& pod) {
   const model::Labels& annotations = pod.annotations;
   const auto gang = [&](std::string_view kind, std::string_view name, std::string_view size = {}) {
     const auto declared = model::parseCount(annotations["goodput.dev/gang-size"]);
-    return std::make_shared<const model::Gang>(model::Gang{
-        std::string(kind).append("/").append(name), declared ? declared : model::parseCount(size)});
+    return model::intern(model::Gang{std::string(kind).append("/").append(name),
+                                     declared ? declared : model::parseCount(size)});
   };
 
   if (const auto name = annotations["goodput.dev/gang"]; !name.empty()) return gang("Gang", name);
@@ -85,10 +85,10 @@ model::Shared<model::Gang> gangOf(const model::Pod& pod) {
   if (const auto group = labels.find("leaderworkerset.sigs.k8s.io/group-key")) {
     return gang("LeaderWorkerSet", *group, annotations["leaderworkerset.sigs.k8s.io/size"]);
   }
-  const std::string& kind = pod.workload.kind;
+  const std::string& kind = pod.workload->kind;
   const bool inStep = std::ranges::count(kindsInStep, kind) > 0 ||
                       model::parseCount(annotations["goodput.dev/gang-size"]);
-  return inStep ? gang(kind, pod.workload.name) : nullptr;
+  return inStep ? gang(kind, pod.workload->name) : nullptr;
 }
 
 }  // namespace goodput::api

@@ -7,9 +7,9 @@
 namespace goodput::http {
 namespace {
 
-constexpr std::size_t kMaxIdleConnections = 16;
+constexpr std::size_t maxIdleConnections = 16;
 // curl wakes sooner for its own deadlines.
-constexpr int kLongestPollMilliseconds = 60'000;
+constexpr int longestPollMilliseconds = 60'000;
 
 /// Drives the one transfer of `multi` to its end. Empty if stopped first.
 std::optional<CURLcode> drive(CURLM* multi, const std::stop_token& stop) {
@@ -18,7 +18,7 @@ std::optional<CURLcode> drive(CURLM* multi, const std::stop_token& stop) {
     int count = 0;
     if (curl_multi_perform(multi, &count) != CURLM_OK) return CURLE_FAILED_INIT;
     if (const CURLMsg* done = curl_multi_info_read(multi, &count)) return done->data.result;
-    curl_multi_poll(multi, nullptr, 0, kLongestPollMilliseconds, nullptr);
+    curl_multi_poll(multi, nullptr, 0, longestPollMilliseconds, nullptr);
   }
   return std::nullopt;
 }
@@ -44,7 +44,7 @@ struct Client::State {
     // What silenced this connection has probably silenced the others, and each would cost a
     // timeout.
     if (timedOut) idle.clear();
-    if (idle.size() < kMaxIdleConnections) idle.push_back(std::move(multi));
+    if (idle.size() < maxIdleConnections) idle.push_back(std::move(multi));
   }
 
   Reply exchange(const Request& request, const std::function<bool(std::string_view)>* onData,

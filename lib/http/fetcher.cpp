@@ -24,13 +24,13 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 // For each request curl walks tables that do not grow, so peers are spread over many of them.
-constexpr std::size_t kShards = 32;
+constexpr std::size_t shardCount = 32;
 // Past this many in a shard, curl closes the connection that has been idle longest.
-constexpr long kMaxKeptConnections = 32'768;
+constexpr long maxKeptConnections = 32'768;
 // Every long poll holds one. curl's default is four times this.
-constexpr long kBufferBytes = 4096;
+constexpr long bufferBytes = 4096;
 // A burst starts in slices, so that early replies are read, and freed, while the rest connect.
-constexpr int kStartsPerTurn = 64;
+constexpr int startsPerTurn = 64;
 
 class Descriptor {
  public:
@@ -96,7 +96,7 @@ class Shard {
     curl_multi_setopt(multi_.get(), CURLMOPT_SOCKETDATA, this);
     curl_multi_setopt(multi_.get(), CURLMOPT_TIMERFUNCTION, onTimer);
     curl_multi_setopt(multi_.get(), CURLMOPT_TIMERDATA, this);
-    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, kMaxKeptConnections);
+    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, maxKeptConnections);
   }
   Shard(const Shard&) = delete;
 
@@ -106,7 +106,7 @@ class Shard {
     job->transfer = std::make_unique<Transfer>(
         multi_.get(), job->request, tls, Transfer::Options{.proxyUrl = "", .acceptGzip = true});
     CURL* handle = job->transfer->handle();
-    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, kBufferBytes);
+    curl_easy_setopt(handle, CURLOPT_BUFFERSIZE, bufferBytes);
     running_.emplace(handle, std::move(job));
   }
 
@@ -138,7 +138,7 @@ class Shard {
 
 std::size_t shardOf(std::string_view url) {
   const std::string_view origin = url.substr(0, url.find('/', url.find("//") + 2));
-  return std::hash<std::string_view>()(origin) % kShards;
+  return std::hash<std::string_view>()(origin) % shardCount;
 }
 
 }  // namespace
@@ -147,7 +147,7 @@ struct Fetcher::State {
   explicit State(Tls settings) : tls(std::move(settings)) {
     raiseOpenFileLimit();
     watch(poller.get(), {wakeUp.get(), 0}, CURL_POLL_IN);
-    for (unsigned index = 0; index < kShards; ++index) shards.emplace_back(poller.get(), index);
+    for (unsigned index = 0; index < shardCount; ++index) shards.emplace_back(poller.get(), index);
   }
 
   void run(const std::stop_token& stop) {
@@ -169,7 +169,7 @@ struct Fetcher::State {
   }
 
   void startDue() {
-    for (int started = 0; started < kStartsPerTurn; ++started) {
+    for (int started = 0; started < startsPerTurn; ++started) {
       auto job = takeDue();
       if (!job) return;
       Shard& shard = shards[shardOf(job->request.url)];

@@ -15,7 +15,7 @@ namespace {
 
 namespace ip = boost::asio::ip;
 
-constexpr auto kAcceptPause = std::chrono::milliseconds(100);
+constexpr auto acceptPause = std::chrono::milliseconds(100);
 
 bool parsePort(std::string_view text, std::uint16_t& port) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), port);
@@ -137,7 +137,7 @@ void Listener::accept() {
   acceptor_.async_accept([this](Error error, Socket socket) {
     if (error) {
       // Out of descriptors, most likely. Trying again at once would spin.
-      pause_.expires_after(kAcceptPause);
+      pause_.expires_after(acceptPause);
       pause_.async_wait([this](Error) { accept(); });
       return;
     }

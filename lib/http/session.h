@@ -49,9 +49,9 @@ class Session : public Connection, public std::enable_shared_from_this<Session<S
   using Verb = boost::beast::http::verb;
   using ParseError = boost::beast::http::error;
 
-  static constexpr std::size_t kMaxHeaderBytes = 16 << 10;
-  static constexpr std::size_t kDrainBytes = 4 << 10;
-  static constexpr auto kDrainTime = std::chrono::seconds(1);
+  static constexpr std::size_t maxHeaderBytes = 16 << 10;
+  static constexpr std::size_t drainBytes = 4 << 10;
+  static constexpr auto drainTime = std::chrono::seconds(1);
 
   auto& socket() { return stream_.lowest_layer(); }
 
@@ -69,7 +69,7 @@ class Session : public Connection, public std::enable_shared_from_this<Session<S
 
   void readHeader(std::chrono::milliseconds timeout) {
     parser_.emplace();
-    parser_->header_limit(kMaxHeaderBytes);
+    parser_->header_limit(maxHeaderBytes);
     parser_->body_limit(listener().options().maxBodyBytes);
     closeAfter(timeout);
     boost::beast::http::async_read_header(stream_, input_, *parser_, then(&Session::inviteBody));
@@ -134,13 +134,13 @@ class Session : public Connection, public std::enable_shared_from_this<Session<S
     // Closing with input unread would reset the connection, and the peer might lose the answer.
     Error closed;
     socket().shutdown(Socket::shutdown_send, closed);
-    closeAfter(kDrainTime);
+    closeAfter(drainTime);
     drain();
   }
 
   void drain() {
     input_.clear();
-    stream_.async_read_some(input_.prepare(kDrainBytes), then(&Session::drain));
+    stream_.async_read_some(input_.prepare(drainBytes), then(&Session::drain));
   }
 
   void fail(Error error) {
@@ -174,7 +174,7 @@ class Session : public Connection, public std::enable_shared_from_this<Session<S
 
   Stream stream_;
   boost::asio::steady_timer deadline_;
-  boost::beast::flat_buffer input_{2 * kMaxHeaderBytes};
+  boost::beast::flat_buffer input_{2 * maxHeaderBytes};
   std::optional<boost::beast::http::request_parser<boost::beast::http::string_body>> parser_;
   std::string head_;
   std::string body_;

@@ -9,11 +9,11 @@
 namespace goodput::http {
 namespace {
 
-constexpr std::size_t kMaxHeaderBytes = std::size_t{64} << 10;
-constexpr long kConnectTimeoutSeconds = 10;
+constexpr std::size_t maxHeaderBytes = std::size_t{64} << 10;
+constexpr long connectTimeoutSeconds = 10;
 // Linux gives up after nine probes, so a dead peer is noticed in about 45 s.
-constexpr long kKeepAliveIdleSeconds = 18;
-constexpr long kKeepAliveIntervalSeconds = 3;
+constexpr long keepAliveIdleSeconds = 18;
+constexpr long keepAliveIntervalSeconds = 3;
 
 using Url = std::unique_ptr<CURLU, Releaser<curl_url_cleanup>>;
 
@@ -33,9 +33,9 @@ bool isLoopback(const std::string& host) {
 }
 
 std::string_view trim(std::string_view text) {
-  constexpr std::string_view kSpace = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(kSpace), text.size()));
-  return text.substr(0, text.find_last_not_of(kSpace) + 1);
+  constexpr std::string_view space = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
+  return text.substr(0, text.find_last_not_of(space) + 1);
 }
 
 }  // namespace
@@ -68,10 +68,10 @@ Transfer::Transfer(CURLM* multi, const Request& request, const Tls& tls, const O
   set(CURLOPT_DNS_CACHE_TIMEOUT, 0L);
   // To curl 0 means no limit.
   set(CURLOPT_TIMEOUT_MS, std::max<long>(request.timeout.count(), 1));
-  set(CURLOPT_CONNECTTIMEOUT, kConnectTimeoutSeconds);
+  set(CURLOPT_CONNECTTIMEOUT, connectTimeoutSeconds);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
-  set(CURLOPT_TCP_KEEPIDLE, kKeepAliveIdleSeconds);
-  set(CURLOPT_TCP_KEEPINTVL, kKeepAliveIntervalSeconds);
+  set(CURLOPT_TCP_KEEPIDLE, keepAliveIdleSeconds);
+  set(CURLOPT_TCP_KEEPINTVL, keepAliveIntervalSeconds);
   if (options.acceptGzip) set(CURLOPT_ACCEPT_ENCODING, "gzip");
 
   setAddress(tls, options.proxyUrl);
@@ -193,7 +193,7 @@ bool Transfer::beforeSending() {
 
 bool Transfer::takeHeader(std::string_view line) {
   headerBytes_ += line.size();
-  if (headerBytes_ > kMaxHeaderBytes) return fail("the reply's headers are longer than 64 KiB");
+  if (headerBytes_ > maxHeaderBytes) return fail("the reply's headers are longer than 64 KiB");
   if (trim(line).empty()) {
     long status = 0;
     curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);

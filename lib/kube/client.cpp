@@ -10,11 +10,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::string_view kPageSize = "500";
+constexpr std::string_view pageSize = "500";
 // etcd stores no object over 1.5 MiB, but JSON is wordier than what it stores.
-constexpr std::size_t kMaxObjectBytes = std::size_t{16} << 20;
+constexpr std::size_t maxObjectBytes = std::size_t{16} << 20;
 // How long past a watch's end the server may stay silent before the connection counts as dead.
-constexpr auto kWatchGrace = 5s;
+constexpr auto watchGrace = 5s;
 
 std::string withParameter(std::string path, std::string_view name, std::string_view value) {
   if (value.empty()) return path;
@@ -55,7 +55,7 @@ json::Document exchange(Transport& transport, const Call& call, const CallOption
 }
 
 void limitObject(const Call& call, std::size_t bytes) {
-  if (bytes > kMaxObjectBytes) {
+  if (bytes > maxObjectBytes) {
     throw ApiError(call.name(), 0, "BadReply", "an object is longer than 16 MiB");
   }
 }
@@ -145,7 +145,7 @@ json::Document Client::remove(const std::string& path, std::string_view uid,
 
 std::string Client::list(const std::string& path, const std::function<void(json::View)>& onItem,
                          const Selectors& selectors, const CallOptions& options) {
-  const std::string firstPage = withParameter(withSelectors(path, selectors), "limit", kPageSize);
+  const std::string firstPage = withParameter(withSelectors(path, selectors), "limit", pageSize);
   for (std::string token;;) {
     const json::Document page = readPage(
         *transport_, {.path = withParameter(firstPage, "continue", token)}, onItem, options);
@@ -174,7 +174,7 @@ void Client::watch(const std::string& path, const std::string& version,
     limitObject(call, pending.size());
     return true;
   };
-  transport_->send(call, {.timeout = seconds + kWatchGrace, .stop = options.stop});
+  transport_->send(call, {.timeout = seconds + watchGrace, .stop = options.stop});
 }
 
 std::optional<std::string> Client::preferredVersion(std::string_view group) {

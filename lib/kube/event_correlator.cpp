@@ -9,11 +9,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t kMaxSubjects = 4096;
-constexpr std::size_t kMaxMessagesPerReason = 9;
-constexpr auto kQuietSpell = 10min;
-constexpr int kBurst = 25;
-constexpr auto kRefill = 5min;
+constexpr std::size_t maxSubjects = 4096;
+constexpr std::size_t maxMessagesPerReason = 9;
+constexpr auto quietSpell = 10min;
+constexpr int burst = 25;
+constexpr auto refill = 5min;
 
 /// The object's name, short enough to take a suffix and still be a DNS subdomain.
 std::string_view stemOf(std::string_view name) {
@@ -44,23 +44,23 @@ EventCorrelator::Subject& EventCorrelator::subjectOf(const Event& event) {
     subjects_.splice(subjects_.begin(), subjects_, known->second);
     return subjects_.front();
   }
-  if (subjects_.size() == kMaxSubjects) {
+  if (subjects_.size() == maxSubjects) {
     index_.erase(subjects_.back().key);
     subjects_.pop_back();
   }
-  subjects_.push_front({key, TokenBucket(kRefill, kBurst)});
+  subjects_.push_front({key, TokenBucket(refill, burst)});
   index_.emplace(key, subjects_.begin());
   return subjects_.front();
 }
 
 EventSeries& EventCorrelator::seriesOf(Reason& reason, const std::string& message,
                                        Clock::time_point now) {
-  if (now - reason.lastSeen > kQuietSpell) {
+  if (now - reason.lastSeen > quietSpell) {
     std::erase_if(reason.byMessage, [&](const auto& known) { return known.first != message; });
     reason.combined = {};
   }
   reason.lastSeen = now;
-  if (reason.byMessage.size() < kMaxMessagesPerReason || reason.byMessage.contains(message)) {
+  if (reason.byMessage.size() < maxMessagesPerReason || reason.byMessage.contains(message)) {
     return reason.byMessage.try_emplace(message, EventSeries{.message = message}).first->second;
   }
   reason.combined.message = "(combined from similar events): " + message;

@@ -16,12 +16,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-const Resource kEvents{"", "v1", "events"};
-constexpr std::size_t kMaxQueued = 1000;
-constexpr std::size_t kMaxMessageBytes = 1024;
-constexpr int kTries = 12;
-constexpr auto kRetryPeriod = 10s;
-constexpr auto kFlushTime = 2s;
+const Resource events{"", "v1", "events"};
+constexpr std::size_t maxQueued = 1000;
+constexpr std::size_t maxMessageBytes = 1024;
+constexpr int mostTries = 12;
+constexpr auto retryPeriod = 10s;
+constexpr auto flushTime = 2s;
 
 struct Occurrence {
   Event event;
@@ -62,15 +62,15 @@ class EventRecorder::Sender {
 
   ~Sender() {
     std::unique_lock lock(mutex_);
-    changed_.wait_for(lock, kFlushTime, [this] { return queue_.empty(); });
+    changed_.wait_for(lock, flushTime, [this] { return queue_.empty(); });
   }
 
   // Correlating first keeps one object's spam from filling the queue.
   void record(Event event) {
-    if (event.message.size() > kMaxMessageBytes) event.message.resize(kMaxMessageBytes);
+    if (event.message.size() > maxMessageBytes) event.message.resize(maxMessageBytes);
     const std::lock_guard lock(mutex_);
     auto series = correlator_.observe(event, Clock::now(), wallClock());
-    if (!series || queue_.size() >= kMaxQueued) return;
+    if (!series || queue_.size() >= maxQueued) return;
     queue_.push_back({std::move(event), std::move(*series)});
     changed_.notify_all();
   }
@@ -98,7 +98,7 @@ class EventRecorder::Sender {
         // A conflict means that an earlier try did arrive.
         if (error.isConflict() || error.reason == "NotLeader") return;
         const bool passing = error.reason == "Unreachable" || error.code >= 500;
-        if (passing && tries < kTries && sleepFor(kRetryPeriod, stop)) continue;
+        if (passing && tries < mostTries && sleepFor(retryPeriod, stop)) continue;
         spdlog::warn("dropping an Event reason={} object={} error=\"{}\"", occurrence.event.reason,
                      occurrence.event.object.name, error.what());
         return;
@@ -111,14 +111,14 @@ class EventRecorder::Sender {
     const std::string ns = event.object.ns.empty() ? "default" : event.object.ns;
     if (series.count > 1) {
       try {
-        client_.patch(kEvents.path(ns, series.name), PatchType::Merge, progressOf(series), options);
+        client_.patch(events.path(ns, series.name), PatchType::Merge, progressOf(series), options);
         return;
       } catch (const ApiError& error) {
         // The server deletes Events after an hour.
         if (!error.isNotFound()) throw;
       }
     }
-    client_.create(kEvents.path(ns), manifestOf(occurrence, component_), options);
+    client_.create(events.path(ns), manifestOf(occurrence, component_), options);
   }
 
   Client& client_;

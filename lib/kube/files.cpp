@@ -10,13 +10,13 @@
 namespace goodput::kube {
 
 std::string readFile(const std::string& path) {
-  constexpr std::size_t kMaxBytes = std::size_t{16} << 20;
+  constexpr std::size_t maxBytes = std::size_t{16} << 20;
   std::ifstream file(path, std::ios::binary);
   std::string text;
   std::array<char, 4096> piece;
   while (file.read(piece.data(), piece.size()).gcount() > 0) {
     text.append(piece.data(), file.gcount());
-    if (text.size() > kMaxBytes) throw ConfigError(path + " is larger than 16 MiB");
+    if (text.size() > maxBytes) throw ConfigError(path + " is larger than 16 MiB");
   }
   if (!file.eof()) {
     throw ConfigError("cannot read " + path + ": " + std::generic_category().message(errno));
@@ -25,11 +25,11 @@ std::string readFile(const std::string& path) {
 }
 
 std::string readValue(const std::string& path) {
-  constexpr std::string_view kPadding = " \t\r\n\xEF\xBB\xBF";
+  constexpr std::string_view padding = " \t\r\n\xEF\xBB\xBF";
   const std::string text = readFile(path);
-  const auto first = text.find_first_not_of(kPadding);
+  const auto first = text.find_first_not_of(padding);
   if (first == std::string::npos) throw ConfigError(path + " is empty");
-  return text.substr(first, text.find_last_not_of(kPadding) + 1 - first);
+  return text.substr(first, text.find_last_not_of(padding) + 1 - first);
 }
 
 }  // namespace goodput::kube

@@ -19,7 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::milliseconds;
 
-const Resource kLeases{"coordination.k8s.io", "v1", "leases"};
+const Resource leases{"coordination.k8s.io", "v1", "leases"};
 
 std::string uniqueIdentity() {
   std::array<char, HOST_NAME_MAX + 1> host{};
@@ -87,7 +87,7 @@ class LeaderElection::Candidate {
   Candidate(Client& client, ElectionOptions options, std::function<void()> onLost)
       : client_(client),
         options_(completed(std::move(options))),
-        path_(kLeases.path(options_.ns, options_.name)),
+        path_(leases.path(options_.ns, options_.name)),
         onLost_(std::move(onLost)) {}
 
   ~Candidate() {
@@ -134,7 +134,7 @@ class LeaderElection::Candidate {
       }
       const Json body = claimed(lease.root(), options_);
       lease.root() ? client_.replace(path_, body, call(stop))
-                   : client_.create(kLeases.path(options_.ns), body, call(stop));
+                   : client_.create(leases.path(options_.ns), body, call(stop));
       return Outcome::Ours;
     } catch (const ApiError& error) {
       if (!error.isConflict() && !stop.stop_requested()) {

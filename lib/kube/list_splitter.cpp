@@ -4,7 +4,7 @@ namespace goodput::kube {
 namespace {
 
 // Inside the list's object and its one array.
-constexpr long kItemDepth = 2;
+constexpr long itemDepth = 2;
 
 }  // namespace
 
@@ -29,9 +29,9 @@ std::size_t ListSplitter::nextBracket(std::string_view text) {
     } else if (letter == '"') {
       inString_ = true;
     } else if (letter == '{' || letter == '[') {
-      if (depth_++ <= kItemDepth) return at;
+      if (depth_++ <= itemDepth) return at;
     } else if (letter == '}' || letter == ']') {
-      if (--depth_ <= kItemDepth) return at;
+      if (--depth_ <= itemDepth) return at;
     }
   }
   return text.npos;
@@ -46,10 +46,10 @@ void ListSplitter::takeBracket(char bracket) {
   switch (place_) {
     case Place::Envelope:
       envelope_ += bracket;
-      if (bracket == '[' && depth_ == kItemDepth) place_ = Place::BetweenItems;
+      if (bracket == '[' && depth_ == itemDepth) place_ = Place::BetweenItems;
       break;
     case Place::BetweenItems:
-      place_ = depth_ > kItemDepth ? Place::Item : Place::Envelope;
+      place_ = depth_ > itemDepth ? Place::Item : Place::Envelope;
       keep({&bracket, 1});
       break;
     case Place::Item:

@@ -14,7 +14,7 @@ struct Suffix {
   double divisor = 1;
 };
 
-constexpr std::array<Suffix, 16> kSuffixes{{
+constexpr std::array<Suffix, 16> suffixes{{
     {""},
     {"n", 1, 1e9},
     {"u", 1, 1e6},
@@ -45,8 +45,8 @@ std::optional<double> parseQuantity(std::string_view text) {
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   if (error != std::errc{}) return std::nullopt;
   const auto* suffix =
-      std::ranges::find(kSuffixes, std::string_view(end, text.end()), &Suffix::text);
-  if (suffix == kSuffixes.end()) return std::nullopt;
+      std::ranges::find(suffixes, std::string_view(end, text.end()), &Suffix::text);
+  if (suffix == suffixes.end()) return std::nullopt;
   const bool hasExponent = std::string_view(text.begin(), end).find_first_of("eE") != text.npos;
   if (hasExponent && !suffix->text.empty()) return std::nullopt;
 

@@ -16,8 +16,8 @@
 namespace goodput::kube {
 namespace {
 
-constexpr std::size_t kMaxOutputBytes = std::size_t{1} << 20;
-constexpr std::chrono::milliseconds kTick{10};
+constexpr std::size_t maxOutputBytes = std::size_t{1} << 20;
+constexpr std::chrono::milliseconds tick{10};
 
 std::vector<std::string> environmentOf(const Command& command) {
   std::vector<std::string> entries;
@@ -86,7 +86,7 @@ class Child {
   /// wait for: a daemon that the command leaves behind would hold that back anyway.
   bool readInto(std::string& output) {
     pollfd wanted{.fd = pipe_[0], .events = POLLIN};
-    if (poll(&wanted, 1, kTick.count()) <= 0) return false;
+    if (poll(&wanted, 1, tick.count()) <= 0) return false;
     std::array<char, 4096> piece;
     const ssize_t size = read(pipe_[0], piece.data(), piece.size());
     if (size > 0) output.append(piece.data(), size);
@@ -123,7 +123,7 @@ std::string outputOf(const Command& command, const std::stop_token& stop) {
                                    ? "exited with status " + std::to_string(WEXITSTATUS(*status))
                                    : "died of signal " + std::to_string(WTERMSIG(*status)));
     }
-    if (output.size() > kMaxOutputBytes) throw std::runtime_error("printed more than 1 MiB");
+    if (output.size() > maxOutputBytes) throw std::runtime_error("printed more than 1 MiB");
     if (Clock::now() > deadline) {
       throw std::runtime_error("ran longer than " + std::to_string(command.timeout.count()) + "s");
     }

@@ -9,7 +9,7 @@ namespace {
 
 using namespace std::chrono;
 
-constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view decimalDigits = "0123456789";
 
 /// Whether `text` has the given shape, in which 0 stands for any digit.
 bool shaped(std::string_view text, std::string_view shape) {
@@ -52,17 +52,17 @@ std::string formatSeconds(Time time) {
 }  // namespace
 
 std::optional<Time> parseTime(std::string_view text) {
-  constexpr std::string_view kShape = "0000-00-00T00:00:00";
-  if (!shaped(text.substr(0, kShape.size()), kShape)) return std::nullopt;
+  constexpr std::string_view layout = "0000-00-00T00:00:00";
+  if (!shaped(text.substr(0, layout.size()), layout)) return std::nullopt;
   const auto date =
       year(number(text.substr(0, 4))) / number(text.substr(5, 2)) / number(text.substr(8, 2));
   const auto clock = parseClock(text.substr(11, 5));
   const seconds second{number(text.substr(17, 2))};
-  text.remove_prefix(kShape.size());
+  text.remove_prefix(layout.size());
 
   std::string fraction;
   if (text.starts_with('.')) {
-    fraction = text.substr(1, text.find_first_not_of(kDigits, 1) - 1);
+    fraction = text.substr(1, text.find_first_not_of(decimalDigits, 1) - 1);
     if (fraction.empty()) return std::nullopt;
     text.remove_prefix(1 + fraction.size());
   }

@@ -9,8 +9,8 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::milliseconds;
 
-constexpr int kMaxRetries = 10;
-constexpr std::size_t kMaxReplyBytes = std::size_t{256} << 20;
+constexpr int maxRetries = 10;
+constexpr std::size_t maxReplyBytes = std::size_t{256} << 20;
 
 ApiError aborted(const Call& call) { return {call.name(), 0, "Aborted", "cancelled"}; }
 
@@ -78,7 +78,7 @@ std::string Transport::send(const Call& call, const CallOptions& options) {
       renewed = true;
       delay = 0ms;
     }
-    if (!delay || retries == kMaxRetries || Clock::now() + *delay >= deadline) throw error;
+    if (!delay || retries == maxRetries || Clock::now() + *delay >= deadline) throw error;
     if (!sleepFor(*delay, stop)) throw aborted(call);
     identity = identify(call, stop);
   }
@@ -110,7 +110,7 @@ http::Request Transport::requestFor(const Call& call, const Identity& identity) 
                         .url = config_.server + call.path,
                         .headers = config_.impersonation,
                         .body = call.body,
-                        .maxReplyBytes = kMaxReplyBytes};
+                        .maxReplyBytes = maxReplyBytes};
   request.headers.emplace_back("Accept", "application/json");
   request.headers.emplace_back("User-Agent", userAgent_);
   if (call.method != "GET") request.headers.emplace_back("Content-Type", call.contentType);

@@ -15,7 +15,7 @@ struct Toleration {
   std::optional<std::string> value;
   std::optional<Effect> effect;
 
-  bool operator==(const Toleration&) const = default;
+  auto operator<=>(const Toleration&) const = default;
 };
 
 struct HostPort {
@@ -25,7 +25,7 @@ struct HostPort {
   std::string address;
 
   bool clashesWith(const HostPort& other) const;
-  bool operator==(const HostPort&) const = default;
+  auto operator<=>(const HostPort&) const = default;
 };
 
 /// The nodes that a pod or a volume may be on.
@@ -39,7 +39,7 @@ struct NodeAffinity {
   bool allows(const Node& node) const;
   /// Narrows it to the nodes that also meet these.
   void require(const std::vector<Requirement>& requirements);
-  bool operator==(const NodeAffinity&) const = default;
+  auto operator<=>(const NodeAffinity&) const = default;
 };
 
 /// Pods that a pod will not share a node with.
@@ -48,7 +48,7 @@ struct Aversion {
   /// Empty for all.
   std::vector<std::string> namespaces;
 
-  bool operator==(const Aversion&) const = default;
+  auto operator<=>(const Aversion&) const = default;
 };
 
 /// What decides where a pod can run, apart from its requests, and what ties it there.
@@ -65,7 +65,7 @@ struct Constraints {
   std::string unmodelled;
 
   bool tolerates(const Taint& taint) const;
-  bool operator==(const Constraints&) const = default;
+  auto operator<=>(const Constraints&) const = default;
 };
 
 }  // namespace goodput::model

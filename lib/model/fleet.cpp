@@ -40,12 +40,16 @@ bool bearsOurMarks(const Node& node) {
 
 void bindPods(const List<Pod>& pods, std::vector<Member>& members) {
   std::unordered_map<std::string_view, Member*> byName(members.size());
-  for (Member& member : members) byName.emplace(member.name(), &member);
+  for (Member& member : members) {
+    byName.emplace(member.name(), &member);
+    member.pods.reserve(pods.size() / members.size() + 1);
+  }
   for (const auto& pod : pods) {
     if (pod->phase == Pod::Phase::Finished) continue;
-    if (const auto found = byName.find(pod->node); found != byName.end()) {
-      found->second->pods.push_back(pod);
-    }
+    const auto found = byName.find(pod->node);
+    if (found == byName.end()) continue;
+    found->second->pods.push_back(pod);
+    if (pod->requests.gpus() > 0) found->second->gpuPods.push_back(pod);
   }
 }
 

@@ -28,6 +28,8 @@ struct Member {
   Shared<Tier> tier;
   /// Those bound to it and not finished.
   List<Pod> pods;
+  /// The few of them that ask for GPUs.
+  List<Pod> gpuPods;
   /// Node and storage together. A price is never guessed.
   std::optional<double> hourlyPrice;
 

@@ -6,37 +6,38 @@
 
 namespace goodput::model {
 
-Labels::Labels(std::vector<Pair> pairs) {
-  std::ranges::stable_sort(pairs, {}, &Pair::first);
-  std::size_t size = 0;
-  for (const auto& [key, value] : pairs) size += key.size() + value.size() + 2;
-  text_.reserve(size);
-  entries_.reserve(pairs.size());
-  for (const auto& [key, value] : pairs) {
-    if (!entries_.empty() && pair(entries_.back()).first == key) continue;
-    entries_.push_back({static_cast<std::uint32_t>(text_.size()),
-                        static_cast<std::uint32_t>(key.size()),
-                        static_cast<std::uint32_t>(value.size())});
-    text_.append(key).append(1, '\0').append(value).append(1, '\0');
-  }
+std::string_view Labels::Strings::operator[](std::size_t index) const {
+  const std::size_t start = index == 0 ? 0 : ends[index - 1];
+  return std::string_view(text).substr(start, ends[index] - start);
 }
 
-Labels::Pair Labels::pair(const Entry& entry) const {
-  const char* key = text_.data() + entry.start;
-  return {{key, entry.keySize}, {key + entry.keySize + 1, entry.valueSize}};
+Labels::Strings Labels::pack(const std::vector<Pair>& pairs, std::string_view Pair::* part) {
+  Strings strings;
+  strings.ends.reserve(pairs.size());
+  for (const Pair& pair : pairs) strings.ends.push_back(strings.text.append(pair.*part).size());
+  strings.text.shrink_to_fit();
+  return strings;
+}
+
+Labels::Labels(std::vector<Pair> pairs) {
+  std::ranges::stable_sort(pairs, {}, &Pair::first);
+  pairs.erase(std::ranges::unique(pairs, {}, &Pair::first).begin(), pairs.end());
+  keys_ = pack(pairs, &Pair::first);
+  values_ = pack(pairs, &Pair::second);
 }
 
 std::optional<std::string_view> Labels::find(std::string_view key) const {
-  const auto found = std::ranges::lower_bound(
-      entries_, key, {}, [this](const Entry& entry) { return pair(entry).first; });
-  if (found == entries_.end() || pair(*found).first != key) return std::nullopt;
-  return pair(*found).second;
+  const Strings& keys = *keys_;
+  const auto indexOf = [&](const std::uint32_t& end) { return &end - keys.ends.data(); };
+  const auto keyOf = [&](const std::uint32_t& end) { return keys[indexOf(end)]; };
+  const auto found = std::ranges::lower_bound(keys.ends, key, {}, keyOf);
+  if (found == keys.ends.end() || keyOf(*found) != key) return std::nullopt;
+  return (*values_)[indexOf(*found)];
 }
 
 std::vector<Labels::Pair> Labels::pairs() const {
-  std::vector<Pair> pairs;
-  pairs.reserve(entries_.size());
-  for (const Entry& entry : entries_) pairs.push_back(pair(entry));
+  std::vector<Pair> pairs(keys_->ends.size());
+  for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {(*keys_)[i], (*values_)[i]};
   return pairs;
 }
 

@@ -8,10 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "model/interned.h"
+
 namespace goodput::model {
 
-/// An immutable set of labels or annotations. GPU nodes carry a hundred each, so they are packed
-/// into two allocations.
+/// An immutable set of labels or annotations. GPU nodes carry a hundred each, under much the
+/// same keys, so sets share their lists of keys and of values.
 class Labels {
  public:
   using Pair = std::pair<std::string_view, std::string_view>;
@@ -26,16 +28,23 @@ class Labels {
   std::string_view operator[](std::string_view key) const { return find(key).value_or(""); }
   std::vector<Pair> pairs() const;
 
-  bool operator==(const Labels& other) const { return text_ == other.text_; }
+  bool operator==(const Labels&) const = default;
 
  private:
-  struct Entry {
-    std::uint32_t start, keySize, valueSize;
-  };
-  Pair pair(const Entry& entry) const;
+  /// Strings laid end to end.
+  struct Strings {
+    std::string text;
+    std::vector<std::uint32_t> ends;
 
-  std::string text_;
-  std::vector<Entry> entries_;
+    std::string_view operator[](std::size_t index) const;
+    auto operator<=>(const Strings&) const = default;
+  };
+
+  static Strings pack(const std::vector<Pair>& pairs, std::string_view Pair::* part);
+
+  /// Sorted.
+  Interned<Strings> keys_;
+  Interned<Strings> values_;
 };
 
 struct Requirement {
@@ -46,7 +55,7 @@ struct Requirement {
   std::vector<std::string> values;
 
   bool matches(const Labels& labels) const;
-  bool operator==(const Requirement&) const = default;
+  auto operator<=>(const Requirement&) const = default;
 };
 
 /// Matches labels that meet every requirement, so an empty one matches all.
@@ -54,7 +63,7 @@ struct Selector {
   std::vector<Requirement> requirements;
 
   bool matches(const Labels& labels) const;
-  bool operator==(const Selector&) const = default;
+  auto operator<=>(const Selector&) const = default;
 };
 
 /// Reads kubectl's syntax: "app=exporter,tier!=test,zone in (a,b),!legacy".

@@ -17,6 +17,10 @@ bool Node::ready() const {
   return ready && ready->status == "True";
 }
 
+bool Node::hasTaint(std::string_view key) const {
+  return std::ranges::find(taints, key, &Taint::key) != taints.end();
+}
+
 bool Node::ignored() const { return annotations[names::ignore] == "true"; }
 
 const Taint* Node::ownTaint() const {

@@ -51,6 +51,7 @@ struct Node {
 
   const NodeCondition* condition(std::string_view type) const;
   bool ready() const;
+  bool hasTaint(std::string_view key) const;
   /// It opts out of taints and conditions.
   bool ignored() const;
   /// The health taint that Goodput put there. Ownership goes by annotation, never by key alone.

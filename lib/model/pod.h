@@ -29,7 +29,7 @@ struct Gang {
   /// Absent where the pod alone does not tell it.
   std::optional<int> size;
 
-  bool operator==(const Gang&) const = default;
+  auto operator<=>(const Gang&) const = default;
 };
 
 /// What a pod says of itself in annotations. Tenants write these, so none can taint a node.
@@ -58,7 +58,7 @@ struct Pod {
   Labels labels;
   /// Only those that Goodput, autoscalers and gang schedulers define.
   Labels annotations;
-  Workload workload;
+  Interned<Workload> workload;
   /// The kind of its direct controller; empty if it has none.
   std::string controllerKind;
   /// Null for most pods, which keeps a large cache small.

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/interned.h"
 #include "model/time.h"
 
 namespace goodput::model {
@@ -42,9 +43,10 @@ struct NvmeDrive {
 /// A card, or one MIG slice of it. A slice repeats its card's power and temperature.
 struct Gpu {
   std::string name;
-  std::string index, slice, model;
+  std::string index, slice;
+  InternedText model;
   /// "namespace/name" of the pod that holds it, where the exporter says.
-  std::string pod;
+  InternedText pod;
   Reading utilization, engineActivity;
   Reading watts, meanWatts, limitWatts, requestedLimitWatts;
   Reading celsius, slowdownCelsius, clockEvents, throttledShare;

@@ -39,7 +39,7 @@ void Exporters::addGpus(model::Sample& sample, const Machine& machine) {
   for (const Task* task : machine.tasks) {
     const Run& run = *task->run;
     const double power = std::lerp(instruments_.waitingPower, instruments_.workingPower, run.speed);
-    const std::string pod = task->shown ? task->shown->meta.key() : "";
+    const model::InternedText pod = task->shown ? task->shown->meta.key() : "";
     for (int held = 0; held < task->gpus(); ++held, ++gpu) {
       gpu->pod = pod;
       gpu->utilization = std::min(1.0, noisy(utilizationOf(run)));

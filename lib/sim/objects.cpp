@@ -50,14 +50,15 @@ const model::Shared<model::Pod>& podOf(const Task& task, const Scenario& scenari
   const Run& run = *task.run;
   const bool serving = run.job.serving;
   const std::string job = std::to_string(run.id);
-  model::Pod pod{.meta = {.name = fmt::format("{}-{}", job, &task - run.tasks.data()),
-                          .ns = "sim",
-                          .created = clockAt(run.queued)},
-                 .workload = {serving ? "Deployment" : "Job", "sim", serving ? "service" : job},
-                 .controllerKind = serving ? "ReplicaSet" : "Job",
-                 .requests = resourcesOf(task.demand),
-                 .image = imageOf(run.job),
-                 .unschedulable = !run.gated && !run.started};
+  model::Pod pod{
+      .meta = {.name = fmt::format("{}-{}", job, &task - run.tasks.data()),
+               .ns = "sim",
+               .created = clockAt(run.queued)},
+      .workload = model::Workload{serving ? "Deployment" : "Job", "sim", serving ? "service" : job},
+      .controllerKind = serving ? "ReplicaSet" : "Job",
+      .requests = resourcesOf(task.demand),
+      .image = imageOf(run.job),
+      .unschedulable = !run.gated && !run.started};
   if (!serving && !scenario.jobs.evictable) {
     pod.annotations = {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}};
   }

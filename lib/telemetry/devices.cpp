@@ -45,9 +45,9 @@ Place gpu(Sample& sample, const Series& series, std::string_view card, std::stri
   model::Gpu& gpu = sample.gpus[*place];
   if (gpu.slice.empty()) gpu.slice = slice;
   if (gpu.index.empty()) gpu.index = index;
-  if (gpu.model.empty()) gpu.model = model;
+  if (gpu.model->empty()) gpu.model = std::string(model);
   // Prometheus moves the workload's labels aside when they clash with the exporter's own.
-  const auto pod = gpu.pod.empty() ? series.firstOf("exported_pod", "pod_name", "pod") : "";
+  const auto pod = gpu.pod->empty() ? series.firstOf("exported_pod", "pod_name", "pod") : "";
   if (!pod.empty()) {
     gpu.pod = fmt::format("{}/{}",
                           series.firstOf("exported_namespace", "pod_namespace", "namespace"), pod);

@@ -13,8 +13,9 @@ using namespace model;
 constexpr std::array everySight{&Sights::raid,  &Sights::nvme,   &Sights::smart,  &Sights::gpus,
                                 &Sights::disks, &Sights::mounts, &Sights::network};
 
-void overlay(std::string& older, const std::string& newer) {
-  if (!newer.empty()) older = newer;
+template <typename Text>
+void overlayText(Text& older, const Text& newer) {
+  if (newer != Text{}) older = newer;
 }
 
 template <typename Device>
@@ -23,10 +24,10 @@ void overlayDevice(Device& older, const Device& newer) {
     const auto* field = std::get_if<Reading Device::*>(&signal.field);
     if (field && newer.**field) older.** field = newer.**field;
   }
-  if constexpr (requires { older.model; }) overlay(older.model, newer.model);
-  if constexpr (requires { older.pod; }) overlay(older.pod, newer.pod);
-  if constexpr (requires { older.device; }) overlay(older.device, newer.device);
-  if constexpr (requires { older.transport; }) overlay(older.transport, newer.transport);
+  if constexpr (requires { older.model; }) overlayText(older.model, newer.model);
+  if constexpr (requires { older.pod; }) overlayText(older.pod, newer.pod);
+  if constexpr (requires { older.device; }) overlayText(older.device, newer.device);
+  if constexpr (requires { older.transport; }) overlayText(older.transport, newer.transport);
 }
 
 template <typename Device>

@@ -111,8 +111,9 @@ bool PageBuilder::wants(std::string_view metric) const {
 void PageBuilder::add(const Series& series) {
   if (!std::isfinite(series.value)) return;
   const bool trusted = options_.tenantPod.empty();
-  if (const auto* signals = signalsFor(series.metric)) {
-    for (const Signal* signal : *signals) {
+  if (series.metric != metric_) signals_ = signalsFor(metric_ = series.metric);
+  if (signals_) {
+    for (const Signal* signal : *signals_) {
       if (trusted || signal->locate == locate::gcsfuse) read(*signal, series);
     }
   } else if (const auto note = std::ranges::find(notes(), series.metric, &Note::metric);

@@ -69,6 +69,9 @@ class PageBuilder {
 
   PageOptions options_;
   Page page_;
+  /// A metric's series come together, so its signals are looked up once.
+  std::string metric_;
+  const std::vector<const Signal*>* signals_ = nullptr;
   MetricNames nvmeChips_;
   MetricNames goodCollectors_, failedCollectors_;
   bool fromHost_ = false;

@@ -40,7 +40,7 @@ Page finishPage(PageBuilder& builder, const Directory& directory, bool partial) 
   Page page = builder.finish();
   // Prometheus puts the exporter's own pod on the series of a GPU that nobody holds.
   for (model::Gpu& gpu : page.sample.gpus) {
-    if (directory.holdsNoGpu(gpu.pod)) gpu.pod.clear();
+    if (directory.holdsNoGpu(*gpu.pod)) gpu.pod = {};
   }
   // A partial answer can show a fault, but not that one is over.
   if (partial) markLost(page.sample, model::Sights(page.sample.sights));

@@ -2,25 +2,24 @@
 
 #include <fmt/core.h>
 
-#include <fstream>
-#include <sstream>
+#include "kube/config.h"
+#include "kube/files.h"
 
 namespace goodput::telemetry {
 namespace {
 
 constexpr std::size_t largestReplyBytes = std::size_t{256} << 20;
 
-std::ifstream open(const std::string& path) {
-  std::ifstream file(path);
-  if (!file) throw PrometheusError(fmt::format("cannot read {}", path));
-  return file;
+std::string valueIn(const std::string& path) {
+  try {
+    return kube::readValue(path);
+  } catch (const kube::ConfigError& error) {
+    throw PrometheusError(error.what());
+  }
 }
 
 http::Tls tlsOf(const PrometheusOptions& options) {
-  if (options.caFile.empty()) return {};
-  std::ostringstream pem;
-  pem << open(options.caFile).rdbuf();
-  return {.caPem = std::move(pem).str()};
+  return {.caPem = options.caFile.empty() ? "" : valueIn(options.caFile)};
 }
 
 }  // namespace
@@ -43,9 +42,7 @@ json::Document PrometheusApi::call(std::string_view endpoint, const Parameters& 
   }
   if (!options_.tenant.empty()) request.headers.emplace_back("X-Scope-OrgID", options_.tenant);
   if (!options_.tokenFile.empty()) {
-    std::string token;
-    open(options_.tokenFile) >> token;
-    request.headers.emplace_back("Authorization", "Bearer " + token);
+    request.headers.emplace_back("Authorization", "Bearer " + valueIn(options_.tokenFile));
   }
 
   if (http::Tls tls = tlsOf(options_); tls != tls_) client_.emplace(tls_ = std::move(tls));

@@ -39,14 +39,14 @@ constexpr auto kJobSetLabels =
     R"("jobset.sigs.k8s.io/jobset-name": "llm", "jobset.sigs.k8s.io/jobset-uid": "set-uid")";
 
 TEST(Grouping, ABareOrStaticPodIsItsOwnWorkload) {
-  EXPECT_EQ(podWith({}).workload, kBare);
-  EXPECT_EQ(podWith({"Node", "gpu-0"}).workload, kBare);
+  EXPECT_EQ(*podWith({}).workload, kBare);
+  EXPECT_EQ(*podWith({"Node", "gpu-0"}).workload, kBare);
 }
 
 TEST(Grouping, PodsThatNeedNotRunInStepBelongToTheirControllerAndToNoGang) {
   for (const char* kind : {"Job", "StatefulSet", "RayCluster", "ReplicaSet", "TFJob"}) {
     const model::Pod pod = podWith({kind, "train-1"});
-    EXPECT_EQ(pod.workload, (Workload{kind, "ml", "train-1", "owner-uid"}));
+    EXPECT_EQ(*pod.workload, (Workload{kind, "ml", "train-1", "owner-uid"}));
     EXPECT_THAT(pod.gang, IsNull()) << kind;
   }
 }
@@ -54,23 +54,23 @@ TEST(Grouping, PodsThatNeedNotRunInStepBelongToTheirControllerAndToNoGang) {
 TEST(Grouping, KubeflowsSynchronousJobsAreGangs) {
   for (const std::string kind : {"PyTorchJob", "MPIJob", "JAXJob", "PaddleJob", "XGBoostJob"}) {
     const model::Pod pod = podWith({kind, "bert"});
-    EXPECT_EQ(pod.workload, (Workload{kind, "ml", "bert", "owner-uid"}));
+    EXPECT_EQ(*pod.workload, (Workload{kind, "ml", "bert", "owner-uid"}));
     EXPECT_THAT(pod.gang, Pointee(Gang{kind + "/bert"}));
   }
 }
 
 TEST(Grouping, ADeploymentStaysOneWorkloadAcrossARollout) {
   const Workload deployment{"Deployment", "ml", "rag-server"};
-  EXPECT_EQ(podWith({"ReplicaSet", "rag-server-5d9c", R"("pod-template-hash": "5d9c")"}).workload,
+  EXPECT_EQ(*podWith({"ReplicaSet", "rag-server-5d9c", R"("pod-template-hash": "5d9c")"}).workload,
             deployment);
-  EXPECT_EQ(podWith({"ReplicaSet", "rag-server-77fb", R"("pod-template-hash": "77fb")"}).workload,
+  EXPECT_EQ(*podWith({"ReplicaSet", "rag-server-77fb", R"("pod-template-hash": "77fb")"}).workload,
             deployment);
 }
 
 TEST(Grouping, TheJobsOfAJobSetAreOneWorkloadAndOneGang) {
   for (const char* job : {"llm-leader-0", "llm-workers-3"}) {
     const model::Pod pod = podWith({"Job", job, kJobSetLabels});
-    EXPECT_EQ(pod.workload, (Workload{"JobSet", "ml", "llm", "set-uid"}));
+    EXPECT_EQ(*pod.workload, (Workload{"JobSet", "ml", "llm", "set-uid"}));
     EXPECT_THAT(pod.gang, Pointee(Gang{"JobSet/llm"}));
   }
 }
@@ -78,10 +78,10 @@ TEST(Grouping, TheJobsOfAJobSetAreOneWorkloadAndOneGang) {
 TEST(Grouping, ATrainJobIsKnownThoughTrainerPutsNoLabelOnItsPods) {
   for (const char* job : {"llm-node-0", "llm-launcher-0"}) {
     const model::Pod pod = podWith({"Job", job, kJobSetLabels, "", "node"});
-    EXPECT_EQ(pod.workload, (Workload{"TrainJob", "ml", "llm", "set-uid"}));
+    EXPECT_EQ(*pod.workload, (Workload{"TrainJob", "ml", "llm", "set-uid"}));
     EXPECT_THAT(pod.gang, Pointee(Gang{"TrainJob/llm"}));
   }
-  EXPECT_EQ(podWith({"Job", "llm", "", "", "node"}).workload.kind, "Job");
+  EXPECT_EQ(podWith({"Job", "llm", "", "", "node"}).workload->kind, "Job");
 }
 
 TEST(Grouping, ALeaderWorkerSetIsOneWorkloadWithAGangForEachGroup) {
@@ -93,8 +93,8 @@ TEST(Grouping, ALeaderWorkerSetIsOneWorkloadWithAGangForEachGroup) {
                     R"("leaderworkerset.sigs.k8s.io/size": "4")"});
   };
   const Workload set{"LeaderWorkerSet", "ml", "vllm"};
-  EXPECT_EQ(member("vllm", "a1").workload, set);
-  EXPECT_EQ(member("vllm-1", "b2").workload, set);
+  EXPECT_EQ(*member("vllm", "a1").workload, set);
+  EXPECT_EQ(*member("vllm-1", "b2").workload, set);
   EXPECT_THAT(member("vllm", "a1").gang, Pointee(Gang{"LeaderWorkerSet/a1", 4}));
   EXPECT_THAT(member("vllm-1", "b2").gang, Pointee(Gang{"LeaderWorkerSet/b2", 4}));
 }
@@ -112,8 +112,8 @@ TEST(Grouping, AGangSchedulerOrAnAnnotationMakesAGangOfAnyPods) {
 }
 
 TEST(Grouping, AnOwnerThatCouldNotExistIsIgnored) {
-  EXPECT_EQ(podWith({"_Job", "train"}).workload, kBare);
-  EXPECT_EQ(podWith({"Job", std::string(100'000, 'x')}).workload, kBare);
+  EXPECT_EQ(*podWith({"_Job", "train"}).workload, kBare);
+  EXPECT_EQ(*podWith({"Job", std::string(100'000, 'x')}).workload, kBare);
 }
 
 TEST(Grouping, AJobThatIsRunAgainGetsANewReport) {

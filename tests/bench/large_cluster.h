@@ -10,7 +10,7 @@ inline constexpr int kNodeCount = 5000;
 
 inline model::Pod podOf(std::string name, std::string job, double gpus) {
   model::Pod pod{.meta = {name, "ml", name},
-                 .workload = {"Job", "ml", std::move(job)},
+                 .workload = model::Workload{"Job", "ml", std::move(job)},
                  .controllerKind = "Job",
                  .requests = {1 + 16 * gpus, 1e9 + 128e9 * gpus},
                  .image = "train"};

@@ -92,7 +92,7 @@ void measureScaleUp(Targets& targets, Operator& state) {
     Pod pod = podOf(fmt::format("new-{}", i), fmt::format("job-{}", alone ? i : 1000 + i / 8),
                     alone ? 1 << i % 4 : 8);
     if (alone) pod.gates.emplace_back(names::admissionGate);
-    if (!alone) pod.gang = std::make_shared<Gang>(Gang{pod.workload.name, 8});
+    if (!alone) pod.gang = std::make_shared<Gang>(Gang{pod.workload->name, 8});
     pod.unschedulable = !alone;
     cluster.pods.push_back(std::make_shared<Pod>(pod));
   }

@@ -160,7 +160,7 @@ TEST(Silence, ARememberedFaultOutlastsTheWarmUpAndNoLonger) {
   Watched node;
   const Finding remembered{
       {.state = State::Faulty, .reason = "Degraded"}, "RaidDegraded", {}, true};
-  node.fleet.nodes["n0"] = std::make_shared<Diagnosis>(Diagnosis{"n0", {remembered}});
+  node.fleet.nodes = {{"n0", std::make_shared<Diagnosis>(Diagnosis{"n0", {remembered}})}};
   node.warmingUp = true;
   EXPECT_TRUE(node.pass().finding("RaidDegraded").remembered);
   node.warmingUp = false;

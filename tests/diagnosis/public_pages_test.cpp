@@ -71,7 +71,7 @@ TEST_F(PublicPages, DcgmExporter) {
     ASSERT_EQ(gpus.size(), expected.devices);
     EXPECT_EQ(gpus[0].watts, expected.watts);
     EXPECT_EQ(gpus[0].celsius, expected.celsius);
-    EXPECT_EQ(gpuModel(gpus[0].model).limitWatts, expected.limit);
+    EXPECT_EQ(gpuModel(*gpus[0].model).limitWatts, expected.limit);
     EXPECT_EQ(fresh.verdict("GpuThermal"), expected.celsius ? "Healthy/Healthy" : "absent");
     const GpuLoad busiest = std::ranges::max(fresh.diagnosis().gpus, {}, &GpuLoad::utilization);
     EXPECT_DOUBLE_EQ(busiest.productivity->fraction, expected.fraction);
@@ -81,8 +81,8 @@ TEST_F(PublicPages, DcgmExporter) {
 
 TEST_F(PublicPages, DcgmExporterNamesThePodThatHoldsAGpu) {
   show("dcgm/h100-8gpu-aicr.prom");
-  EXPECT_EQ(node.sample().gpus[0].pod, "dynamo-workload/vllm-agg-0-vllmdecodeworker-s65j5");
-  EXPECT_EQ(node.sample().gpus[1].pod, "");
+  EXPECT_EQ(*node.sample().gpus[0].pod, "dynamo-workload/vllm-agg-0-vllmdecodeworker-s65j5");
+  EXPECT_EQ(*node.sample().gpus[1].pod, "");
 }
 
 TEST_F(PublicPages, PagesWithNothingUsableGiveNoFinding) {

@@ -133,7 +133,7 @@ TEST(Rates, AGpuKeepsItsCountersWhenAPodTakesIt) {
   node.show(R"(DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{UUID="a",pod=""} 3e9)")
       .show(R"(DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{UUID="a",namespace="ml",pod="p"} 3.004e9)");
   EXPECT_DOUBLE_EQ(*node.sample().gpus.at(0).meanWatts, 400);
-  EXPECT_EQ(node.sample().gpus.at(0).pod, "ml/p");
+  EXPECT_EQ(*node.sample().gpus.at(0).pod, "ml/p");
 }
 
 TEST(Productivity, PowerFromTheEnergyCounterOutweighsUtilisationAndASpike) {

@@ -19,8 +19,8 @@ void scramble(World& world, const std::string& name) {
   if (upTo(3) == 0) node.labels = {{"nvidia.com/gpu.replicas", "4"}};
   for (int i = upTo(4); i > 0; --i) {
     Pod& pod = world.addPod(fmt::format("{}-{}", name, i), name, upTo(8));
-    pod.workload.name = fmt::format("job-{}", upTo(2));
-    if (upTo(1) == 0) pod.gang = std::make_shared<Gang>(Gang{pod.workload.name});
+    pod.workload = World::jobNamed(fmt::format("job-{}", upTo(2)));
+    if (upTo(1) == 0) pod.gang = std::make_shared<Gang>(Gang{pod.workload->name});
   }
   for (int i = upTo(8); i > 0; --i) {
     GpuLoad gpu{.pod = fmt::format("ml/{}-{}", name, upTo(6)), .sliced = upTo(9) == 0};

@@ -60,7 +60,7 @@ TEST_F(Accounting, DearerStorageCanMakeAProductiveHourCheaper) {
 TEST_F(Accounting, WhatAPodSaysOfItsCopiesIsNotChargedToItsNeighbour) {
   addNode("a");
   addPod("copier", "a", 4);
-  addPod("neighbour", "a", 4).workload.name = "other";
+  addPod("neighbour", "a", 4).workload = jobNamed("other");
   diagnoses["a"].gpus.assign(8, gpuAt(0.5));
   podSamples["ml/copier"].copyShare = 0.5;
   find("a", "CopyBound", State::Faulty, Scope::Workload).reason = "Copying";
@@ -120,8 +120,8 @@ TEST_F(Accounting, AStragglerIsChargedWhatItsWholeGangLoses) {
 
 TEST_F(Accounting, PodsOnOneNodeEachGetTheirOwnGpus) {
   addNode("a");
-  addPod("fed", "a", 2).workload.name = "fed";
-  addPod("starved", "a", 4).workload.name = "starved";
+  addPod("fed", "a", 2).workload = jobNamed("fed");
+  addPod("starved", "a", 4).workload = jobNamed("starved");
   auto& gpus = diagnoses["a"].gpus;
   gpus.assign(2, gpuAt(0));
   gpus.insert(gpus.end(), 4, gpuAt(0.25, "ml/starved"));
@@ -147,8 +147,8 @@ TEST_F(Accounting, AMigSliceCostsItsShareOfTheCard) {
 
 TEST_F(Accounting, TimeSlicedPodsShareTheCardsThatAreBusy) {
   addNode("a", 8).labels = {{"nvidia.com/gpu.replicas", "4"}};
-  addPod("one", "a", 1).workload.name = "one";
-  addPod("two", "a", 1).workload.name = "two";
+  addPod("one", "a", 1).workload = jobNamed("one");
+  addPod("two", "a", 1).workload = jobNamed("two");
   diagnoses["a"].gpus = {gpuAt(0), gpuAt(1)};
   EXPECT_NEAR(record().idle.gpus, 1, 1e-6);
   EXPECT_NEAR(job("one").economics.split.productive.cost, 32.10 / 4, cent);

@@ -1,6 +1,9 @@
 #include <gtest/gtest.h>
 
+#include <thread>
+
 #include "model/gpu_models.h"
+#include "model/interned.h"
 #include "model/labels.h"
 #include "model/time.h"
 
@@ -36,6 +39,36 @@ TEST(Selectors, FollowKubectlsSyntax) {
   for (const char* text : {"", "=a", "zone=a,", "zone in a", "zone in (a", "a b"}) {
     EXPECT_EQ(parseSelector(text), std::nullopt) << text;
   }
+}
+
+TEST(Labels, KeepEachValueWithItsKey) {
+  const Labels labels{{"b", "2"}, {"ab", ""}, {"a", "1"}, {"b", "later"}};
+  const std::vector<Labels::Pair> sorted{{"a", "1"}, {"ab", ""}, {"b", "2"}};
+  EXPECT_EQ(labels.pairs(), sorted);
+  EXPECT_EQ(labels, Labels(sorted));
+  EXPECT_EQ(labels.find("ab"), "");
+  EXPECT_EQ(labels.find("aa"), std::nullopt);
+  EXPECT_NE((Labels{{"a", "1"}, {"b", ""}}), (Labels{{"a", ""}, {"b", "1"}}));
+  EXPECT_EQ(Labels(std::vector<Labels::Pair>()), Labels());
+}
+
+TEST(InternedValues, AreSharedWhileHeldAndThenFreed) {
+  auto held = intern(std::string("value"));
+  EXPECT_EQ(intern(std::string("value")), held);
+  EXPECT_NE(intern(std::string("other")), held);
+
+  const std::weak_ptr watcher = held;
+  held.reset();
+  EXPECT_TRUE(watcher.expired());
+  EXPECT_EQ(*intern(std::string("value")), "value");
+}
+
+TEST(InternedValues, StayEqualWhileThreadsMakeAndDropThem) {
+  const auto churn = [] {
+    for (int i = 0; i < 20'000; ++i) ASSERT_EQ(intern(i % 2), intern(i % 2));
+  };
+  const std::jthread other(churn);
+  churn();
 }
 
 TEST(GpuModels, AreMatchedByWholeWords) {

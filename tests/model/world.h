@@ -15,8 +15,10 @@ struct World {
     return node;
   }
 
+  static Workload jobNamed(const std::string& name) { return {"Job", "ml", name}; }
+
   Pod& addPod(const std::string& name, const std::string& node, double gpus = 8) {
-    Pod& pod = pods[name] = {.meta = {name, "ml", name}, .workload = {"Job", "ml", "train"}};
+    Pod& pod = pods[name] = {.meta = {name, "ml", name}, .workload = jobNamed("train")};
     pod.node = node;
     pod.requests.add("nvidia.com/gpu", gpus);
     return pod;
@@ -40,7 +42,9 @@ struct World {
 
   FleetDiagnosis diagnosis() const {
     FleetDiagnosis all;
-    for (const auto& [name, each] : diagnoses) all.nodes[name] = std::make_shared<Diagnosis>(each);
+    for (const auto& [name, each] : diagnoses) {
+      all.nodes.push_back({name, std::make_shared<Diagnosis>(each)});
+    }
     return all;
   }
 

@@ -21,7 +21,7 @@ class Metrics : public Test, public World {
     diagnoses[name].gpus.assign(
         8, {.utilization = 1, .productivity = Productivity{fraction, Basis::Power}});
     Pod& pod = addPod(name, name);
-    pod.workload.name = name;
+    pod.workload = jobNamed(name);
     return pod;
   }
 
@@ -109,8 +109,8 @@ TEST_F(Metrics, OnlyATaintThatStandsIsHeldWhileUnknown) {
 }
 
 TEST_F(Metrics, AJobThatIsRunAgainSharesItsSeriesAndAnyNameStaysText) {
-  run("a", 1).workload = {"Job", "ml", "x\"} 1\n\\", "first"};
-  run("b", 1).workload = {"Job", "ml", "x\"} 1\n\\", "second"};
+  run("a", 1).workload = Workload{"Job", "ml", "x\"} 1\n\\", "first"};
+  run("b", 1).workload = Workload{"Job", "ml", "x\"} 1\n\\", "second"};
   scrape();
 
   EXPECT_THAT(series("goodput_workload_gpus"),
@@ -122,7 +122,7 @@ TEST_F(Metrics, SeriesStayBoundedOnAFleetOfFiveThousandSickNodes) {
   constexpr int count = 5000;
   for (int i = 0; i < count; ++i) {
     const std::string name = "n" + std::to_string(i);
-    run(name, name == "n999" ? 0 : 0.5).workload.ns = name;
+    run(name, name == "n999" ? 0 : 0.5).workload = Workload{"Job", name, name};
     for (const char* check : {"RaidDegraded", "NvmeThermal", "GpuThermal", "SlowDisk"}) {
       find(name, check, State::Faulty);
     }

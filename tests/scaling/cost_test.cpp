@@ -116,7 +116,9 @@ TEST_F(Cost, LossToANodesFaultIsNotInheritedByANewNode) {
 }
 
 TEST_F(Cost, AServicesHeadroomIsNotWaste) {
-  const auto serving = [](Pod& pod) { pod.workload.kind = "Deployment"; };
+  const auto serving = [](Pod& pod) {
+    pod.workload = Workload{"Deployment", pod.workload->ns, pod.workload->name};
+  };
   addNodes(1);
   natures["api"].pace = 0.2;
   establish({.name = "api", .edit = serving});

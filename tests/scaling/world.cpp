@@ -92,7 +92,7 @@ void World::submit(const Job& job) {
     Pod& pod = pods.emplace_back(
         Pod{.meta = {fmt::format("{}-{}", job.name, podsMade_++), "default", "", now},
             .labels = {{"job", job.name}},
-            .workload = {"Job", "default", job.name},
+            .workload = Workload{"Job", "default", job.name},
             .controllerKind = "Job",
             .requests = {.cpus = 1},
             .image = job.name,
@@ -110,13 +110,13 @@ void World::establish(const Job& job) {
   step();
   run(5 * interval);
   for (Pod& pod : pods) {
-    if (pod.workload.name == job.name && pod.started) *pod.started -= grace;
+    if (pod.workload->name == job.name && pod.started) *pod.started -= grace;
   }
   autoscaler.startupGrace = grace;
 }
 
 void World::finish(const std::string& job) {
-  std::erase_if(pods, [&](const Pod& pod) { return pod.workload.name == job; });
+  std::erase_if(pods, [&](const Pod& pod) { return pod.workload->name == job; });
 }
 
 void World::fault(const std::string& name, std::optional<Duration> timeLeft, double pace) {
@@ -160,7 +160,8 @@ void World::playScheduler() {
     if (!pod.node.empty() || !pod.gates.empty()) continue;
     pod.unschedulable = true;
     for (const Node& node : nodes) {
-      if (!takesPods(node) || hasRemovalTaint(node) || !mayRunOn(pod, node, snapshot)) continue;
+      if (!takesPods(node) || node.hasTaint(names::removalTaint) || !mayRunOn(pod, node, snapshot))
+        continue;
       Slot slot = Slot::empty(node, nullptr);
       for (const Pod& other : pods) {
         if (other.node == node.meta.name) slot.add(other);
@@ -188,7 +189,7 @@ ByName<double> World::fairShares(const Fleet& fleet) const {
     for (const Member& member : fleet.members) {
       if (!member.tier || member.tier->meta.name != tier) continue;
       for (const auto& pod : member.pods) {
-        const Nature* nature = lookUp(natures, pod->workload.name);
+        const Nature* nature = lookUp(natures, pod->workload->name);
         wants.insert(wants.end(), static_cast<std::size_t>(pod->requests.gpus()),
                      nature ? nature->mbpsPerGpu * nature->pace : 0);
       }
@@ -225,7 +226,7 @@ FleetDiagnosis World::observe(const Fleet& fleet) const {
           {{.state = State::Faulty, .scope = Scope::Shared}, "RemoteStorageSlow"});
     }
     for (const auto& pod : member.pods) {
-      const Nature* known = lookUp(natures, pod->workload.name);
+      const Nature* known = lookUp(natures, pod->workload->name);
       auto [pace, appetite] = known ? *known : Nature{};
       if (level && appetite > 0) pace = std::min(pace, *level / appetite);
       if (fault) pace = std::min(pace, fault->pace);
@@ -240,7 +241,7 @@ FleetDiagnosis World::observe(const Fleet& fleet) const {
     TierLoad& load = diagnosis.tiers[tier];
     load.readMBps += *node.readMBps;
     load.down = tier == tierThatIsDown;
-    diagnosis.nodes[member.name()] = std::make_shared<const Diagnosis>(std::move(node));
+    diagnosis.nodes.push_back({member.name(), std::make_shared<const Diagnosis>(std::move(node))});
   }
   return diagnosis;
 }
@@ -321,9 +322,9 @@ void World::resize(const Resize& resize) {
 }
 
 void World::evict(const Pod& gone) {
-  evicted.push_back(gone.workload.name);
+  evicted.push_back(gone.workload->name);
   Pod& pod = *std::ranges::find(pods, gone.meta, &Pod::meta);
-  pod.meta = {fmt::format("{}-{}", pod.workload.name, podsMade_++), "default", "", now};
+  pod.meta = {fmt::format("{}-{}", pod.workload->name, podsMade_++), "default", "", now};
   pod.node.clear();
   pod.phase = Pod::Phase::Pending;
   pod.started.reset();
@@ -333,14 +334,14 @@ void World::evict(const Pod& gone) {
 std::vector<std::string> World::nodesOf(const std::string& job) const {
   std::vector<std::string> names;
   for (const Pod& pod : pods) {
-    if (pod.workload.name == job && !pod.node.empty()) names.push_back(pod.node);
+    if (pod.workload->name == job && !pod.node.empty()) names.push_back(pod.node);
   }
   return names;
 }
 
 int World::gatedPods(const std::string& job) const {
   return static_cast<int>(std::ranges::count_if(
-      pods, [&](const Pod& pod) { return pod.workload.name == job && atOurGate(pod); }));
+      pods, [&](const Pod& pod) { return pod.workload->name == job && atOurGate(pod); }));
 }
 
 Decision World::decision(const std::string& name) const {

@@ -1,7 +1,6 @@
 #include "api/scaling/constraints.h"
 
 #include <algorithm>
-#include <deque>
 
 #include "api/fields.h"
 #include "api/spelling.h"
@@ -76,16 +75,6 @@ void noteUnmodelled(json::View spec, model::Constraints& constraints) {
   }
 }
 
-/// Lists are sorted by name, so the pods of one template come together.
-model::Shared<model::Constraints> shared(model::Constraints constraints) {
-  constexpr std::size_t remembered = 32;
-  thread_local std::deque<model::Shared<model::Constraints>> recent;
-  const auto same = std::ranges::find_if(recent, [&](auto& each) { return *each == constraints; });
-  if (same != recent.end()) return *same;
-  if (recent.size() == remembered) recent.pop_back();
-  return recent.emplace_front(std::make_shared<const model::Constraints>(std::move(constraints)));
-}
-
 }  // namespace
 
 model::NodeAffinity decodeNodeAffinity(json::View selector) {
@@ -111,13 +100,13 @@ model::Shared<model::Constraints> decodeConstraints(json::View spec, const model
   addAversions(spec, pod.ns, constraints);
   addVolumes(spec, pod, constraints);
   noteUnmodelled(spec, constraints);
-  return constraints == model::Constraints{} ? nullptr : shared(std::move(constraints));
+  return constraints == model::Constraints{} ? nullptr : model::intern(std::move(constraints));
 }
 
 model::Shared<model::Constraints> decodeDaemonConstraints(json::View spec) {
   model::Constraints constraints;
   addHostPorts(spec, constraints);
-  return constraints.hostPorts.empty() ? nullptr : shared(std::move(constraints));
+  return constraints.hostPorts.empty() ? nullptr : model::intern(std::move(constraints));
 }
 
 }  // namespace goodput::api

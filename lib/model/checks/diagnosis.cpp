@@ -87,15 +87,16 @@ Diagnosis examine(Subject subject, const Diagnosis& before) {
   return diagnosis;
 }
 
-Finding settle(Finding finding, const Finding* previous, bool warmingUp, Time now) {
+/// Says since when a finding has stood.
+void settle(Finding& finding, const Finding* previous, bool warmingUp, Time now) {
   const bool unchanged =
       previous && previous->state == finding.state && previous->scope == finding.scope;
   if (previous && previous->remembered && warmingUp && !unchanged &&
       finding.state != State::Faulty) {
-    return *previous;
+    finding = *previous;
+  } else {
+    finding.since = unchanged ? previous->since : now;
   }
-  finding.since = unchanged ? previous->since : now;
-  return finding;
 }
 
 State healthOf(const Diagnosis& diagnosis, const Policy* policy) {
@@ -106,6 +107,15 @@ State healthOf(const Diagnosis& diagnosis, const Policy* policy) {
     worst = std::max(worst.value_or(state), state);
   }
   return worst.value_or(State::Unknown);
+}
+
+void conclude(Diagnosis& diagnosis, const Diagnosis& before, const Member& member, bool warmingUp,
+              Time now) {
+  for (Finding& finding : diagnosis.findings) {
+    if (!finding.remembered) settle(finding, before.finding(finding.check), warmingUp, now);
+  }
+  diagnosis.findings.shrink_to_fit();
+  diagnosis.health = healthOf(diagnosis, member.policy.get());
 }
 
 const Diagnosis nothingKnown;
@@ -125,8 +135,13 @@ const Finding* Diagnosis::rootCause() const {
   return remote && remote->state == State::Faulty ? remote : &*found;
 }
 
+const Shared<Diagnosis>* FleetDiagnosis::find(std::string_view node) const {
+  const auto found = std::ranges::lower_bound(nodes, node, std::less<>(), &Entry::node);
+  return found != nodes.end() && found->node == node ? &found->diagnosis : nullptr;
+}
+
 const Diagnosis& FleetDiagnosis::of(std::string_view node) const {
-  const auto* found = lookUp(nodes, node);
+  const auto* found = find(node);
   return found ? **found : nothingKnown;
 }
 
@@ -140,9 +155,10 @@ FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
   std::vector<Examined> examined;
   std::vector<const Diagnosis*> latest;
   FleetDiagnosis next;
+  next.nodes.reserve(fleet.members.size());
 
   for (const Member& member : fleet.members) {
-    const auto* known = lookUp(previous.nodes, member.name());
+    const auto* known = previous.find(member.name());
     // A new node under an old name inherits nothing.
     if (known && (*known)->nodeUid != member.node->meta.uid) known = nullptr;
 
@@ -153,24 +169,20 @@ FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
       const Diagnosis& before = known ? **known : nothingKnown;
       auto after =
           std::make_shared<Diagnosis>(examine({member, *sample, observations.pods, now}, before));
+      conclude(*after, before, member, observations.warmingUp, now);
       examined.push_back({member, before, after});
       diagnosis = std::move(after);
     }
     latest.push_back(diagnosis.get());
-    next.nodes.emplace_hint(next.nodes.end(), member.name(), std::move(diagnosis));
+    next.nodes.push_back({member.name(), std::move(diagnosis)});
   }
 
   const SharedTroubles troubles(fleet, latest, previous.tiers);
   next.tiers = troubles.tiers();
   for (const auto& [member, before, after] : examined) {
-    for (Finding& finding : after->findings) {
-      Verdict& verdict = finding;
-      verdict = troubles.widen(finding.check, std::move(verdict), member, *after);
-      const Finding* last = before.finding(finding.check);
-      finding = settle(std::move(finding), last, observations.warmingUp, now);
+    if (troubles.widen(*after, member)) {
+      conclude(*after, before, member, observations.warmingUp, now);
     }
-    after->findings.shrink_to_fit();
-    after->health = healthOf(*after, member.policy.get());
   }
   return next;
 }

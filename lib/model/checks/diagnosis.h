@@ -54,8 +54,17 @@ struct TierLoad {
 };
 
 struct FleetDiagnosis {
-  ByName<Shared<Diagnosis>> nodes;
+  struct Entry {
+    std::string node;
+    Shared<Diagnosis> diagnosis;
+  };
+
+  /// Sorted by name.
+  std::vector<Entry> nodes;
   ByName<TierLoad> tiers;
+
+  /// Null when absent.
+  const Shared<Diagnosis>* find(std::string_view node) const;
 
   /// An empty diagnosis for a node that has none.
   const Diagnosis& of(std::string_view node) const;

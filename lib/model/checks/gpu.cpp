@@ -42,7 +42,7 @@ std::optional<Verdict> heatOf(const Gpu& gpu, const Subject& subject) {
                fmt::format("throttled {:.0f}% of the time", std::min(1.0, *throttled) * 100));
   }
   const double limit =
-      gpu.slowdownCelsius ? *gpu.slowdownCelsius : gpuModel(gpu.model).slowdownCelsius;
+      gpu.slowdownCelsius ? *gpu.slowdownCelsius : gpuModel(*gpu.model).slowdownCelsius;
   if (gpu.celsius >= limit) {
     return hot("AtLimit", fmt::format("at its {}slowdown temperature of {:.0f} C",
                                       gpu.slowdownCelsius ? "" : "model's ", limit));
@@ -53,7 +53,7 @@ std::optional<Verdict> heatOf(const Gpu& gpu, const Subject& subject) {
 std::optional<Verdict> linkOf(const Gpu& gpu, const Subject& subject) {
   if (!gpu.pcieReceivedBytesPerSecond) return std::nullopt;
   // An idle link drops to a slower generation, so the model's own is the ceiling that matters.
-  const Reading generation = std::max(gpu.pcieGeneration, gpuModel(gpu.model).pcieGeneration);
+  const Reading generation = std::max(gpu.pcieGeneration, gpuModel(*gpu.model).pcieGeneration);
   if (!generation) return std::nullopt;
   // A third-generation lane carries 985 MB/s, and each generation doubles that.
   const double link = 985e6 * std::exp2(*generation - 3) * gpu.pcieLanes.value_or(16);

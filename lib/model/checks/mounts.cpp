@@ -35,8 +35,8 @@ Reading missShare(const Mount& mount) {
 
 bool mayBeFilling(const Mount& mount, const Subject& subject) {
   std::optional<Time> latestStart;
-  for (const auto& pod : subject.member.pods) {
-    if (pod->requests.gpus() > 0) latestStart = std::max(latestStart, pod->started);
+  for (const auto& pod : subject.member.gpuPods) {
+    latestStart = std::max(latestStart, pod->started);
   }
   return mount.readBytesPerSecond != 0 &&
          (!latestStart || subject.now - *latestStart < longestFirstEpoch);

@@ -54,22 +54,31 @@ bool SharedTroubles::allStallsAreShared(const Diagnosis& diagnosis) const {
   });
 }
 
-Verdict SharedTroubles::widen(std::string_view check, Verdict verdict, const Member& member,
-                              const Diagnosis& diagnosis) const {
-  if (check == "MountStalled" && verdict.state == State::Faulty && allStallsAreShared(diagnosis)) {
-    return faulty("StalledOnManyNodes", verdict.evidence + ", and hangs on other nodes too",
-                  "Check the storage service and the network to it; this node is not at fault.",
-                  Scope::Shared);
+bool SharedTroubles::widen(Diagnosis& diagnosis, const Member& member) const {
+  const bool stalled =
+      !sharedStalls_.empty() && hasStall(diagnosis) && allStallsAreShared(diagnosis);
+  const TierLoad* load = member.tier ? &tiers_.at(member.tier->meta.name) : nullptr;
+  const bool starved = load && load->saturated && diagnosis.readMBps > 0;
+  if (!stalled && !starved) return false;
+
+  for (Finding& finding : diagnosis.findings) {
+    Verdict& verdict = finding;
+    if (stalled && finding.check == "MountStalled" && finding.state == State::Faulty &&
+        !finding.remembered) {
+      verdict =
+          faulty("StalledOnManyNodes", verdict.evidence + ", and hangs on other nodes too",
+                 "Check the storage service and the network to it; this node is not at fault.",
+                 Scope::Shared);
+    } else if (starved && finding.check == "RemoteStorageSlow") {
+      verdict =
+          faulty("TierBandwidthUsedUp",
+                 fmt::format("{}: its nodes read {:.0f} of the {:.0f} MB/s that they share",
+                             member.tier->meta.name, load->readMBps, *member.tier->sharedMBps),
+                 std::string(fasterStorage), Scope::Shared);
+      finding.remembered = false;
+    }
   }
-  if (check == "RemoteStorageSlow" && member.tier && diagnosis.readMBps > 0) {
-    const TierLoad& load = tiers_.at(member.tier->meta.name);
-    if (!load.saturated) return verdict;
-    return faulty("TierBandwidthUsedUp",
-                  fmt::format("{}: its nodes read {:.0f} of the {:.0f} MB/s that they share",
-                              member.tier->meta.name, load.readMBps, *member.tier->sharedMBps),
-                  std::string(fasterStorage), Scope::Shared);
-  }
-  return verdict;
+  return true;
 }
 
 }  // namespace goodput::model

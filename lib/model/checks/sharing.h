@@ -23,9 +23,8 @@ class SharedTroubles {
 
   const ByName<TierLoad>& tiers() const { return tiers_; }
 
-  /// A node's own verdict, seen in that light.
-  Verdict widen(std::string_view check, Verdict verdict, const Member& member,
-                const Diagnosis& diagnosis) const;
+  /// Revises a node's own findings in that light. False if none of it concerns the node.
+  bool widen(Diagnosis& diagnosis, const Member& member) const;
 
  private:
   bool allStallsAreShared(const Diagnosis& diagnosis) const;

@@ -33,18 +33,20 @@ Verdict faulty(std::string reason, std::string evidence, std::string nextStep, S
 
 Verdicts& Verdicts::add(std::optional<Verdict> verdict) {
   if (!verdict) return *this;
-  if (!verdicts_.empty() && verdict->state > verdicts_.front().state) verdicts_.clear();
-  if (verdicts_.empty() ||
-      (verdict->state == verdicts_.front().state && !verdict->evidence.empty())) {
-    verdicts_.push_back(std::move(*verdict));
+  if (!first_ || verdict->state > first_->state) {
+    first_ = std::move(verdict);
+    others_.clear();
+  } else if (verdict->state == first_->state && !verdict->evidence.empty()) {
+    others_.push_back(std::move(*verdict));
   }
   return *this;
 }
 
-std::optional<Verdict> Verdicts::worst(const std::vector<std::string_view>& worstReasons) const {
-  if (verdicts_.empty()) return std::nullopt;
-  if (verdicts_.size() == 1) return verdicts_.front();
-  auto sorted = verdicts_;
+std::optional<Verdict> Verdicts::worst(std::initializer_list<std::string_view> worstReasons) const {
+  if (others_.empty()) return first_;
+
+  auto sorted = others_;
+  sorted.insert(sorted.begin(), *first_);
   std::ranges::stable_sort(sorted, {}, [&](const Verdict& verdict) {
     return std::tuple(verdict.evidence.empty(), std::ranges::find(worstReasons, verdict.reason));
   });

@@ -50,7 +50,7 @@ class Verdicts {
 
   /// The worst state with the evidence of every device in it, led by the reason that comes first
   /// in `worstReasons`. Nothing if no device had a signal.
-  std::optional<Verdict> worst(const std::vector<std::string_view>& worstReasons = {}) const;
+  std::optional<Verdict> worst(std::initializer_list<std::string_view> worstReasons = {}) const;
 
  private:
   template <typename Device>
@@ -62,8 +62,9 @@ class Verdicts {
   }
 
   const Subject& subject_;
-  /// Only those in the worst state so far.
-  std::vector<Verdict> verdicts_;
+  /// The first in the worst state so far, and the others in it that have evidence to add.
+  std::optional<Verdict> first_;
+  std::vector<Verdict> others_;
 };
 
 }  // namespace goodput::model

@@ -34,7 +34,7 @@ double cardsOf(const Node& node, const std::vector<GpuLoad>& loads) {
 }
 
 bool isHeldBy(const GpuLoad& load, const Pod& pod) {
-  const std::string_view name = load.pod;
+  const std::string_view name = *load.pod;
   return name.size() == pod.meta.ns.size() + 1 + pod.meta.name.size() &&
          name.starts_with(pod.meta.ns) && name.ends_with(pod.meta.name);
 }
@@ -96,9 +96,9 @@ void matchDevices(Allocation& allocation, const std::vector<GpuLoad>& loads) {
 Allocation allocate(const Member& member, const std::vector<GpuLoad>& loads) {
   Allocation allocation{.cards = cardsOf(*member.node, loads)};
   double requested = 0;
-  for (const auto& pod : member.pods) {
+  for (const auto& pod : member.gpuPods) {
     const double gpus = pod->requests.gpus();
-    if (gpus > 0) allocation.holdings.push_back({.pod = pod, .share = gpus});
+    allocation.holdings.push_back({.pod = pod, .share = gpus});
     requested += gpus;
   }
   // Pods keep their GPUs when the device plugin withdraws some.

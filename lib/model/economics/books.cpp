@@ -98,7 +98,7 @@ void Books::recordWorkloads(const Usage& usage, Span span, Time recordedTo, Acco
   };
   std::map<std::reference_wrapper<const Workload>, std::vector<Held>, std::less<Workload>> holdings;
   for (const NodeUsage& node : usage) {
-    for (const PodUsage& pod : node.pods) holdings[pod.pod->workload].push_back({node, pod});
+    for (const PodUsage& pod : node.pods) holdings[*pod.pod->workload].push_back({node, pod});
   }
 
   for (const auto& [workload, held] : holdings) {

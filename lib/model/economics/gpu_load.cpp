@@ -11,7 +11,7 @@ Reading powerLimit(const Gpu& gpu, const PowerCurve& curve) {
   for (const Reading limit : {gpu.limitWatts, gpu.requestedLimitWatts, curve.limitWatts}) {
     if (limit) return limit;
   }
-  return gpuModel(gpu.model).limitWatts;
+  return gpuModel(*gpu.model).limitWatts;
 }
 
 std::optional<Productivity> productivityOf(const Gpu& gpu, Reading utilization,

@@ -20,7 +20,7 @@ struct Productivity {
 /// How one card or MIG slice is used, as far as its own readings show.
 struct GpuLoad {
   /// "namespace/name" of the pod that holds it, where the exporter says.
-  std::string pod;
+  InternedText pod;
   /// Its share of one card's readings: 1, or less for each of several slices.
   double cards = 1;
   bool sliced = false;

@@ -42,7 +42,7 @@ void consider(WarmupPlan& plan, const Shared<Node>& node, const Pool* pool,
 WarmupPlan planWarmups(const Fleet& fleet, const List<NodeJob>& jobs, Time now) {
   WarmupPlan plan;
   for (const auto& node : fleet.cluster.nodes) {
-    if (std::ranges::count(node->taints, names::warmupTaint, &Taint::key) == 0) continue;
+    if (!node->hasTaint(names::warmupTaint)) continue;
     const Member* member = fleet.member(node->meta.name);
     consider(plan, node, member ? member->pool.get() : nullptr, jobs, now);
   }

@@ -37,7 +37,7 @@ List<Pod> podsOf(const Target& target, const std::optional<Selector>& selector,
   List<Pod> pods;
   for (const auto& pod : fleet.cluster.pods) {
     if (pod->meta.ns != target.ns || pod->deleting || pod->phase == Pod::Phase::Finished) continue;
-    const bool owned = pod->workload.kind == target.kind && pod->workload.name == target.name;
+    const bool owned = pod->workload->kind == target.kind && pod->workload->name == target.name;
     if (selector ? selector->matches(pod->labels) : owned) pods.push_back(pod);
   }
   return pods;

@@ -39,7 +39,7 @@ void Appetites::learn(std::span<const Meal> meals, Time now) {
     const auto& productivity = meal.usage->productivity;
     if (!productivity || productivity->fraction < leastPace) continue;
     const Pod& pod = *meal.usage->pod;
-    for (Estimate* estimate : {&workloads_[pod.workload], &images_[pod.image]}) {
+    for (Estimate* estimate : {&workloads_[*pod.workload], &images_[pod.image]}) {
       estimate->read += meal.readMBps;
       estimate->productiveGpus += meal.productiveGpus();
     }

@@ -27,7 +27,7 @@ bool fitsSomePool(const Pass& pass, const Pod& pod) {
 
 void add(Demand& demand, const Shared<Pod>& pod) {
   if (demand.pods.empty()) {
-    demand.workload = pod->workload;
+    demand.workload = *pod->workload;
     demand.priority = pod->priority;
     demand.oldest = pod->meta.created;
     if (pod->gang) demand.gang = Demand::Gang{};

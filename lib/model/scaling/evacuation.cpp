@@ -54,9 +54,9 @@ ByName<Stranded> findStranded(const Snapshot& snapshot, Time now) {
     if (!policy || policy->evacuate == Evacuation::Never || policy->mode != Mode::Enforce) continue;
     const Finding* fault = confirmedFault(member, snapshot.diagnosis);
     if (!fault) continue;
-    for (const auto& pod : member.pods) {
+    for (const auto& pod : member.gpuPods) {
       // A pod that tolerates the taint has chosen to stay, and might land here again.
-      if (pod->requests.gpus() <= 0 || pod->deleting || isDaemon(*pod) ||
+      if (pod->deleting || isDaemon(*pod) ||
           pod->constraints().tolerates(*member.node->ownTaint())) {
         continue;
       }
@@ -98,7 +98,7 @@ Room roomToMoveTo(const Snapshot& snapshot) {
   Room room(snapshot, std::numeric_limits<int>::min());
   for (const Member& member : snapshot.fleet.members) {
     Slot* slot = room.slotOf(*member.node);
-    if (slot && hasRemovalTaint(*member.node)) slot->closed = true;
+    if (slot && member.node->hasTaint(names::removalTaint)) slot->closed = true;
   }
   for (const auto& pod : snapshot.fleet.cluster.pods) {
     const Member* from = pod->deleting ? snapshot.fleet.member(pod->node) : nullptr;

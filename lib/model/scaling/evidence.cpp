@@ -134,17 +134,17 @@ ByName<Bandwidth> Evidence::bandwidths(const Fleet& fleet) const {
     if (!member.tier) continue;
     Bandwidth& tier = tiers[member.tier->meta.name];
     if (!tier.ceilingMBps) continue;
-    for (const auto& pod : member.pods) {
+    for (const auto& pod : member.gpuPods) {
       if (showsInReadings(*pod)) continue;
       const double gpus = pod->requests.gpus() / member.node->replicasPerGpu();
-      if (gpus > 0) tier.add(readers(*pod, gpus, 1, tier));
+      tier.add(readers(*pod, gpus, 1, tier));
     }
   }
   return tiers;
 }
 
 Readers Evidence::readers(const Pod& pod, double gpus, double pace, const Bandwidth& tier) const {
-  auto appetite = appetites_.measured(pod.workload);
+  auto appetite = appetites_.measured(*pod.workload);
   if (!appetite) {
     appetite = appetites_.ofImage(pod.image).value_or(tier.meanAppetite);
     if (const auto declared = pod.hints().readMBps) {

@@ -32,14 +32,9 @@ bool isPassing(const Taint& taint) {
          taint.key.ends_with("ClusterAutoscaler");
 }
 
-bool hasRemovalTaint(const Node& node) {
-  return std::ranges::find(node.taints, names::removalTaint, &Taint::key) != node.taints.end();
-}
-
 bool isProtected(const Node& node) {
   return node.annotations["cluster-autoscaler.kubernetes.io/scale-down-disabled"] == "true" ||
-         node.annotations["karpenter.sh/do-not-disrupt"] == "true" ||
-         node.annotations[names::ignore] == "true";
+         node.annotations["karpenter.sh/do-not-disrupt"] == "true" || node.ignored();
 }
 
 bool isFaulty(const Member& member, const FleetDiagnosis& diagnosis) {

@@ -10,7 +10,6 @@ bool takesPods(const Node& node);
 bool looksUnfinished(const Node& node);
 /// The taint says something of this node's state, and a new node would not keep it.
 bool isPassing(const Taint& taint);
-bool hasRemovalTaint(const Node& node);
 /// Its owner has asked autoscalers, or Goodput, to leave it alone.
 bool isProtected(const Node& node);
 

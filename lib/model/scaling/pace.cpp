@@ -34,16 +34,19 @@ void Paces::learn(const Autoscaler& autoscaler, const Fleet& fleet, const FleetD
                   const Usage& usage, Duration elapsed, Time now) {
   for (auto& [workload, history] : histories_) history.measuredPods = history.unmeasuredPods = 0;
 
+  std::map<const Tier*, std::string> identities{{nullptr, identityOf(nullptr)}};
+  for (const auto& tier : fleet.cluster.tiers) identities[tier.get()] = identityOf(tier.get());
+
   for (const NodeUsage& node : usage) {
     const auto tier = node.pool ? named(fleet.cluster.tiers, node.pool->storageTier) : nullptr;
     const TierLoad* load = tier ? lookUp(diagnosis.tiers, tier->meta.name) : nullptr;
-    const std::string identity = identityOf(tier.get());
+    const std::string& identity = identities.at(tier.get());
     const Diagnosis& findings = diagnosis.of(node.node->meta.name);
 
     for (const PodUsage& pod : node.pods) {
       const auto started = runningSince(*pod.pod);
       if (!started || now < *started + autoscaler.startupGrace || pod.pod->deleting) continue;
-      History& history = histories_[pod.pod->workload];
+      History& history = histories_[*pod.pod->workload];
       ++(pod.productivity ? history.measuredPods : history.unmeasuredPods);
       if (!pod.productivity || isExcused(pod, findings, load)) continue;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/names.h"
 #include "model/scaling/nodes.h"
 #include "model/scaling/pods.h"
 #include "model/scaling/provisioning.h"
@@ -164,7 +165,7 @@ FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
     const bool retiring = std::ranges::any_of(result.plans, [&](const Plan& each) {
       return each.memory.retirements.contains(node->meta.name);
     });
-    if (retiring == hasRemovalTaint(*node)) continue;
+    if (retiring == node->hasTaint(names::removalTaint)) continue;
     (retiring ? result.retiring : result.reprieved).push_back(node);
   }
   return result;

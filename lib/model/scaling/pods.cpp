@@ -14,7 +14,7 @@ bool isDaemon(const Pod& pod) {
 }
 
 bool isServing(const Pod& pod) {
-  const std::string& kind = pod.workload.kind;
+  const std::string& kind = pod.workload->kind;
   return kind == "Deployment" || kind == "ReplicaSet" || kind == "StatefulSet" ||
          kind == "LeaderWorkerSet";
 }
@@ -30,7 +30,7 @@ bool atOurGate(const Pod& pod) {
 
 std::string demandKey(const Pod& pod) {
   return pod.gang ? pod.meta.ns + "/gang/" + pod.gang->name
-                  : pod.meta.ns + '/' + pod.workload.kind + '/' + pod.workload.name;
+                  : pod.meta.ns + '/' + pod.workload->kind + '/' + pod.workload->name;
 }
 
 std::optional<Time> runningSince(const Pod& pod) {

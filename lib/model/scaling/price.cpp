@@ -19,8 +19,8 @@ double cardsOf(const Supply& supply, double gpus) {
 double gpusPerNode(const Supply& supply) { return supply.newNode->node->allocatable.gpus(); }
 
 Pace paceOf(Pass& pass, const Supply& supply, const Ask& ask) {
-  if (pass.evidence.paces().blindTo(ask.pod.workload)) return {};
-  Pace pace = pass.evidence.paces().of(ask.pod.workload, supply.tier.get());
+  if (pass.evidence.paces().blindTo(*ask.pod.workload)) return {};
+  Pace pace = pass.evidence.paces().of(*ask.pod.workload, supply.tier.get());
   if (pace.borrowed && supply.tier && supply.tier->perNodeMBps) {
     const double cards = cardsOf(supply, std::min(ask.gpus, gpusPerNode(supply)));
     const double wanted =
@@ -54,7 +54,7 @@ std::optional<double> hourlyOf(const Supply& supply, const Ask& ask) {
 /// Missing telemetry starts no hold and ends none.
 std::string_view objectionWhileBlind(Pass& pass, const Supply& supply, const Ask& ask) {
   const Bandwidth& tier = pass.bandwidthOf(supply);
-  const bool toWorkload = pass.evidence.paces().blindTo(ask.pod.workload);
+  const bool toWorkload = pass.evidence.paces().blindTo(*ask.pod.workload);
   if (ask.heldFor == reasons::aboveCeiling && toWorkload) return reasons::aboveCeiling;
   if (ask.heldFor == reasons::storageBound && (tier.blind || toWorkload)) {
     return reasons::storageBound;
@@ -102,7 +102,7 @@ void book(Pass& pass, Supply& supply, const Pod& pod, double gpus) {
   supply.requestedGpus += gpus;
   Bandwidth& tier = pass.bandwidthOf(supply);
   if (!tier.ceilingMBps) return;
-  const Pace pace = pass.evidence.paces().of(pod.workload, supply.tier.get());
+  const Pace pace = pass.evidence.paces().of(*pod.workload, supply.tier.get());
   tier.add(pass.evidence.readers(pod, cardsOf(supply, gpus), pace.whenFed, tier));
 }
 

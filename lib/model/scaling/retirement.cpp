@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/names.h"
 #include "model/scaling/drain.h"
 #include "model/scaling/nodes.h"
 #include "model/scaling/pods.h"
@@ -67,7 +68,7 @@ bool advance(Pass& pass, Disruption& disruption, const Member& member, Retiremen
 
   const List<Pod> tenants = tenantsOf(member);
   const bool overdue = pass.due(retirement.since + drainPatience);
-  if (!hasRemovalTaint(*member.node)) {
+  if (!member.node->hasTaint(names::removalTaint)) {
     // If it had the taint, a person has removed it.
     return !retirement.tainted && !overdue;
   }

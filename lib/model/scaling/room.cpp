@@ -106,7 +106,7 @@ Room::Room(const Snapshot& snapshot, int priorityCutoff) : snapshot_(snapshot) {
       if (pod->priority >= priorityCutoff) slot.add(*pod);
     }
     slot.faulty = isFaulty(member, snapshot.diagnosis);
-    if (hasRemovalTaint(*member.node)) {
+    if (member.node->hasTaint(names::removalTaint)) {
       retiring.push_back(std::move(slot));
     } else {
       addReady(std::move(slot));

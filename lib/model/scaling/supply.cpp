@@ -46,7 +46,7 @@ bool isStarting(const Member& member, const Supply& supply, double requestedGpus
   const bool young = now < created + supply.limits().provisionTimeout ||
                      (!orders.empty() && created + 1s >= orders.front().at);
   // A warm-up may itself ask for GPUs.
-  const bool warming = std::ranges::count(member.node->taints, names::warmupTaint, &Taint::key) > 0;
+  const bool warming = member.node->hasTaint(names::warmupTaint);
   return young && (warming || requestedGpus == 0) && looksUnfinished(*member.node);
 }
 
@@ -64,10 +64,9 @@ void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Tim
     if (member.node->ownTaint()) ++supply.taintedNodes;
 
     double requested = 0;
-    for (const auto& pod : member.pods) {
-      const double gpus = pod->requests.gpus();
-      requested += gpus;
-      if (gpus > 0) supply.lowestPriority = std::min(supply.lowestPriority, pod->priority);
+    for (const auto& pod : member.gpuPods) {
+      requested += pod->requests.gpus();
+      supply.lowestPriority = std::min(supply.lowestPriority, pod->priority);
     }
     supply.requestedGpus += requested;
     if (!isStarting(member, supply, requested, now)) continue;
