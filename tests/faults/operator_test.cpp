@@ -2,7 +2,6 @@
 #include <csignal>
 
 #include "kube/time.h"
-#include "support/paths.h"
 #include "troubled.h"
 
 namespace goodput::fleet {
@@ -31,10 +30,9 @@ TEST_F(Faults, AFrozenLeaderIsReplacedAndWritesNothingWhenItWakes) {
 }
 
 TEST_F(Faults, WorkGoesOnAfterTheApiServerRestartsOrConnectionsGoSilent) {
-  Operator& replica = addReplica();
-  // An outage may cost it its lease, upon which it exits and the kubelet restarts it.
+  addReplica();
   const auto revived = [&] {
-    if (!replica.process().running()) replica.start();
+    revive();
     return taints();
   };
   fleet.setArray("h100-0", RaidArray::memberFailed());
@@ -44,10 +42,35 @@ TEST_F(Faults, WorkGoesOnAfterTheApiServerRestartsOrConnectionsGoSilent) {
   fleet.setArray("h100-1", RaidArray::memberFailed());
   ASSERT_EVENTUALLY(revived(), ElementsAre(Key("h100-0"), Key("h100-1")));
 
-  relay.blackHole();
+  access->relay.blackHole();
   fleet.setArray("h100-2", RaidArray::memberFailed());
   ASSERT_EVENTUALLY(revived(), ElementsAre(Key("h100-0"), Key("h100-1"), Key("h100-2")));
   EXPECT_LE(overcharge(), 0);
+}
+
+TEST_F(Faults, WorkGoesOnWhileThrottledAndAfterTheTokenAndTheCaRotate) {
+  access->setThrottled(true);
+  Operator& replica = addReplica();
+  // Its lists at start-up are the requests that are likeliest to overlap.
+  ASSERT_TRUE(test::eventually([&] {
+    if (access->hasAnswered429()) return true;
+    replica.restart();
+    return false;
+  }));
+  ASSERT_NO_FATAL_FAILURE(expectATaintToComeAndGo("h100-0"));
+  access->setThrottled(false);
+
+  const test::Arguments withRevoked{"get",
+                                    "nodes",
+                                    "--kubeconfig=/dev/null",
+                                    "--server=" + plane.url(),
+                                    "--certificate-authority=" + plane.caFile(),
+                                    "--token=" + access->rotateToken()};
+  ASSERT_EVENTUALLY(plane.kubectl(withRevoked).err, HasSubstr("logged in"));
+  access->rotateCa();
+  access->relay.drop();
+  ASSERT_NO_FATAL_FAILURE(expectATaintToComeAndGo("h100-1"));
+  EXPECT_THAT(replica.log(), Not(HasSubstr("eyJ")));
 }
 
 TEST_F(Faults, AStepOfTheClockFiresNoTimerAndBillsNoHour) {
@@ -94,12 +117,10 @@ TEST_F(Faults, DeletingTheCrdsReleasesTaintsAndRestoringThemResumesWork) {
   fleet.setArray("h100-0", RaidArray::memberFailed());
   ASSERT_EVENTUALLY(taints(), SizeIs(1));
 
-  kubectl({"delete", "-f", test::sourcePath("crds")});
+  deleteCrds();
   ASSERT_EVENTUALLY(taints(), IsEmpty());
 
-  kubectl({"create", "-f", test::sourcePath("crds")});
-  kubectl({"wait", "--for=condition=Established", "crd", "--all"});
-  applyResources();
+  restoreCrds();
   ASSERT_EVENTUALLY(taints(), ElementsAre(Key("h100-0")));
   ASSERT_EVENTUALLY(resource("nodereports", "h100-9")["status"]["health"].string(), "Healthy");
   ASSERT_EVENTUALLY(resource("gpupools", "h100")["status"]["nodes"].integer(), kNodeCount);

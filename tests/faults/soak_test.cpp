@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 
+#include "http/server.h"
 #include "troubled.h"
 
 namespace goodput::fleet {
@@ -31,21 +32,80 @@ metadata: {name: rival}
 spec: {nodeSelector: {matchLabels: {pool: h100}}, mode: Enforce, budget: {maxTainted: 100%}}
 )";
 
+/// A Prometheus that knows nothing, and says so in whole or in part, late, or not at all.
+class MoodyPrometheus {
+ public:
+  std::string url() const { return fmt::format("http://127.0.0.1:{}", server_.port()); }
+  void changeMood() { ++mood_; }
+
+ private:
+  void answer(const http::Respond& respond) {
+    const int mood = mood_ % 4;
+    if (mood == 1) return held_.push_back(respond);
+    const http::Answer answer{
+        .status = mood == 2 ? 503 : 200,
+        .body =
+            fmt::format(R"({{"status": "success", "warnings": [{}], "data": {{"result": []}}}})",
+                        mood == 3 ? R"("a store is down")" : "")};
+    for (const auto& late : std::exchange(held_, {})) late(answer);
+    respond(answer);
+  }
+
+  std::atomic<int> mood_ = 0;
+  std::vector<http::Respond> held_;
+  http::Server server_{{"127.0.0.1:0"}, [this](const http::Call&, const http::Respond& respond) {
+                         answer(respond);
+                       }};
+};
+
+/// Judges the Nodes after each change that it sees, so a breach cannot hide between two looks.
+class Inspector {
+ public:
+  Inspector(kube::Client& client, int budget) : budget_(budget) {
+    const std::lock_guard lock(mutex_);
+    const auto taintsOf = [](json::View node) {
+      return Taints{node["metadata"]["name"].string(), node["spec"]["taints"].dump()};
+    };
+    nodes_.emplace(client, kNodes, kube::InformerOptions{}, taintsOf, [this] { inspect(); });
+  }
+
+  std::set<std::string> breaches() {
+    const std::lock_guard lock(mutex_);
+    return breaches_;
+  }
+
+ private:
+  struct Taints {
+    std::string node, text;
+  };
+
+  void inspect() {
+    const std::lock_guard lock(mutex_);
+    int tainted = 0;
+    for (const auto nodes = nodes_->list(); const auto& taints : *nodes) {
+      const auto has = [&](const char* key) { return taints->text.find(key) != std::string::npos; };
+      if (taints->node != "system" && !has("example.com/theirs")) {
+        breaches_.insert(taints->node + " lost a foreign taint");
+      }
+      if (has(kTaintKey) && ++tainted > budget_) breaches_.insert("the budget was exceeded");
+    }
+  }
+
+  int budget_;
+  std::mutex mutex_;
+  std::set<std::string> breaches_;
+  std::optional<kube::Informer<Taints>> nodes_;
+};
+
+struct Fault {
+  std::string name;
+  std::function<void()> strike;
+};
+
 class Soak : public Troubled {
  protected:
-  /// Sees every version of every Node, so a breach cannot hide between two looks.
-  bool inspect(json::View node) {
-    const std::string name = node["metadata"]["name"].string();
-    const std::string taints = node["spec"]["taints"].dump();
-    const std::lock_guard lock(mutex);
-    if (name != "system" && taints.find("example.com/theirs") == std::string::npos) {
-      breaches.push_back(name + " lost a foreign taint");
-    }
-    tainted.erase(name);
-    if (taints.find(kTaintKey) != std::string::npos) tainted.insert(name);
-    if (std::ssize(tainted) > kBudget) breaches.push_back(name + " is tainted past the budget");
-    return true;
-  }
+  // The watch cache would hide a compaction.
+  Soak() : Troubled({"--watch-cache=false"}) {}
 
   void troubleTheFleet() {
     const std::string node = fmt::format("h100-{}", random() % kNodeCount);
@@ -57,72 +117,97 @@ class Soak : public Troubled {
       createPod({.name = fmt::format("new-{}", pods++), .labels = {{"new", "yes"}}});
   }
 
-  /// A second policy over the same nodes comes or goes, or a node is made anew under its name.
-  void troubleTheObjects() {
-    switch (random() % 8) {
-      case 0: return apply(kRival);
-      case 1: kubectl({"delete", "nodehealthpolicy/rival", "--ignore-not-found"}); return;
-      case 2: fleet.removeNode("stray"); return addStray();
-      default: return;
-    }
-  }
-
-  /// Under the policy, but in no pool, and closed to pods.
+  /// Under the policy and faulty, but in no pool, and closed to pods.
   void addStray() {
-    fleet.addNode(
-        "stray", {.labels = {{"pool", "h100"}, {"stray", ""}}, .taints = {{"example.com/theirs"}}});
+    fleet.addNode("stray", {.labels = {{"pool", "h100"}, {"stray", ""}},
+                            .taints = {{"example.com/theirs"}},
+                            .hardware = {.arrays = {RaidArray::memberFailed()}}});
   }
 
-  void troubleTheOperator() {
-    Operator& replica = *replicas[random() % replicas.size()];
-    switch (random() % 12) {
-      case 0: return replica.restart();
-      case 1:
-        replica.process().signal(SIGSTOP);
-        std::this_thread::sleep_for(std::chrono::seconds(1 + random() % 8));
-        return replica.process().signal(SIGCONT);
-      case 2: return relay.drop();
-      case 3: return relay.blackHole();
-      case 4: return stepClock(fmt::format("{:+}", static_cast<int>(random() % 5) - 2));
-      case 5: return random() % 4 == 0 ? plane.restartApiServer() : void();
-      default: return;
-    }
+  std::vector<Fault> everyFault() {
+    const auto aWhile = [this] {
+      std::this_thread::sleep_for(std::chrono::seconds(1 + random() % 8));
+    };
+    const auto aReplica = [this] { return replicas[random() % replicas.size()]; };
+    return {
+        {"kill -9", [=] { aReplica()->restart(); }},
+        {"SIGSTOP",
+         [=] {
+           const test::Process& process = aReplica()->process();
+           process.signal(SIGSTOP);
+           aWhile();
+           process.signal(SIGCONT);
+         }},
+        {"API server restart", [this] { plane.restartApiServer(); }},
+        {"compaction",
+         [this] {
+           plane.compactEtcd();
+           access->relay.drop();
+         }},
+        {"black hole", [this] { access->relay.blackHole(); }},
+        {"429s",
+         [this, aWhile] {
+           access->setThrottled(true);
+           troubleTheFleet();
+           aWhile();
+           access->setThrottled(false);
+         }},
+        {"new token", [this] { access->rotateToken(); }},
+        {"new CA", [this] { access->rotateCa(); }},
+        {"clock step", [this] { stepClock(fmt::format("+{}", random() % 20)); }},
+        {"namesake node",
+         [this] {
+           fleet.removeNode("stray");
+           addStray();
+         }},
+        {"CRDs deleted",
+         [this] {
+           // Left alone for a moment, the rival would rightly spend its own, larger budget.
+           kubectl({"delete", "nodehealthpolicy/rival", "--ignore-not-found"});
+           deleteCrds();
+           restoreCrds();
+         }},
+        {"rival policy", [this] { apply(kRival); }},
+    };
   }
 
-  void revive() {
-    for (Operator* replica : replicas) {
-      if (!replica->process().running()) replica->start();
-    }
+  /// Faults are dealt like cards, so that even a short run has each.
+  Fault nextFault() {
+    if (deck.empty()) std::ranges::shuffle(deck = everyFault(), random);
+    Fault fault = deck.back();
+    deck.pop_back();
+    return fault;
   }
 
+  MoodyPrometheus prometheus;
+  std::vector<Fault> deck;
   std::mt19937 random{static_cast<unsigned>(setting("GOODPUT_SOAK_SEED", 1))};
   int pods = 0;
-  std::mutex mutex;
-  std::set<std::string> tainted;
-  std::vector<std::string> breaches;
 };
 
 TEST_F(Soak, NoMixOfFaultsBreaksAnInvariant) {
-  const kube::Informer<bool> nodes(client, kNodes, {},
-                                   [this](json::View node) { return inspect(node); });
+  Inspector inspector(client, kBudget);
   for (const std::string& node : clusterApi().nodes("h100"))
     createPod({.name = "old-" + node, .node = node});
-  addReplica();
-  addReplica();
+  addReplica({"--prometheus-url=" + prometheus.url()});
+  addReplica({"--prometheus-url=" + prometheus.url()});
   addStray();
-  const int steps = setting("GOODPUT_SOAK_STEPS", 20);
+  const int steps = setting("GOODPUT_SOAK_STEPS", 24);
 
   for (int step = 0; step < steps; ++step) {
     troubleTheFleet();
-    troubleTheObjects();
-    troubleTheOperator();
+    prometheus.changeMood();
+    const Fault fault = nextFault();
+    SCOPED_TRACE(fmt::format("step {}: {}", step, fault.name));
+    fault.strike();
     revive();
     // Not a count of scrapes: behind a silent watch, a new node goes unseen for a while.
     std::this_thread::sleep_for(std::chrono::seconds(1));
-    ASSERT_LE(overcharge(), 0);
+    if (resource("gpupools", "h100")["status"]["totals"]) {
+      ASSERT_LE(overcharge(), 0);
+    }
     ASSERT_LE(clusterApi().replicas("h100"), kNodeCount + pods);
-    const std::lock_guard lock(mutex);
-    ASSERT_THAT(breaches, IsEmpty());
+    ASSERT_THAT(inspector.breaches(), IsEmpty());
   }
 
   for (const std::string& node : clusterApi().nodes("h100")) {
@@ -133,13 +218,17 @@ TEST_F(Soak, NoMixOfFaultsBreaksAnInvariant) {
     revive();
     return std::ssize(taints()) + pods - std::ssize(nodesRunning("new"));
   };
-  // A watch that has gone silent is given up after two minutes.
+  fleet.setArray("stray", {});
+  // Otherwise a watch that has gone silent would take two minutes to be given up.
+  access->relay.drop();
   ASSERT_TRUE(test::eventually([&] { return unfinished() == 0; }, 3 * test::kPatience));
   EXPECT_EQ(clusterApi().replicas("h100"), kNodeCount + pods);
+  EXPECT_LE(overcharge(), 0);
+  EXPECT_THAT(inspector.breaches(), IsEmpty());
 }
 
 // Apart, since the mix above lets no process grow old.
-TEST_F(Soak, MemoryStaysFlatWhileFaultsAndPodsComeAndGo) {
+TEST_F(Soak, MemoryStaysFlatWhileFaultsPodsAndRelistsComeAndGo) {
   if (sanitized()) GTEST_SKIP() << "a sanitizer holds on to freed memory";
   const Operator& replica = addReplica();
   const auto churn = [&](int steps) {
@@ -149,6 +238,9 @@ TEST_F(Soak, MemoryStaysFlatWhileFaultsAndPodsComeAndGo) {
       createPod({.name = pod, .node = node});
       expectATaintToComeAndGo(node);
       client.remove(kPods.path("default", pod));
+      if (steps % 10 > 0) continue;
+      plane.compactEtcd();
+      access->relay.drop();
     }
     return residentMebibytes(replica);
   };

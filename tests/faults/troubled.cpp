@@ -5,19 +5,19 @@
 #include <algorithm>
 
 #include "kube/time.h"
+#include "support/paths.h"
 
 namespace goodput::fleet {
-namespace {
 
 using namespace ::testing;
 
-int portOf(const std::string& url) { return std::stoi(url.substr(url.rfind(':') + 1)); }
-
-}  // namespace
-
-Troubled::Troubled() : ClusterTest({.scheduler = true}), relay(portOf(plane.url())) {
+Troubled::Troubled(const test::Arguments& apiServerFlags)
+    : ClusterTest({.scheduler = true,
+                   .apiServerFlags = test::joined(
+                       {apiServerFlag(), "--enable-priority-and-fairness=true"}, apiServerFlags)}) {
   stepClock("+0");
   install(std::string(kAllPermissions) + "leaseDuration: 6s\n");
+  access.emplace(plane, static_cast<const ServingCertificate&>(*this), kNamespace, "goodput");
   clusterApi().addGroup("h100", kNodeCount,
                         {.taints = {{"example.com/theirs", "x", "PreferNoSchedule"}}});
   applyResources();
@@ -52,27 +52,32 @@ spec: {{pools: [h100], mode: Enforce, scaleDown: {{enabled: false}}}}
                     kPrice, kBudget));
 }
 
-Operator& Troubled::addReplica() {
-  Launch launch{.server = fmt::format("https://127.0.0.1:{}", relay.port()),
+void Troubled::deleteCrds() {
+  kubectl({"delete", "-f", test::sourcePath("crds")});
+  costSoFar_ = 0;
+}
+
+void Troubled::restoreCrds() const {
+  kubectl({"create", "-f", test::sourcePath("crds")});
+  kubectl({"wait", "--for=condition=Established", "crd", "--all"});
+  applyResources();
+}
+
+Operator& Troubled::addReplica(const test::Arguments& moreFlags) {
+  Launch launch{.kubeconfig = access->kubeconfig(),
                 .environment = {{"LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1"},
                                 {"FAKETIME_TIMESTAMP_FILE", clock_ / "offset"},
                                 {"FAKETIME_CACHE_DURATION", "1"},
                                 {"FAKETIME_DONT_FAKE_MONOTONIC", "1"},
                                 {"FAKETIME_FORCE_MONOTONIC_FIX", "0"}}};
   if (sanitized()) launch.environment.clear();
-  return *replicas.emplace_back(&startOperator({}, launch));
+  return *replicas.emplace_back(&startOperator(moreFlags, launch));
 }
 
-Operator& Troubled::leader() {
-  const auto leads = [](const Operator* replica) {
-    return replica->fetch("/metrics").find("\ngoodput_leader 1") != std::string::npos;
-  };
-  auto found = replicas.end();
-  if (!test::eventually(
-          [&] { return (found = std::ranges::find_if(replicas, leads)) != replicas.end(); })) {
-    throw std::runtime_error("no replica leads");
+void Troubled::revive() {
+  for (Operator* replica : replicas) {
+    if (!replica->process().running()) replica->start();
   }
-  return **found;
 }
 
 void Troubled::stepClock(std::string_view offset) const { clock_.write("offset", offset); }

@@ -2,29 +2,32 @@
 
 #include <cstdlib>
 
+#include "access.h"
 #include "fleet/fixture.h"
-#include "support/relay.h"
 
 namespace goodput::fleet {
 
-/// A fleet under an enforcing policy and autoscaler, whose operators reach the API server through a
-/// relay and read a wall clock that can be stepped.
-class Troubled : public ClusterTest {
+/// A fleet under an enforcing policy and autoscaler, whose operators have a troubled way to the
+/// API server and read a wall clock that can be stepped. The certificate must exist first.
+class Troubled : private ServingCertificate, public ClusterTest {
  protected:
   static constexpr int kNodeCount = 10;
   static constexpr int kBudget = 3;
   /// So that the pool's totals are in node-seconds.
   static constexpr double kPrice = 3600;
 
-  Troubled();
+  explicit Troubled(const test::Arguments& apiServerFlags = {});
 
   /// libfaketime cannot be loaded beside a sanitizer, so the clock then stays as it is.
   static bool sanitized() { return std::getenv("ASAN_OPTIONS") != nullptr; }
 
-  void applyResources() const;
-  Operator& addReplica();
-  /// Waits until one of them leads.
-  Operator& leader();
+  /// Their resources go with them, and so do the totals.
+  void deleteCrds();
+  void restoreCrds() const;
+
+  Operator& addReplica(const test::Arguments& moreFlags = {});
+  /// Restarts those that have exited, as the kubelet would. An outage may cost a leader its lease.
+  void revive();
   void stepClock(std::string_view offset) const;
 
   /// Shows that the operator is at work: a fault is tainted, and released once mended.
@@ -33,10 +36,12 @@ class Troubled : public ClusterTest {
   /// expects that they never fall.
   double overcharge();
 
-  test::Relay relay;
+  std::optional<Access> access;
   std::vector<Operator*> replicas;
 
  private:
+  void applyResources() const;
+
   test::TempDir clock_;
   double costSoFar_ = 0;
 };

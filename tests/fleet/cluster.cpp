@@ -91,11 +91,9 @@ Operator& Cluster::startOperator(const test::Arguments& moreFlags, const Launch&
   auto command = test::joined(container["command"].strings(), container["args"].strings());
   mountSecrets(pod, command);
   const std::string kubeconfig =
-      plane.kubeconfigFor(kNamespace, pod["serviceAccountName"].string());
-  if (!launch.server.empty()) {
-    kubectl({"config", "set-cluster", "local", "--server=" + launch.server,
-             "--kubeconfig=" + kubeconfig});
-  }
+      launch.kubeconfig.empty()
+          ? plane.kubeconfigFor(kNamespace, pod["serviceAccountName"].string())
+          : launch.kubeconfig;
   Operator& replica = *operators_.emplace_back(
       std::make_unique<Operator>(test::joined(command, moreFlags), kubeconfig, launch.environment));
   replica.start();

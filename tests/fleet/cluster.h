@@ -18,8 +18,8 @@ inline constexpr auto kAllPermissions = "permissions: {taint: true, scale: true,
 inline constexpr auto kTaintKey = "status-taint.cluster-autoscaler.kubernetes.io/goodput-degraded";
 
 struct Launch {
-  /// In place of the API server's own URL.
-  std::string server;
+  /// In place of the one for the Deployment's ServiceAccount.
+  std::string kubeconfig;
   test::Environment environment;
 };
 

@@ -186,14 +186,6 @@ TEST_F(Cluster, InformerFollowsChangesReadsOurWritesAndOutlivesFaults) {
 class UncachedCluster : public Cluster {
  protected:
   UncachedCluster() : Cluster({.apiServerFlags = {"--watch-cache=false"}}) {}
-
-  void compactEtcd(std::string_view revision) const {
-    const http::Reply reply =
-        http::Client().send({.method = "POST",
-                             .url = plane.etcdUrl() + "/v3/kv/compaction",
-                             .body = Json{{"revision", revision}, {"physical", true}}.dump()});
-    ASSERT_TRUE(reply.ok()) << reply.failure << reply.body;
-  }
 };
 
 TEST_F(UncachedCluster, InformerResumesAfterACutAndRelistsAfterCompaction) {
@@ -216,7 +208,8 @@ TEST_F(UncachedCluster, InformerResumesAfterACutAndRelistsAfterCompaction) {
   network.setCut(true);
   admin.remove(kConfigMaps.path("default", "a"));
   put("c", "fleeting");
-  compactEtcd(put("c", "3")["metadata"]["resourceVersion"].text());
+  put("c", "3");
+  plane.compactEtcd();
   const std::string expired = last["metadata"]["resourceVersion"].string();
   EXPECT_EQ(errorOf([&] { admin.watch(kConfigMaps.path(), expired, [](auto, auto) {}); }).code,
             410);

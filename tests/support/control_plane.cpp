@@ -77,6 +77,18 @@ json::Document ControlPlane::get(const Arguments& what) const {
   return json::Document(kubectl(joined({"get", "-o", "json"}, what)).checked());
 }
 
+void ControlPlane::compactEtcd() const {
+  const auto post = [&](const std::string& path, const std::string& body) {
+    return run({"curl", "--fail-with-body", "--silent", "--noproxy", "*", "--data", body,
+                etcdUrl() + path})
+        .checked();
+  };
+  // Any write gives a revision that has not been compacted yet. The key is "x" in base64.
+  const json::Document written(post("/v3/kv/put", R"({"key": "eA=="})"));
+  post("/v3/kv/compaction", fmt::format(R"({{"revision": "{}", "physical": true}})",
+                                        written["header"]["revision"].text()));
+}
+
 void ControlPlane::restartApiServer() {
   stopApiServer();
   const Arguments flags{"kube-apiserver",

@@ -27,7 +27,6 @@ class ControlPlane {
   explicit ControlPlane(ControlPlaneOptions options = {});
 
   std::string url() const;
-  std::string etcdUrl() const;
   /// Signs the server's certificate and the administrator's.
   std::string caFile() const { return files_ / "ca.crt"; }
   std::string adminCertificateFile() const { return files_ / "admin.crt"; }
@@ -46,11 +45,15 @@ class ControlPlane {
   /// `kubectl get ... -o json`. Throws if it is refused.
   json::Document get(const Arguments& what) const;
 
+  /// Makes etcd forget every version before the present one.
+  void compactEtcd() const;
+
   void stopApiServer() { apiServer_.reset(); }
   /// Kills it if it runs, and returns once a new one is ready on the same port.
   void restartApiServer();
 
  private:
+  std::string etcdUrl() const;
   std::string writeKubeconfig(const std::string& user, const std::string& credentials) const;
   void issueCertificates() const;
   void startEtcd();
