@@ -6,6 +6,7 @@
 #include "api/policy.h"
 #include "api/pool.h"
 #include "api/scaling/spec.h"
+#include "model/newer_nodes.h"
 
 namespace goodput::controllers {
 namespace {
@@ -49,11 +50,13 @@ model::Shared<model::Fleet> Caches::fleet() const {
   const auto poolList = pools.list();
   const auto tierList = tiers.list();
   const decltype(resolvedFrom_) lists{nodeList, podList, policyList, poolList, tierList};
-  if (lists != resolvedFrom_) {
-    resolvedFrom_ = lists;
-    fleet_ = std::make_shared<const model::Fleet>(
-        model::resolve({*nodeList, *podList, *policyList, *poolList, *tierList}));
-  }
+  if (lists == resolvedFrom_) return fleet_;
+
+  const bool onlyNodes = std::equal(lists.begin() + 1, lists.end(), resolvedFrom_.begin() + 1);
+  auto fleet = onlyNodes ? model::withNewerNodes(*fleet_, *nodeList) : std::nullopt;
+  if (!fleet) fleet = model::resolve({*nodeList, *podList, *policyList, *poolList, *tierList});
+  fleet_ = std::make_shared<const model::Fleet>(std::move(*fleet));
+  resolvedFrom_ = lists;
   return fleet_;
 }
 

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 #include <spdlog/sinks/stdout_sinks.h>
 #include <spdlog/spdlog.h>
 
@@ -40,6 +41,8 @@ bool cleanUp(kube::Client& client) {
 }
 
 bool run(const Options& options) {
+  // One thread makes what another frees, so a heap for each would hold a tenth more.
+  mallopt(M_ARENA_MAX, 1);
   startLogging(options.logLevel);
   // On the stack, GCC 12 takes it for uninitialised.
   static const std::stop_source stop;

@@ -3,9 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include <atomic>
-#include <condition_variable>
 
 #include "kube/leader.h"
+#include "kube/pacing.h"
 #include "operator/endpoints.h"
 #include "operator/extender.h"
 #include "operator/leader_work.h"
@@ -15,18 +15,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// False if stopped first.
-bool pause(const std::stop_token& stop, model::Duration span) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, span, [] { return false; });
-  return !stop.stop_requested();
-}
-
 bool awaitCaches(const controllers::Caches& caches, const std::stop_token& stop) {
   for (int polls = 1; !caches.waitingFor().empty(); ++polls) {
     if (polls % 500 == 0) spdlog::warn("not ready waitingFor=\"{}\"", caches.waitingFor());
-    if (!pause(stop, 20ms)) return false;
+    if (!kube::sleepFor(20ms, stop)) return false;
   }
   return true;
 }
@@ -59,7 +51,7 @@ void lead(kube::Client& client, kube::Client* management, controllers::Caches& c
   const controllers::Context context{client,   events,           caches,    permissions,
                                      interval, options.taintKey, providers, options.jobNamespace};
   const LeaderWork work(context, collector, results);
-  while (pause(stop, 1h)) {
+  while (kube::sleepFor(1h, stop)) {
   }
   // Controllers that wait for a silent server must not hold up the hand-over.
   client.abort();
@@ -70,7 +62,7 @@ void lead(kube::Client& client, kube::Client* management, controllers::Caches& c
 
 bool runExtender(kube::Client& client, const Options& options, const std::stop_token& stop) {
   const Extender extender(client, options.extenderListen);
-  while (pause(stop, 1h)) {
+  while (kube::sleepFor(1h, stop)) {
   }
   return true;
 }

@@ -6,6 +6,7 @@
 #include "api/node.h"
 #include "controllers/clock.h"
 #include "controllers/once.h"
+#include "controllers/sweep.h"
 
 namespace goodput::controllers {
 
@@ -15,7 +16,7 @@ ConditionController::ConditionController(const Context& context, const Latest<He
       writes_({.name = "conditions", .keysPerSecond = 25, .burst = 100},
               once([this](const auto& node) { reconcile(node); })),
       sweeps_({.name = "condition sweep"}, once([this](const auto&) { sweep(); })),
-      subscription_(health.subscribe([this] { sweeps_.add("fleet"); })) {}
+      subscription_(sweepAfter(health, sweeps_)) {}
 
 void ConditionController::sweep() {
   const auto health = health_.get();

@@ -16,7 +16,11 @@ namespace {
 using namespace std::chrono_literals;
 using Standing = model::TaintRecord::Standing;
 
-bool sameInputs(const model::Member& member, const model::Member* before) {
+bool sameInputs(const model::Member& member, const model::Fleet& fleet, const model::Fleet& last) {
+  // Most members keep their place, which spares a search by name.
+  const std::size_t place = &member - fleet.members.data();
+  const bool stayed = place < last.members.size() && last.members[place].node == member.node;
+  const model::Member* before = stayed ? &last.members[place] : last.member(member.name());
   return before && before->node == member.node && before->policy == member.policy &&
          before->pool == member.pool && before->tier == member.tier;
 }
@@ -94,7 +98,7 @@ void TaintController::diagnose(const model::Shared<model::Fleet>& fleet) {
     const std::uint64_t revision = collector_.store().revision(uid);
     const auto [seen, first] = diagnosed_.try_emplace(uid);
     if (std::exchange(seen->second, revision) == revision && !first &&
-        sameInputs(member, health_.fleet->member(member.name()))) {
+        sameInputs(member, *fleet, *health_.fleet)) {
       return std::nullopt;
     }
     return collector_.store().sample(uid);

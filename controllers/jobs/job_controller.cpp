@@ -6,6 +6,7 @@
 #include "api/node.h"
 #include "controllers/clock.h"
 #include "controllers/once.h"
+#include "controllers/sweep.h"
 
 namespace goodput::controllers {
 
@@ -16,7 +17,7 @@ JobController::JobController(const Context& context, NodeJobs& jobs, const Lates
       warmups_({.name = "warm-ups"}, once([this](const auto&) { warmUp(); })),
       tests_({.name = "recovery tests"}, once([this](const auto&) { startTests(); })) {
   // A health pass follows every change to a Node or a Job, and comes at least once an interval.
-  subscriptions_ = {health.subscribe([this] { warmups_.add("fleet"); }),
+  subscriptions_ = {sweepAfter(health, warmups_),
                     health.subscribe([this] { tests_.addAfter("fleet", context_.interval); })};
 }
 

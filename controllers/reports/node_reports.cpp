@@ -7,6 +7,7 @@
 #include "api/node_report.h"
 #include "controllers/clock.h"
 #include "controllers/once.h"
+#include "controllers/sweep.h"
 
 namespace goodput::controllers {
 namespace {
@@ -50,7 +51,7 @@ NodeReports::NodeReports(const Context& context, const Results& results)
       writes_({.name = "node reports", .workers = 2, .keysPerSecond = 50, .burst = 100},
               once([this](const auto& node) { reconcile(node); })),
       sweeps_({.name = "node report sweep"}, once([this](const auto&) { sweep(); })),
-      health_(results.health.subscribe([this] { sweeps_.add("fleet"); })),
+      health_(sweepAfter(results.health, sweeps_)),
       assessment_(results.assessment.subscribe([this] { sweeps_.add("fleet"); })) {}
 
 void NodeReports::sweep() {

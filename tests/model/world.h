@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 
 #include "model/checks/diagnosis.h"
@@ -31,7 +32,8 @@ struct World {
     Finding* finding = const_cast<Finding*>(diagnosis.finding(check));
     if (!finding) finding = &diagnosis.findings.emplace_back(Finding{{}, check, now});
     if (finding->state != state) finding->since = now;
-    finding->state = diagnosis.health = state;
+    finding->state = state;
+    diagnosis.health = std::ranges::max(diagnosis.findings, {}, &Finding::state).state;
     finding->scope = scope;
     return *finding;
   }

@@ -175,7 +175,8 @@ TEST_F(Replace, AReplacedNodeCountsAgainstTheTaintBudgetForAnHour) {
   addNodes(4);
   Cluster cluster{.policies = {std::make_shared<const Policy>(policy)}};
   for (const Node& each : nodes) cluster.nodes.push_back(std::make_shared<const Node>(each));
-  const Diagnosis faulty{.findings = {{{.state = State::Faulty}, "RaidDegraded", now}}};
+  const Diagnosis faulty{.findings = {{{.state = State::Faulty}, "RaidDegraded", now}},
+                         .health = State::Faulty};
   const FleetDiagnosis diagnosis{{{"h100-0", std::make_shared<const Diagnosis>(faulty)}}};
   const HealthSettings settings{.replacements = {{now, "gpu-nodes"}}};
   const Fleet fleet = resolve(cluster);

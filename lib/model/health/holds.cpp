@@ -43,6 +43,8 @@ std::string Holds::describe() const {
 Holds holdsOn(const Diagnosis& diagnosis, const Policy& policy,
               const std::vector<std::string>& holding, int offences, const OwesTest& owesTest,
               Time now) {
+  if (holding.empty() && diagnosis.health != State::Faulty) return {};
+
   Holds holds;
   bool allClearing = true;
   for (const Finding& finding : diagnosis.findings) {

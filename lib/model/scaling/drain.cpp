@@ -13,7 +13,7 @@ namespace {
 /// Expendable pods keep no node.
 double requestedShare(const Pass& pass, const Member& member) {
   double requested = 0;
-  for (const auto& pod : member.pods) {
+  for (const auto& pod : member.gpuPods) {
     const bool counts = !isDaemon(*pod) && pod->priority >= pass.autoscaler.priorityCutoff;
     requested += counts ? pod->requests.gpus() : 0;
   }
