@@ -26,8 +26,7 @@ model::Reading sumOf(std::string_view page, std::string_view metric) {
 
 }  // namespace
 
-LoadCollector::LoadCollector(model::Duration interval)
-    : interval_(interval), poller_(interval, telemetry::largestPodPageBytes) {}
+LoadCollector::LoadCollector(model::Duration interval) : interval_(interval), poller_(interval) {}
 
 void LoadCollector::follow(const std::vector<Gauge>& gauges) {
   std::vector<telemetry::Poller::Target> targets;

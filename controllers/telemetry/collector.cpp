@@ -34,7 +34,7 @@ Collector::Collector(const Caches& caches, CollectorOptions options)
       startedAt_(now()),
       store_(options_.interval),
       progress_(options_.interval),
-      poller_(options_.interval, telemetry::largestPageBytes),
+      poller_(options_.interval),
       queue_({.name = "telemetry", .workers = 2},
              [this](const std::string& key) {
                const model::Time began = now();
@@ -97,7 +97,9 @@ telemetry::Poller::Target Collector::targetFor(const telemetry::ScrapeRule& rule
           .host = pod.ip,
           .port = rule.port,
           .onPage = std::move(onPage),
-          .https = rule.https};
+          .https = rule.https,
+          .largestPage =
+              rule.ns.empty() ? telemetry::largestPodPageBytes : telemetry::largestPageBytes};
 }
 
 void Collector::askPrometheus() {
@@ -109,8 +111,10 @@ void Collector::askPrometheus() {
     auto scrapes = telemetry::readPrometheus(*prometheus_, fleet->cluster,
                                              telemetry::customMetricsOf(fleet->cluster.policies),
                                              at, stop_.get_token());
-    for (auto& [origin, page, takenAt] : scrapes)
+    for (auto& [origin, page, takenAt] : scrapes) {
+      badLines_ += page.badLines;
       store_.put(origin, std::move(page), takenAt, now());
+    }
     prometheusAnswers_ = true;
     sampled.notify();
   } catch (const telemetry::PrometheusError& error) {

@@ -13,7 +13,7 @@ bool reportsProgress(const model::Pod& pod) {
 }  // namespace
 
 ProgressCollector::ProgressCollector(model::Duration interval)
-    : interval_(interval), poller_(interval, telemetry::largestPodPageBytes) {}
+    : interval_(interval), poller_(interval) {}
 
 void ProgressCollector::follow(const model::Fleet& fleet) {
   std::vector<telemetry::Poller::Target> targets;

@@ -56,7 +56,7 @@ Chores choresOnPod(json::View object) {
   if (model::scaling::atOurGate(*pod)) {
     chores.push_back({"", kube::PatchType::Strategic, liftGatePatch({pod}), "gate"});
   }
-  if (pod->hints().tunePrefetch && pod->annotations.find(names::prefetchBatches)) {
+  if (pod->annotations.find(names::prefetchBatches)) {
     Json patch;
     patch["metadata"]["annotations"][names::prefetchBatches] = nullptr;
     chores.push_back({"", kube::PatchType::Merge, patch, "prefetch depth"});

@@ -168,13 +168,4 @@ void Listener::dispatch(Call call, std::string_view target, std::weak_ptr<Connec
   }
 }
 
-std::string localAddress(const Socket::lowest_layer_type& socket) {
-  Error closed;
-  const auto address = socket.local_endpoint(closed).address();
-  if (address.is_v6() && address.to_v6().is_v4_mapped()) {
-    return ip::make_address_v4(ip::v4_mapped, address.to_v6()).to_string();
-  }
-  return address.to_string();
-}
-
 }  // namespace goodput::http

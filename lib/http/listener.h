@@ -73,7 +73,4 @@ class Listener {
   std::thread thread_;
 };
 
-/// The address that the peer connected to, with IPv4 in its own form on a dual-stack socket.
-std::string localAddress(const Socket::lowest_layer_type& socket);
-
 }  // namespace goodput::http

@@ -17,8 +17,6 @@ struct Call {
   /// Names are in lower case.
   std::map<std::string, std::string> headers;
   std::string body;
-  /// The address that the peer connected to.
-  std::string localAddress;
 };
 
 struct Answer {

@@ -88,9 +88,7 @@ class Session : public Connection, public std::enable_shared_from_this<Session<S
 
   void dispatch() {
     auto& request = parser_->get();
-    Call call{.method = std::string(request.method_string()),
-              .body = std::move(request.body()),
-              .localAddress = localAddress(socket())};
+    Call call{.method = std::string(request.method_string()), .body = std::move(request.body())};
     for (const auto& field : request) {
       std::string name(field.name_string());
       std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });

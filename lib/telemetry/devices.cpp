@@ -11,12 +11,11 @@ using model::Sample;
 
 template <typename Device, typename Test>
 Place findOrAdd(std::vector<Device>& devices, std::string_view name, Test alsoMatches) {
+  name = name.substr(0, longestNameBytes);
   const auto found = std::ranges::find_if(
       devices, [&](const Device& device) { return device.name == name && alsoMatches(device); });
   if (found != devices.end()) return found - devices.begin();
-  if (name.empty() || name.size() > longestNameBytes || devices.size() == mostDevicesOfAKind) {
-    return std::nullopt;
-  }
+  if (name.empty() || devices.size() == mostDevicesOfAKind) return std::nullopt;
   devices.push_back({.name = std::string(name)});
   return devices.size() - 1;
 }

@@ -42,7 +42,16 @@ inline model::Reading& readingOf(model::Sample& sample, const Field& field, std:
 }
 
 inline constexpr std::size_t mostDevicesOfAKind = 512;
+/// A longer name is cut.
 inline constexpr std::size_t longestNameBytes = 256;
+
+/// Whether the sample has no room for another device of the field's kind.
+inline bool isFull(const model::Sample& sample, const Field& field) {
+  const auto count = [&]<typename Device>(model::Reading Device::*) {
+    return devicesOf<Device>(sample).size();
+  };
+  return std::visit(count, field) == mostDevicesOfAKind;
+}
 
 /// The pods' virtual interfaces and the like, of which a node can have hundreds.
 inline const std::vector<std::string_view> ignoredDevicePrefixes{

@@ -35,6 +35,8 @@ struct Series {
 };
 
 inline constexpr std::size_t largestPageBytes = std::size_t{16} << 20;
+/// A tenant's page is untrusted, so it gets a tighter limit than an exporter's.
+inline constexpr std::size_t largestPodPageBytes = std::size_t{2} << 20;
 inline constexpr std::size_t longestLineBytes = std::size_t{16} << 10;
 inline constexpr std::size_t mostLabels = 64;
 

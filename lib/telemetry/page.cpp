@@ -6,6 +6,8 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "telemetry/merge.h"
+
 namespace goodput::telemetry {
 namespace {
 
@@ -130,6 +132,10 @@ void PageBuilder::read(const Signal& signal, const Series& series) {
   const Label tenant{"pod", options_.tenantPod};
   const Place device = signal.locate(
       page_.sample, tenant.value.empty() ? series : Series{.labels = std::span(&tenant, 1)});
+  if (!device && isFull(page_.sample, signal.field)) {
+    ++page_.badLines;
+    if (signal.sight) overflowed_.*signal.sight = Sight::Lost;
+  }
   if (!device) return;
 
   const double value = series.value * signal.scale;
@@ -153,7 +159,10 @@ void PageBuilder::read(const Signal& signal, const Series& series) {
 }
 
 void PageBuilder::addCustom(const Series& series) {
-  if (page_.sample.custom.size() == mostCustomSeries) return;
+  if (page_.sample.custom.size() == mostCustomSeries) {
+    ++page_.badLines;
+    return;
+  }
   model::CustomSeries custom{.metric = std::string(series.metric), .value = series.value};
   std::vector<std::string> pairs;
   for (const auto& [name, value] : series.labels) {
@@ -206,6 +215,7 @@ void PageBuilder::judgeSights() {
   doubt(sights.smart, "smart");
   doubt(sights.gpus, "nvml");
   doubt(sights.mounts, "probe");
+  markLost(page_.sample, overflowed_);
 }
 
 Page PageBuilder::finish() {
@@ -221,7 +231,7 @@ Page readPage(std::string_view text, PageOptions options) {
       text, [&](std::string_view metric) { return builder.wants(metric); },
       [&](const Series& series) { builder.add(series); });
   Page page = builder.finish();
-  page.badLines = badLines;
+  page.badLines += badLines;
   return page;
 }
 

@@ -74,6 +74,8 @@ class PageBuilder {
   const std::vector<const Signal*>* signals_ = nullptr;
   MetricNames nvmeChips_;
   MetricNames goodCollectors_, failedCollectors_;
+  /// The kinds that had more devices than a sample holds.
+  model::Sights overflowed_;
   bool fromHost_ = false;
   model::Reading hostTime_, raidFileTime_;
 };

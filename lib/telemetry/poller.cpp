@@ -32,9 +32,6 @@ struct Poller::Poll {
   std::atomic<bool> failing = false;
 };
 
-Poller::Poller(model::Duration interval, std::size_t largestPage)
-    : interval_(interval), largestPage_(largestPage) {}
-
 void Poller::setAccess(http::Tls tls, std::string token) {
   // It waits for its thread, which takes the locks, so it must end after them.
   std::unique_ptr<http::Fetcher> former;
@@ -72,7 +69,7 @@ Poller::Tally Poller::tally() const {
 void Poller::schedule(const std::shared_ptr<Poll>& poll, model::Duration delay) {
   http::Request request{.url = urlOf(poll->target),
                         .timeout = std::clamp<model::Duration>(interval_, 2s, 10s),
-                        .maxReplyBytes = largestPage_};
+                        .maxReplyBytes = poll->target.largestPage};
   const std::lock_guard lock(accessMutex_);
   if (poll->target.https && !token_.empty()) {
     request.headers.emplace_back("Authorization", "Bearer " + token_);

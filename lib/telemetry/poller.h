@@ -13,6 +13,7 @@
 
 #include "http/client.h"
 #include "model/time.h"
+#include "telemetry/exposition.h"
 
 namespace goodput::telemetry {
 
@@ -33,13 +34,14 @@ class Poller {
     int port = 0;
     OnPage onPage;
     bool https = false;
+    std::size_t largestPage = largestPodPageBytes;
   };
   struct Tally {
     int targets = 0;
     int failing = 0;
   };
 
-  Poller(model::Duration interval, std::size_t largestPage);
+  explicit Poller(model::Duration interval) : interval_(interval) {}
 
   void setTargets(std::vector<Target> targets);
   /// For https targets. New roots drop all targets, so call it before setTargets.
@@ -52,7 +54,6 @@ class Poller {
   void receive(const std::shared_ptr<Poll>& poll, const http::Reply& reply);
 
   model::Duration interval_;
-  std::size_t largestPage_;
   /// Guards the next two, and the choice of fetcher.
   std::mutex accessMutex_;
   http::Tls tls_;

@@ -8,9 +8,6 @@
 
 namespace goodput::telemetry {
 
-/// A tenant's page is untrusted, so it gets a tighter limit than an exporter's.
-inline constexpr std::size_t largestPodPageBytes = std::size_t{2} << 20;
-
 /// Follows the counters that one pod serves about itself.
 class ProgressMeter {
  public:

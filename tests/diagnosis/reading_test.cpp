@@ -103,7 +103,26 @@ TEST(Pages, DevicesPastTheLimitAreLeftOut) {
   std::string page;
   for (int i = 0; i < 2000; ++i)
     page += fmt::format("node_md_disks_required{{device=\"md{}\"}} 2\n", i);
-  EXPECT_EQ(readPage(page).sample.arrays.size(), mostDevicesOfAKind);
+  const Page read = readPage(page);
+  EXPECT_EQ(read.sample.arrays.size(), mostDevicesOfAKind);
+  EXPECT_EQ(read.badLines, 2000 - mostDevicesOfAKind);
+  EXPECT_EQ(read.sample.sights.raid, model::Sight::Lost) << "an unread one may be the faulty one";
+}
+
+TEST(Limits, ALongNameIsCutAndSeriesPastALimitAreCounted) {
+  const std::string name(1000, 'm');
+  const Page named = readPage(fmt::format(R"(node_md_disks_required{{device="{}"}} 2)", name));
+  EXPECT_EQ(named.sample.arrays.at(0).name, name.substr(0, longestNameBytes));
+
+  std::string series;
+  for (int i = 0; i < 300; ++i) series += fmt::format("mine{{i=\"{}\"}} 1\n", i);
+  const MetricNames custom{"mine"};
+  EXPECT_EQ(readPage(series, {&custom}).badLines, 300 - 256);
+
+  std::string labels;
+  for (std::size_t i = 0; i < mostLabels; ++i) labels += fmt::format(R"(l{}="",)", i);
+  EXPECT_EQ(parse("x{" + labels + "} 1").badLines, 0);
+  EXPECT_EQ(parse("x{" + labels + R"(more=""} 1)").badLines, 1);
 }
 
 TEST(Rates, IowaitThatStepsBackIsZeroAndAResetCostsOneInterval) {

@@ -89,15 +89,24 @@ TEST_F(RunningChart, UninstallingRemovesOurMarksAndKeepsTheUsersResources) {
   fleet.addNode("gpu-0", {.taints = {{"example.com/theirs"}},
                           .hardware = {.arrays = {RaidArray::memberFailed()}}});
   install(std::string(kAllPermissions) + "taintKey: example.com/goodput");
-  startOperator();
+  Operator& replica = startOperator();
   applyPolicy();
   ASSERT_EVENTUALLY(marks("gpu-0"), IsSupersetOf({"example.com/goodput", "GoodputRaidDegraded"}));
   ASSERT_EVENTUALLY(nodesRunning("app.kubernetes.io/component=operator", kNamespace), SizeIs(2));
   createPod({.name = "gated", .specPatch = R"({"schedulingGates": [
       {"name": "goodput.dev/admission"}, {"name": "example.com/theirs"}]})"});
+  kubectl({"annotate", "pod/gated", "goodput.dev/prefetch-batches=8"});
+  // It would lift the removal taint itself.
+  replica.kill();
+  fleet.addNode("new",
+                {.taints = {{"startup-taint.cluster-autoscaler.kubernetes.io/goodput-warming"}}});
+  fleet.addNode("old",
+                {.taints = {{"status-taint.cluster-autoscaler.kubernetes.io/goodput-removing"}}});
 
   uninstall();
 
+  EXPECT_THAT(kubectl({"get", "node/new", "node/old", "pod/gated", "-o=json"}),
+              Not(AnyOf(HasSubstr("goodput-"), HasSubstr("prefetch-batches"))));
   EXPECT_THAT(marks("gpu-0"), IsEmpty());
   EXPECT_EQ(kubectl({"get", "node/gpu-0", "-o=jsonpath={.spec.taints[*].key}"}),
             "example.com/theirs");

@@ -1,5 +1,5 @@
 goodput_library(fuzz SOURCES targets.cpp files.cpp objects.cpp texts.cpp
-  PRIVATE goodput::agent goodput::cli goodput::rpc goodput::support)
+  PRIVATE goodput::agent goodput::cli goodput::providers goodput::rpc goodput::support)
 target_compile_options(goodput_fuzz PRIVATE -O0)
 goodput_test(fuzz SOURCES mutation_test.cpp LIBRARIES goodput::fuzz)
 

@@ -1,14 +1,21 @@
 #include <nlohmann/json.hpp>
 
+#include "api/economics.h"
+#include "api/extender.h"
 #include "api/node.h"
+#include "api/node_job.h"
 #include "api/node_report.h"
+#include "api/placement.h"
 #include "api/pod.h"
 #include "api/policy.h"
 #include "api/pool.h"
 #include "api/scaling/gate.h"
 #include "api/scaling/memory.h"
 #include "api/scaling/spec.h"
+#include "api/scaling/steering.h"
+#include "api/scaling/surroundings.h"
 #include "api/workload_autoscaler.h"
+#include "providers/cluster_api_objects.h"
 #include "targets.h"
 #include "telemetry/prometheus.h"
 
@@ -35,6 +42,18 @@ constexpr auto kNode = R"({
   "status": {"allocatable": {"nvidia.com/gpu": "8", "memory": "2Ti"},
     "conditions": [{"type": "Ready", "status": "True"}]}})";
 
+/// The fields of several kinds at once.
+constexpr auto kOthers = R"({
+  "metadata": {"name": "a", "annotations": {
+    "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size": "8",
+    "capacity.cluster-autoscaler.kubernetes.io/gpu-count": "8",
+    "capacity.cluster-autoscaler.kubernetes.io/labels": "pool=h100,zone=a",
+    "capacity.cluster-autoscaler.kubernetes.io/taints": "gpu=yes:NoSchedule"}},
+  "spec": {"replicas": 2, "minMember": 4, "selector": {"matchLabels": {"app": "a"}},
+    "scaleTargetRef": {"kind": "Deployment", "name": "a"}, "template": {"spec": {"containers": []}}},
+  "status": {"disruptionsAllowed": 1, "nodeRef": {"name": "gpu"}},
+  "NodeNames": ["gpu"]})";
+
 constexpr auto kResource = R"({
   "metadata": {"name": "h100", "generation": 2},
   "spec": {"nodeSelector": {"matchExpressions": [{"key": "a", "operator": "In", "values": ["b"]}]},
@@ -43,6 +62,7 @@ constexpr auto kResource = R"({
     "pools": ["h100"], "maxHold": "2h", "maxReplicas": 8},
   "status": {"checks": [{"name": "RaidDegraded", "state": "Faulty", "since": "2027-01-02T15:04:05Z"}],
     "taint": {"state": "Tainted", "offences": ["2027-01-02T15:04:05Z"]},
+    "totals": {"since": "2027-01-02T15:04:05Z", "through": "2027-01-03T15:04:05Z", "cost": 768},
     "memory": {"enforcing": true, "revision": 3}}})";
 
 constexpr auto kReply = R"({"status": "success", "data": {"resultType": "vector", "result": [
@@ -58,6 +78,15 @@ std::function<bool(const std::string&)> onJson(void (*decode)(const json::Docume
 void builtIn(const json::Document& object) {
   api::decodePod(object.root()).requests.gpus();
   api::decodeNode(object.root()).replicasPerGpu();
+  api::decodeDisruptionBudget(object.root());
+  api::decodeDaemonSet(object.root());
+  api::decodeVolume(object.root());
+  api::decodePodGroup(object.root());
+  api::decodeHpa(object.root());
+  api::decodeJob(object.root());
+  api::decodeCandidates(object.root());
+  providers::cluster_api::decodeMachine(object.root());
+  providers::cluster_api::decodeGroup(object.root());
 }
 
 void ours(const json::Document& object) {
@@ -68,12 +97,23 @@ void ours(const json::Document& object) {
   api::decodeWorkloadAutoscaler(object.root());
   api::decodeDiagnosis(object["status"]);
   api::decodeTaintRecord(object["status"]);
+  api::decodeTotals(object["status"]["totals"]);
+  api::decodeReplicaMemory(object["status"]);
+  api::decodeAppetites(object.root());
+  api::decodeCapacity(object.root());
   api::encodeMemory(api::decodeMemory(object["status"]["memory"]));
 }
 
 void review(const json::Document& request) {
   const json::Document answer(api::answerAdmissionReview(request.root()));
   require(answer["response"]["allowed"].flag(), "the webhook refuses no pod");
+}
+
+bool borrowedNote(const std::string& note) {
+  const Json nodePool{{"metadata", {{"annotations", {{"goodput.dev/borrowed", note}}}}},
+                      {"spec", {{"weight", 1}, {"limits", {{"cpu", "96"}}}}}};
+  const json::Document stored(nodePool.dump(-1, ' ', false, Json::error_handler_t::replace));
+  return api::nodePoolPatch(stored.root(), {.limits = {{"cpu", 96}}})["spec"]["weight"] != 1;
 }
 
 void reply(const json::Document& answer) {
@@ -91,11 +131,16 @@ void reply(const json::Document& answer) {
 }  // namespace
 
 std::vector<Target> objectTargets() {
-  return {{"builtInObject", onJson(builtIn), {kPod, kNode}},
+  return {{"builtInObject", onJson(builtIn), {kPod, kNode, kOthers}},
           {"ownObject", onJson(ours), {kResource}},
           {"admissionReview",
            onJson(review),
            {R"({"request": {"uid": "1", "operation": "CREATE", "object": )" + kPod + "}}"}},
+          {"borrowedNote",
+           borrowedNote,
+           {R"({"weight": {"was": 10, "set": 1}})",
+            R"({"weight": {"was": 10, "set": 1}, "cpu": {"set": 96, "was": )" +
+                std::string(20'000, '[') + std::string(20'000, ']') + "}}"}},
           {"prometheusReply", onJson(reply), {kReply}}};
 }
 

@@ -69,7 +69,6 @@ TEST(Server, HandsOverTheDecodedCall) {
   EXPECT_EQ(call.query, (decltype(call.query){{"x", "1&2"}, {"y", "c d"}, {"z", ""}}));
   EXPECT_EQ(call.headers.at("x-who"), "me");
   EXPECT_EQ(call.body, "hi");
-  EXPECT_EQ(call.localAddress, "127.0.0.1");
 }
 
 TEST(Server, AnswersCallsOnOneConnectionInOrder) {

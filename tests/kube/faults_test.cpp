@@ -134,6 +134,15 @@ TEST(Replies, MayNotHoldAnEndlessObject) {
               HasSubstr("longer than 16 MiB"));
 }
 
+TEST(Replies, MayNotNestWithoutEnd) {
+  const auto nested = [](std::size_t depth) {
+    return http::Answer{.body = std::string(depth, '[') + std::string(depth, ']')};
+  };
+  ScriptedServer server({nested(1000), nested(1100)});
+  server.client.get("/x");
+  EXPECT_EQ(errorOf([&] { server.client.get("/x"); }).reason, "BadReply");
+}
+
 TEST(Replies, ThatStopMidListAreNoList) {
   ScriptedServer server({{.body = R"({"kind": "PodList", "items": [{}, {"metadata")"}});
   EXPECT_EQ(errorOf([&] { server.client.list("/x", [](auto) {}); }).reason, "BadReply");

@@ -99,7 +99,9 @@ std::vector<Steering> decodeSteerings(json::View autoscaler) {
 Json nodePoolPatch(json::View nodePool, const Steering& steering) {
   const auto metadata = nodePool["metadata"];
   const auto note = metadata["annotations"][model::names::borrowed];
-  const Json loans = Json::parse(note.text("null"), nullptr, false);
+  // Anyone who edits the NodePool can write the note, and copying JSON recurses.
+  const auto isShallow = [](int depth, auto, auto&) { return depth <= 2; };
+  const Json loans = Json::parse(note.text("null"), isShallow, false);
   const Json present{{"weight", Json::parse(nodePool["spec"]["weight"].dump())},
                      {"limits", Json::parse(nodePool["spec"]["limits"].dump())}};
 
