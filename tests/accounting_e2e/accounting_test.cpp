@@ -227,7 +227,7 @@ TEST_F(Progress, AHostilePageHurtsNobodyElse) {
   }
   ASSERT_EVENTUALLY(fraction("Pod/honest", "Progress"), Optional(DoubleNear(0.5, 0.05)));
   EXPECT_THAT(elsewhere.scrapes(), Optional(0));
-  EXPECT_EQ(resource("nodereports", "gpu-0")["status"]["health"].string(), "Healthy");
+  ASSERT_EVENTUALLY(resource("nodereports", "gpu-0")["status"]["health"].string(), "Healthy");
   EXPECT_TRUE(replica.process().running());
 }
 

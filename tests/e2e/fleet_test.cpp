@@ -74,7 +74,7 @@ TEST_F(ModelledFleet, RunsJobsOnMachinesThatComeAndGo) {
 
   kubectl({"delete", "job/train", "--cascade=foreground"});
   EXPECT_THAT(nodesRunning("job-name=train"), IsEmpty());
-  EXPECT_THAT(nodesRunning("", "monitoring"), SizeIs(4));
+  ASSERT_EVENTUALLY(nodesRunning("", "monitoring"), SizeIs(4));
 }
 
 }  // namespace

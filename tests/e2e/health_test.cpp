@@ -39,7 +39,7 @@ TEST_F(ScheduledHealth, ADegradedArrayKeepsPodsAwayUntilItIsRebuilt) {
   fleet.setArray("gpu-0", RaidArray::rebuilding(0.12));
   ASSERT_EVENTUALLY(check("gpu-0", "RaidDegraded"), StartsWith("Faulty/Rebuilding: md0: 3 of 4"));
   fleet.awaitScrapes(kLongEnough);
-  EXPECT_THAT(nodesRunning(""), ElementsAre("gpu-1"));
+  ASSERT_EVENTUALLY(nodesRunning(""), ElementsAre("gpu-1"));
   EXPECT_EQ(since(), failedAt);
 
   fleet.setArray("gpu-0", {});

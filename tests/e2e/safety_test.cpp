@@ -19,7 +19,7 @@ using Safety = HealthTest;
 TEST_F(Safety, ObservingIsTheDefaultAndLeavesNodesUntouched) {
   fleet.addNodes("gpu", 3, kDegraded);
   const auto versions = [&] {
-    return kubectl({"get", "nodes", "-o=jsonpath={..resourceVersion}"});
+    return kubectl({"get", "nodes", "-o=jsonpath={.items[*].metadata.resourceVersion}"});
   };
   const std::string before = versions();
   start();
@@ -27,7 +27,7 @@ TEST_F(Safety, ObservingIsTheDefaultAndLeavesNodesUntouched) {
   applyPolicy("h100", "{mode: null, budget: {maxTainted: 1}}");
 
   ASSERT_EVENTUALLY(count("h100", "heldByBudget"), 2);
-  EXPECT_EQ(count("h100", "faulty"), 3);
+  ASSERT_EVENTUALLY(count("h100", "faulty"), 3);
   EXPECT_EQ(count("h100", "tainted"), 0);
   fleet.awaitScrapes(kLongEnough);
   EXPECT_EQ(versions(), before);

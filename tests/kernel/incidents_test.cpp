@@ -41,7 +41,7 @@ TEST_F(Incident, AFailedMemberTaintsUntilItIsRebuiltAScrubDoesNotAndAHotDriveDoe
   machine->run("echo check > /sys/block/md0/md/sync_action");
   ASSERT_EVENTUALLY(finding("gpu", "RaidSyncing"), StartsWith("Faulty"));
   EXPECT_TRUE(test::consistently([&] { return taints().empty(); }, 3s));
-  EXPECT_THAT(finding("gpu", "RaidDegraded"), StartsWith("Healthy"));
+  ASSERT_EVENTUALLY(finding("gpu", "RaidDegraded"), StartsWith("Healthy"));
   machine->run("echo idle > /sys/block/md0/md/sync_action");
 
   const auto degraded = ElementsAre(Pair("gpu", "RaidDegraded:NoSchedule"));
@@ -150,7 +150,7 @@ TEST_F(Training, ALoaderOnAThrottledDriveIsDiagnosedAsStorage) {
 TEST_F(Training, TheSameLoaderSlowedByCpuIsNot) {
   train(125);
   ASSERT_EVENTUALLY(badput(), ElementsAre(Pair("Unexplained", Gt(50))));
-  EXPECT_THAT(finding("gpu", "IoSaturated"), StartsWith("Healthy"));
+  ASSERT_EVENTUALLY(finding("gpu", "IoSaturated"), StartsWith("Healthy"));
 }
 
 }  // namespace

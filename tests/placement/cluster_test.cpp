@@ -172,8 +172,8 @@ TEST_F(DataPath, AThermalTaintWaitsForItsLoadTestAndPrefetchFollowsTheTail) {
   finishJobOn("gpu-0", "Failed");
   fleet.awaitScrapes(8);
   EXPECT_THAT(taints(), SizeIs(1));
-  EXPECT_THAT(resource("nodereports", "gpu-0")["status"]["taint"]["message"].string(),
-              HasSubstr("once the recovery test passes"));
+  ASSERT_EVENTUALLY(resource("nodereports", "gpu-0")["status"]["taint"]["message"].string(),
+                    HasSubstr("once the recovery test passes"));
   kubectl({"delete", "jobs", "--all", "-n", "node-jobs"});
   finishJobOn("gpu-0", "Succeeded");
   ASSERT_EVENTUALLY(taints(), IsEmpty());

@@ -40,6 +40,8 @@ class Release : public ClusterTest {
                        fleet.nodeExporterPort());
   }
 
+  void expectThePrefixToDoTheMainJob();
+
   test::TempDir prefix;
 };
 
@@ -55,8 +57,7 @@ TEST_F(Release, PlainKubectlInstallsIt) {
   ASSERT_EVENTUALLY(taints(), ElementsAre(Key("gpu-0")));
 }
 
-TEST_F(Release, WhatCMakeInstallsDoesTheMainJobByItself) {
-  test::run({"cmake", "--install", test::program(".."), "--prefix", prefix.path()}).checked();
+void Release::expectThePrefixToDoTheMainJob() {
   plane
       .helm({"install", "goodput", prefix / "share/goodput/helm/goodput", "-n", kNamespace,
              "--set=permissions.taint=true"})
@@ -72,6 +73,22 @@ TEST_F(Release, WhatCMakeInstallsDoesTheMainJobByItself) {
   ASSERT_EVENTUALLY(test::run(nodes).out, HasSubstr("RaidDegraded"));
   EXPECT_THAT(test::run({prefix / "bin/goodput-agent", "--once"}).checked(),
               HasSubstr("node_cpu_seconds_total"));
+}
+
+TEST_F(Release, WhatCMakeInstallsDoesTheMainJobByItself) {
+  test::run({"cmake", "--install", test::program(".."), "--prefix", prefix.path()}).checked();
+  expectThePrefixToDoTheMainJob();
+}
+
+TEST_F(Release, SoDoesThePackage) {
+  const test::TempDir packages;
+  test::run({"cpack", "--config", test::program("../CPackConfig.cmake"), "-G", "TGZ", "-B",
+             packages.path(), "-D", "CPACK_PACKAGE_FILE_NAME=goodput"})
+      .checked();
+  test::run(
+      {"tar", "-xf", packages / "goodput.tar.gz", "--strip-components=1", "-C", prefix.path()})
+      .checked();
+  expectThePrefixToDoTheMainJob();
 }
 
 TEST_F(Release, AnUpgradeBringsTheCrdsUpToDateAndKeepsTotals) {

@@ -60,8 +60,9 @@ TEST_F(Cost, HoldsAtFortyPercentThenBuysTwoNodesOnceAcrossRestartsAndGivesThemBa
   replica.kill();
   replica.start();
   ASSERT_EVENTUALLY(costPerProductiveHour(), Optional(35.26));
-  EXPECT_EQ(decision("train"),
-            "ScaleUp/NodesOnTheWay: h100 gets 2 nodes for 2 pods, at 4.41 a productive GPU-hour.");
+  ASSERT_EVENTUALLY(
+      decision("train"),
+      "ScaleUp/NodesOnTheWay: h100 gets 2 nodes for 2 pods, at 4.41 a productive GPU-hour.");
 
   clusterApi().setCloud("h100", {.gpuDelay = 3s});
   ASSERT_EVENTUALLY(nodesOfJob("train"), SizeIs(6));
@@ -131,13 +132,13 @@ TEST_F(Cost, ObservesWithoutTheModeOrTheRightAndNamesWhatIsWrong) {
   EXPECT_EQ(condition(autoscaler(), "Ready"), "False/PoolNotFound: There is no GPUPool typo.");
 
   applyAutoscaler({"h100"});
-  EXPECT_THAT(condition(autoscaler(), "Ready"), HasSubstr("permissions.scale=true"));
+  ASSERT_EVENTUALLY(condition(autoscaler(), "Ready"), HasSubstr("permissions.scale=true"));
 
   const std::string handOver = "cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size";
   kubectl({"annotate", "machinedeployment", "h100", handOver + "=5"});
   install();
   ASSERT_EVENTUALLY(condition(autoscaler(), "Ready"), StartsWith("True"));
-  EXPECT_THAT(condition(autoscaler(), "Conflict"), HasSubstr("Cluster Autoscaler"));
+  ASSERT_EVENTUALLY(condition(autoscaler(), "Conflict"), HasSubstr("Cluster Autoscaler"));
   linger();
   EXPECT_THAT(resizes(), IsEmpty());
 

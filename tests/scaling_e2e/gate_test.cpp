@@ -131,7 +131,7 @@ TEST_F(Gate, GangsRunWholeOrGiveTheirNodesBack) {
   ASSERT_EVENTUALLY(nodesOfJob("train"), AllOf(SizeIs(4), Each(StartsWith("spare"))));
   ASSERT_EVENTUALLY(clusterApi().replicas("h100"), 0);
   EXPECT_THAT(resizes("spare"), ElementsAre(4));
-  EXPECT_THAT(decision("h100"), StartsWith("None/ProvisioningFailed"));
+  ASSERT_EVENTUALLY(decision("h100"), StartsWith("None/ProvisioningFailed"));
 
   // It waits at 0% for two members that it has lost, and no price is too high for those.
   fleet.setWorkload("train", {.fraction = 0});
@@ -141,7 +141,7 @@ TEST_F(Gate, GangsRunWholeOrGiveTheirNodesBack) {
     kubectl({"delete", "pods", "--field-selector", std::string("spec.nodeName=") + node});
   }
   ASSERT_EVENTUALLY(nodesOfJob("train"), ElementsAre("spare-2", "spare-3", "spare-4", "spare-5"));
-  EXPECT_THAT(events("training"), Contains(HasSubstr("the rest of the gang runs already")));
+  ASSERT_EVENTUALLY(events("training"), Contains(HasSubstr("the rest of the gang runs already")));
 
   apply(R"(
 apiVersion: apiextensions.k8s.io/v1

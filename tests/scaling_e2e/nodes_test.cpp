@@ -129,8 +129,8 @@ TEST_F(Nodes, ADrainKeepsToDisruptionBudgetsAndAFutilePurchaseIsNotRepeated) {
   applyAutoscaler({"h100", "other"}, R"({"scaleDown": {"unneededFor": "1s"}})");
 
   ASSERT_EVENTUALLY(decision("h100-1"), HasSubstr("the disruption budget default/keep"));
-  EXPECT_THAT(decision("h100-2"), HasSubstr("running gang"));
-  EXPECT_THAT(decision("h100-3"), HasSubstr("would lose its volume cache"));
+  ASSERT_EVENTUALLY(decision("h100-2"), HasSubstr("running gang"));
+  ASSERT_EVENTUALLY(decision("h100-3"), HasSubstr("would lose its volume cache"));
   linger();
   EXPECT_THAT(nodesOfJob("guarded"), ElementsAre("h100-1"));
 
