@@ -22,6 +22,7 @@ struct Health {
 struct Assessment {
   model::Time at;
   model::Shared<model::Fleet> fleet;
+  /// Only its faults and traffic: kept whole for an interval, it would double what diagnoses hold.
   model::Shared<model::FleetDiagnosis> diagnosis;
   model::Usage usage;
   model::Accounts accounts;

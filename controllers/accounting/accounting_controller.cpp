@@ -9,6 +9,21 @@
 #include "model/placement/storage.h"
 
 namespace goodput::controllers {
+namespace {
+
+model::Shared<model::FleetDiagnosis> faultsAndTraffic(model::FleetDiagnosis fleet) {
+  for (auto& [node, whole] : fleet.nodes) {
+    model::Diagnosis digest = *whole;
+    digest.gpus = std::vector<model::GpuLoad>();
+    std::erase_if(digest.findings,
+                  [](const auto& each) { return each.state != model::State::Faulty; });
+    digest.findings.shrink_to_fit();
+    whole = std::make_shared<const model::Diagnosis>(std::move(digest));
+  }
+  return std::make_shared<const model::FleetDiagnosis>(std::move(fleet));
+}
+
+}  // namespace
 
 AccountingController::AccountingController(const Context& context, const Collector& collector,
                                            Results& results)
@@ -31,7 +46,7 @@ std::optional<model::Duration> AccountingController::reconcile() {
   restoreNewPools(fleet);
   warnOfBadHints(fleet);
 
-  Assessment assessment{now(), health->fleet, health->diagnosis,
+  Assessment assessment{now(), health->fleet, faultsAndTraffic(*health->diagnosis),
                         model::measureUsage(fleet, *health->diagnosis, collector_.podSamples())};
   learnAppetites(assessment);
   assessment.accounts = books_.record(fleet, assessment.usage, assessment.at);

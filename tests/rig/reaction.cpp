@@ -31,11 +31,11 @@ double millisecondsToTaint(kube::Client& client, const std::string& node,
     tainted = Clock::now();
     done.request_stop();
   };
-  const auto version =
-      client.get(fleet::kNodes.path({}, node))["metadata"]["resourceVersion"].string();
+  // The list's version: the node's own may be too old to watch from.
+  const kube::Selectors theNode{.fields = "metadata.name=" + node};
+  const auto version = client.list(fleet::kNodes.path(), [](json::View) {}, theNode);
   auto watching = std::async(std::launch::async, [&] {
-    client.watch(fleet::kNodes.path(), version, onEvent, {.fields = "metadata.name=" + node},
-                 {.stop = done.get_token()});
+    client.watch(fleet::kNodes.path(), version, onEvent, theNode, {.stop = done.get_token()});
   });
   opened.get_future().wait_for(test::kPatience);
 
