@@ -131,8 +131,10 @@ template <typename T>
 void decode(json::View json, T& value) {
   if constexpr (std::same_as<T, bool>) {
     value = json.flag();
+  } else if constexpr (std::same_as<T, int>) {
+    value = json.integer();
   } else if constexpr (std::is_arithmetic_v<T>) {
-    value = static_cast<T>(json.number().value_or(0));
+    value = static_cast<T>(std::clamp(json.number().value_or(0), -0x1p53, 0x1p53));
   } else if constexpr (std::same_as<T, std::string>) {
     value = json.string();
   } else if constexpr (std::same_as<T, model::Time>) {
