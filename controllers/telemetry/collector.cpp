@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "controllers/clock.h"
-#include "kube/files.h"
+#include "settings/files.h"
 #include "telemetry/prometheus.h"
 
 namespace goodput::controllers {
@@ -17,11 +17,11 @@ using namespace std::chrono_literals;
 /// The files are read each time, since they rotate.
 void renew(telemetry::Poller& poller, const ScrapeAccess& access) {
   try {
-    poller.setAccess({.caPem = access.caFile.empty() ? "" : kube::readValue(access.caFile),
+    poller.setAccess({.caPem = access.caFile.empty() ? "" : settings::readValue(access.caFile),
                       .serverName = access.serverName,
                       .insecure = access.insecure},
-                     access.tokenFile.empty() ? "" : kube::readValue(access.tokenFile));
-  } catch (const kube::ConfigError& error) {
+                     access.tokenFile.empty() ? "" : settings::readValue(access.tokenFile));
+  } catch (const settings::Error& error) {
     spdlog::warn("cannot renew the credentials for scrapes cause=\"{}\"", error.what());
   }
 }

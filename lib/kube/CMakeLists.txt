@@ -1,5 +1,5 @@
 find_package(yaml-cpp REQUIRED)
 
 goodput_library(kube
-  PUBLIC goodput::http_client goodput::json
+  PUBLIC goodput::http_client goodput::json goodput::settings
   PRIVATE fmt::fmt spdlog::spdlog yaml-cpp Threads::Threads)

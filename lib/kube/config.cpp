@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <sstream>
 
-#include "kube/files.h"
 #include "kube/kubeconfig.h"
+#include "settings/files.h"
 
 namespace goodput::kube {
 namespace {
@@ -36,7 +36,7 @@ Config inCluster(const std::string& host, const std::string& folder) {
   const std::string port = environment("KUBERNETES_SERVICE_PORT");
   return {
       .server = "https://" + (ipv6 ? "[" + host + "]" : host) + ":" + (port.empty() ? "443" : port),
-      .defaultNamespace = readValue(folder + "/namespace"),
+      .defaultNamespace = settings::readValue(folder + "/namespace"),
       .caFile = folder + "/ca.crt",
       .tokenFile = folder + "/token"};
 }

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <optional>
-#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "http/client.h"
+#include "settings/files.h"
 
 namespace goodput::kube {
 
@@ -42,10 +42,7 @@ struct Config {
   std::vector<std::pair<std::string, std::string>> impersonation;
 };
 
-/// One line that names the cause and holds no credential.
-struct ConfigError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+using ConfigError = settings::Error;
 
 struct ConfigSource {
   std::string kubeconfig;

@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "kube/files.h"
+#include "settings/files.h"
 
 namespace goodput::kube {
 
@@ -35,7 +35,7 @@ void Credentials::doubtFiles() {
 void Credentials::readFiles(bool mustSucceed) {
   const auto read = [mustSucceed](const std::string& path, std::string& value) {
     try {
-      if (!path.empty()) value = readValue(path);
+      if (!path.empty()) value = settings::readValue(path);
     } catch (const ConfigError& error) {
       if (mustSucceed && value.empty()) throw;
       spdlog::warn("keeping the last credential error=\"{}\"", error.what());

@@ -7,7 +7,7 @@
 #include <filesystem>
 
 #include "json/value.h"
-#include "kube/files.h"
+#include "settings/files.h"
 
 namespace goodput::kube {
 namespace {
@@ -76,7 +76,7 @@ class Section {
 
 Section parse(const std::string& path) {
   try {
-    Section file(YAML::Load(readFile(path)), path);
+    Section file(YAML::Load(settings::readFile(path)), path);
     if (!file.node().IsMap() && !file.node().IsNull()) file.fail("not a kubeconfig");
     return file;
   } catch (const YAML::Exception& error) {

@@ -8,9 +8,9 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
-#include <fstream>
-#include <iterator>
 #include <vector>
+
+#include "settings/files.h"
 
 namespace goodput::rpc {
 namespace {
@@ -22,10 +22,13 @@ constexpr int largestMessageBytes = 16 << 20;
 
 std::string readPem(const std::string& path) {
   if (path.empty()) return {};
-  std::ifstream file(path);
-  std::string pem(std::istreambuf_iterator<char>(file), {});
-  if (pem.find("-----BEGIN") == std::string::npos) throw Error("cannot read PEM from " + path);
-  return pem;
+  try {
+    std::string pem = settings::readValue(path);
+    if (pem.find("-----BEGIN") == std::string::npos) throw Error(path + " holds no PEM");
+    return pem;
+  } catch (const settings::Error& error) {
+    throw Error(error.what());
+  }
 }
 
 grpc::ByteBuffer toBuffer(const std::string& bytes) {

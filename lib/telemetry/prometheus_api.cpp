@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kube/config.h"
-#include "kube/files.h"
+#include "settings/files.h"
 
 namespace goodput::telemetry {
 namespace {
@@ -12,8 +11,8 @@ constexpr std::size_t largestReplyBytes = std::size_t{256} << 20;
 
 std::string valueIn(const std::string& path) {
   try {
-    return kube::readValue(path);
-  } catch (const kube::ConfigError& error) {
+    return settings::readValue(path);
+  } catch (const settings::Error& error) {
     throw PrometheusError(error.what());
   }
 }

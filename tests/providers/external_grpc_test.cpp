@@ -36,7 +36,12 @@ TEST_F(ExternalGrpc, EachSideMustTrustTheOther) {
   EXPECT_THAT(problemWith({ca, stranger.certificate, stranger.key}), refused);
   EXPECT_THAT(problemWith({stranger.certificate, certificate, key}), refused);
   EXPECT_THAT(problemWith({}), refused);
-  EXPECT_THAT(problemWith({files / "none", certificate, key}), StartsWith("cannot read PEM"));
+  EXPECT_THAT(problemWith({files / "none", certificate, key}), HasSubstr("No such file"));
+  EXPECT_THAT(problemWith({"/dev/zero", certificate, key}), HasSubstr("larger than 16 MiB"));
+  EXPECT_THAT(problemWith({files.write("note", "hello"), certificate, key}),
+              HasSubstr("holds no PEM"));
+  const auto saved = files.write("saved", "\xEF\xBB\xBF" + test::readFile(ca));
+  EXPECT_EQ(problemWith({saved, certificate, key}), "");
   EXPECT_THAT(problemWith({ca, certificate, key}, "a100"), HasSubstr("no node group a100"));
 }
 
