@@ -1,6 +1,7 @@
 #include "operator/admission_webhook.h"
 
 #include "api/scaling/gate.h"
+#include "operator/json_call.h"
 
 namespace goodput::app {
 namespace {
@@ -12,12 +13,8 @@ http::Answer answer(const http::Call& call) {
   if (call.method != "POST" || call.path != "/gate") {
     return {.status = 404, .body = "try POST /gate\n"};
   }
-  try {
-    return {.contentType = "application/json",
-            .body = api::answerAdmissionReview(json::Document(call.body).root())};
-  } catch (const json::ParseError& error) {
-    return {.status = 400, .body = std::string("the body is ") + error.what() + '\n'};
-  }
+  return withJsonBody(
+      call, [](json::View review) { return jsonAnswer(api::answerAdmissionReview(review)); });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "api/placement.h"
 #include "api/pod.h"
 #include "controllers/clock.h"
+#include "operator/json_call.h"
 
 namespace goodput::app {
 namespace {
@@ -35,19 +36,16 @@ http::Answer Extender::answer(const http::Call& call) {
   if (call.method != "POST" || (!filter && call.path != "/prioritize")) {
     return {.status = 404, .body = "try POST /filter or POST /prioritize\n"};
   }
-  try {
-    const json::Document request(call.body);
+  return withJsonBody(call, [&](json::View request) -> http::Answer {
     if (!request["Pod"] || !request["NodeNames"]) {
       return {.status = 400, .body = "Pod and NodeNames are needed: set nodeCacheCapable: true\n"};
     }
     refresh();
-    const auto nodes = api::decodeCandidates(request.root());
+    const auto nodes = api::decodeCandidates(request);
     const auto fits = placer_.place(api::decodePod(request["Pod"]), nodes, controllers::now());
-    return {.contentType = "application/json",
-            .body = filter ? api::encodeFiltered(nodes, fits) : api::encodePriorities(nodes, fits)};
-  } catch (const json::ParseError& error) {
-    return {.status = 400, .body = std::string("the body is ") + error.what() + '\n'};
-  }
+    return jsonAnswer(filter ? api::encodeFiltered(nodes, fits)
+                             : api::encodePriorities(nodes, fits));
+  });
 }
 
 // Every binding changes the pods, and bookings make up for a stale survey. So in a burst on a large

@@ -6,6 +6,7 @@
 #include "fleet/fixture.h"
 #include "http/tls_server.h"
 #include "support/certificate.h"
+#include "telemetry/prometheus.h"
 
 namespace goodput::fleet {
 namespace {
@@ -158,6 +159,26 @@ class MockPrometheus : public Sources {
   std::atomic<int> scrapes = 0;
   std::vector<http::Respond> unanswered;
 };
+
+TEST(PrometheusRound, TakesElevenQueriesWhateverTheSizeOfTheFleetAndOneMoreForCustomRules) {
+  std::atomic<int> queries = 0;
+  const http::Server server({"127.0.0.1:0"}, [&](const http::Call&, const http::Respond& respond) {
+    ++queries;
+    respond({.body = R"({"status": "success", "data": {"resultType": "vector", "result": []}})"});
+  });
+  telemetry::PrometheusApi api({.url = fmt::format("http://127.0.0.1:{}", server.port())});
+  const auto queriesFor = [&](int nodes, const telemetry::MetricNames& custom) {
+    model::Cluster cluster;
+    for (int i = 0; i < nodes; ++i) {
+      cluster.nodes.push_back(std::make_shared<model::Node>(model::Node{{std::to_string(i)}}));
+    }
+    telemetry::readPrometheus(api, cluster, custom, {});
+    return queries.exchange(0);
+  };
+  EXPECT_EQ(queriesFor(1, {}), 11);
+  EXPECT_EQ(queriesFor(5000, {}), 11);
+  EXPECT_EQ(queriesFor(5000, {"fan_rpm", "psu_ok"}), 12);
+}
 
 TEST_F(MockPrometheus, NeitherPartialDataNorSilenceEndsAFaultAndANewCaIsFollowed) {
   fleet.addNode("gpu-0");
