@@ -109,6 +109,8 @@ spec:
   }
   ASSERT_EVENTUALLY(pool()["economics"]["idleHourlyCost"].number(), Optional(4));
 
+  // Its first interval books nothing.
+  fleet.awaitScrapes(2);
   kubectl({"delete", "pod/notebook"});
   ASSERT_EVENTUALLY(report("Pod/notebook")["ended"].string(), Not(IsEmpty()));
   EXPECT_THAT(report("Pod/notebook")["totals"]["productiveCost"].number(), Optional(Gt(0)));

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <map>
 #include <random>
 #include <set>
 
@@ -50,7 +51,8 @@ overhead: {podFixed: {cpu: "6"}}
       const int gpus = 1 << random() % 4;
       const auto cpus = gpus * (8 + random() % 14);
       const auto kind = static_cast<unsigned>(random() % 7);
-      createPod({.name = fmt::format("{}-{}", mix, i),
+      // Pods made in one second are planned by name, so the names must follow their order too.
+      createPod({.name = fmt::format("{}-{:02}", mix, i),
                  .labels = {{"mix", mix}, {"kind", std::to_string(kind)}},
                  .specPatch = fmt::format(
                      R"({{"containers": [{{"name": "main", "image": "modelled", "resources":
@@ -101,6 +103,55 @@ TEST_F(Nodes, EveryOneBoughtForARandomMixIsUsedWithOrWithoutTheGate) {
   submitMix("free", 2, 20);
   ASSERT_EVENTUALLY(nodesRunning("mix=free"), SizeIs(20));
   expectEveryNodeUsed({"h100", "small"});
+}
+
+TEST_F(Nodes, AreBoughtWhereThePodsTolerationsAndVolumesLetItRun) {
+  startWithGate();
+  applyTier("standard", 0.10);
+  const auto addFullPool = [&](const Pool& pool, const char* zone, std::vector<Taint> taints) {
+    NodeSpec shape = pool.shape();
+    shape.labels["topology.kubernetes.io/zone"] = zone;
+    shape.taints = std::move(taints);
+    clusterApi().addGroup(pool.name, 1, shape, pool.cloud);
+    applyPool(pool);
+    ASSERT_EVENTUALLY(clusterApi().nodes(pool.name), SizeIs(1));
+    createPod({.name = "on-" + pool.name, .node = clusterApi().nodes(pool.name).front()});
+  };
+  addFullPool({.name = "reserved", .price = 20}, "east", {{"team", "vision"}});
+  addFullPool({.name = "east", .price = 26}, "east", {});
+  addFullPool({.name = "west", .price = 32}, "west", {});
+  apply(R"(
+apiVersion: v1
+kind: PersistentVolume
+metadata: {name: corpus}
+spec:
+  capacity: {storage: 1Ti}
+  accessModes: [ReadWriteOnce]
+  local: {path: /corpus}
+  claimRef: {namespace: default, name: corpus}
+  nodeAffinity:
+    required:
+      nodeSelectorTerms:
+        - matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [west]}]
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata: {name: corpus, annotations: {pv.kubernetes.io/bind-completed: "yes"}}
+spec: {volumeName: corpus, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Ti}}}
+)");
+  applyAutoscaler({"reserved", "east", "west"});
+
+  const std::map<std::string, std::string> specByPool{
+      {"east", "{}"},
+      {"reserved", R"({"tolerations": [{"key": "team", "value": "vision"}]})"},
+      {"west",
+       R"({"volumes": [{"name": "v", "persistentVolumeClaim": {"claimName": "corpus"}}]})"}};
+  for (const auto& [pool, spec] : specByPool) {
+    createPod({.name = "for-" + pool, .labels = {{"for", pool}}, .specPatch = spec});
+    ASSERT_EVENTUALLY(nodesRunning("for=" + pool), ElementsAre(StartsWith(pool)));
+  }
+  linger();
+  for (const auto& [pool, spec] : specByPool) EXPECT_THAT(resizes(pool), ElementsAre(2)) << pool;
 }
 
 TEST_F(Nodes, ADrainKeepsToDisruptionBudgetsAndAFutilePurchaseIsNotRepeated) {
