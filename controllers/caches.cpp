@@ -54,7 +54,7 @@ model::Shared<model::Fleet> Caches::fleet() const {
 
   const bool onlyNodes = std::equal(lists.begin() + 1, lists.end(), resolvedFrom_.begin() + 1);
   auto fleet = onlyNodes ? model::withNewerNodes(*fleet_, *nodeList) : std::nullopt;
-  if (!fleet) fleet = model::resolve({*nodeList, *podList, *policyList, *poolList, *tierList});
+  if (!fleet) fleet = model::resolve({*nodeList, podList, *policyList, *poolList, *tierList});
   fleet_ = std::make_shared<const model::Fleet>(std::move(*fleet));
   resolvedFrom_ = lists;
   return fleet_;

@@ -44,13 +44,13 @@ void inferPods(model::Fleet& fleet, const model::FleetDiagnosis& diagnosis) {
   for (model::Member& member : fleet.members) {
     double cards = 0;
     model::ByName<double> held;
-    for (const model::GpuLoad& load : diagnosis.of(member.name()).gpus) {
+    for (const model::GpuLoad& load : diagnosis.of(member).gpus) {
       cards += load.cards;
       if (!load.pod->empty()) held[*load.pod] += load.cards;
     }
-    member.pods.clear();
-    for (const auto& [holder, amount] : held) member.pods.push_back(podHolding(holder, amount));
-    member.gpuPods = member.pods;
+    model::List<model::Pod> pods;
+    for (const auto& [holder, amount] : held) pods.push_back(podHolding(holder, amount));
+    member.gpuPods = member.pods = std::move(pods);
 
     const double missing = std::round(cards) - member.node->allocatable.gpus();
     if (missing <= 0) continue;

@@ -126,7 +126,7 @@ json::Document Roster::ask(std::string_view selector, const telemetry::Steps& st
 
 model::Cluster Roster::during(const telemetry::Steps& steps) {
   const telemetry::Steps few = sparse(steps, steps.count);
-  Draft draft{.pods = present_.pods};
+  Draft draft{.pods = present_.pods.thawed()};
   for (const auto& node : present_.nodes) {
     auto& labels = draft.labels[node->meta.name];
     for (const auto& [key, value] : node->labels.pairs()) labels[asMetricLabel(key)] = value;

@@ -36,7 +36,7 @@ model::Split Timeline::record(const model::FleetDiagnosis& diagnosis, const mode
       return !diagnosis.find(row.first) && std::ranges::none_of(row.second, &Cell::faulty);
     });
   }
-  columns[column].rates.add(rate.byCause());
+  columns[column].rates.addByCause(rate);
   ++columns[column].samples;
   return rate;
 }

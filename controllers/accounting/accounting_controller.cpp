@@ -15,9 +15,11 @@ model::Shared<model::FleetDiagnosis> faultsAndTraffic(model::FleetDiagnosis flee
   for (auto& [node, whole] : fleet.nodes) {
     model::Diagnosis digest = *whole;
     digest.gpus = std::vector<model::GpuLoad>();
-    std::erase_if(digest.findings,
-                  [](const auto& each) { return each.state != model::State::Faulty; });
-    digest.findings.shrink_to_fit();
+    std::vector<model::Finding> faults;
+    for (const model::Finding& finding : whole->findings) {
+      if (finding.state == model::State::Faulty) faults.push_back(finding);
+    }
+    digest.findings = std::move(faults);
     whole = std::make_shared<const model::Diagnosis>(std::move(digest));
   }
   return std::make_shared<const model::FleetDiagnosis>(std::move(fleet));

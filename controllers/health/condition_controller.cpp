@@ -22,7 +22,7 @@ void ConditionController::sweep() {
   const auto health = health_.get();
   if (!health->mayTaint) return;
   for (const model::Member& member : health->fleet->members) {
-    if (model::conditionChanges(member, health->diagnosis->of(member.name())).empty()) continue;
+    if (model::conditionChanges(member, health->diagnosis->of(member)).empty()) continue;
     // A tainted node's condition says why, and there are few of them.
     member.node->ownTaint() ? writes_.addUrgent(member.name()) : writes_.add(member.name());
   }

@@ -16,9 +16,9 @@ namespace {
 using namespace std::chrono_literals;
 using Standing = model::TaintRecord::Standing;
 
-bool sameInputs(const model::Member& member, const model::Fleet& fleet, const model::Fleet& last) {
+bool sameInputs(const model::Member& member, const model::Fleet& last) {
   // Most members keep their place, which spares a search by name.
-  const std::size_t place = &member - fleet.members.data();
+  const std::size_t place = member.place;
   const bool stayed = place < last.members.size() && last.members[place].node == member.node;
   const model::Member* before = stayed ? &last.members[place] : last.member(member.name());
   return before && before->node == member.node && before->policy == member.policy &&
@@ -88,17 +88,12 @@ void TaintController::restore() {
 void TaintController::diagnose(const model::Shared<model::Fleet>& fleet) {
   const bool warmingUp =
       now() - collector_.startedAt() < telemetry::staleIntervals * context_.interval;
-  if (std::exchange(warmingUp_, warmingUp) != warmingUp ||
-      diagnosed_.size() > 2 * fleet->members.size()) {
-    diagnosed_.clear();
-  }
+  const bool afresh = std::exchange(warmingUp_, warmingUp) != warmingUp || !health_.fleet;
+  const auto changes = collector_.store().changesSince(diagnosed_);
 
   const auto newSample = [&](const model::Member& member) -> std::optional<model::Sample> {
     const std::string& uid = member.node->meta.uid;
-    const std::uint64_t revision = collector_.store().revision(uid);
-    const auto [seen, first] = diagnosed_.try_emplace(uid);
-    if (std::exchange(seen->second, revision) == revision && !first &&
-        sameInputs(member, *fleet, *health_.fleet)) {
+    if (!afresh && !changes.nodes.contains(uid) && sameInputs(member, *health_.fleet)) {
       return std::nullopt;
     }
     return collector_.store().sample(uid);
@@ -106,6 +101,7 @@ void TaintController::diagnose(const model::Shared<model::Fleet>& fleet) {
   health_.diagnosis = std::make_shared<const model::FleetDiagnosis>(model::diagnose(
       *fleet, {newSample, collector_.podSamples(), warmingUp}, *health_.diagnosis, now()));
   health_.fleet = fleet;
+  diagnosed_ = changes.revision;
 }
 
 void TaintController::announce(const model::ByName<model::TaintRecord>& records) const {

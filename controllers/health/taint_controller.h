@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <string>
-#include <unordered_map>
 
 #include "controllers/context.h"
 #include "controllers/jobs/node_jobs.h"
@@ -36,8 +35,8 @@ class TaintController {
   Latest<Health>& results_;
   Health health_;
   bool warmingUp_ = true;
-  /// By node UID, the revision of the sample that was last diagnosed.
-  std::unordered_map<std::string, std::uint64_t> diagnosed_;
+  /// The revision of the telemetry that was last diagnosed.
+  std::uint64_t diagnosed_ = 0;
   kube::WorkQueue queue_;
   std::vector<Subscription> subscriptions_;
 };

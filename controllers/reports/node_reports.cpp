@@ -62,7 +62,7 @@ void NodeReports::sweep() {
 
   for (const model::Member& member : fleet.members) {
     const std::string& name = member.name();
-    const model::Diagnosis& diagnosis = health->diagnosis->of(name);
+    const model::Diagnosis& diagnosis = health->diagnosis->of(member);
     // A fault's evidence, such as a rebuild's progress, is what people look at.
     const int intervals = diagnosis.health == model::State::Faulty ? 8 : 115;
     const auto due = schedules_[name].consider(

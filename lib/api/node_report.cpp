@@ -43,7 +43,8 @@ Json encodeRecord(const model::TaintRecord& record) {
 
 Condition healthCondition(const model::Diagnosis& diagnosis, model::Time fallback) {
   const auto& findings = diagnosis.findings;
-  const auto decisive = std::ranges::find(findings, diagnosis.health, &model::Finding::state);
+  const model::Finding* decisive =
+      std::ranges::find(findings, diagnosis.health, &model::Finding::state);
   if (decisive == findings.end()) {
     return {"Healthy", std::nullopt, "NoSignal", "No check that may taint has a signal.", fallback};
   }
@@ -96,6 +97,7 @@ model::Diagnosis decodeDiagnosis(json::View status) {
   };
   model::Diagnosis diagnosis{.nodeUid = status["nodeUID"].string(),
                              .health = stateOf(status["health"])};
+  std::vector<model::Finding> findings;
   for (const auto check : status["checks"].items()) {
     const model::Verdict verdict{
         .state = stateOf(check["state"]),
@@ -103,10 +105,11 @@ model::Diagnosis decodeDiagnosis(json::View status) {
         .scope = unspell<model::Scope>(check["scope"].text()).value_or(model::Scope::Node),
         .evidence = check["evidence"].string(),
         .nextStep = check["nextStep"].string()};
-    diagnosis.findings.push_back({verdict, check["name"].string(),
-                                  decodeTime(check["since"]).value_or(model::Time{}), true,
-                                  check["needsAgent"].flag()});
+    findings.push_back({verdict, check["name"].string(),
+                        decodeTime(check["since"]).value_or(model::Time{}), true,
+                        check["needsAgent"].flag()});
   }
+  diagnosis.findings = std::move(findings);
   return diagnosis;
 }
 

@@ -1,6 +1,7 @@
 #include "model/fleet.h"
 
 #include <algorithm>
+#include <numeric>
 #include <unordered_map>
 
 #include "model/names.h"
@@ -38,19 +39,43 @@ bool bearsOurMarks(const Node& node) {
          });
 }
 
-void bindPods(const List<Pod>& pods, std::vector<Member>& members) {
-  std::unordered_map<std::string_view, Member*> byName(members.size());
+struct Binding {
+  std::size_t place;
+  const Shared<Pod>* pod;
+};
+
+/// Gives each member its slice of one list, which keeps a fleet cheap to make and to copy.
+void deal(const std::vector<Binding>& bindings, std::vector<Member>& members,
+          Frozen<Shared<Pod>> Member::* hand) {
+  std::vector<std::size_t> starts(members.size() + 1);
+  for (const Binding& binding : bindings) ++starts[binding.place + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+  List<Pod> sorted(bindings.size());
+  std::vector<std::size_t> ends = starts;
+  for (const auto& [place, pod] : bindings) sorted[ends[place]++] = *pod;
+
+  const Frozen<Shared<Pod>> all(std::move(sorted));
   for (Member& member : members) {
-    byName.emplace(member.name(), &member);
-    member.pods.reserve(pods.size() / members.size() + 1);
+    member.*hand = all.slice(starts[member.place], ends[member.place] - starts[member.place]);
   }
+}
+
+void bindPods(const Frozen<Shared<Pod>>& pods, std::vector<Member>& members) {
+  std::unordered_map<std::string_view, std::size_t> places(members.size());
+  for (const Member& member : members) places.emplace(member.name(), member.place);
+
+  std::vector<Binding> bound, withGpus;
+  bound.reserve(pods.size());
   for (const auto& pod : pods) {
     if (pod->phase == Pod::Phase::Finished) continue;
-    const auto found = byName.find(pod->node);
-    if (found == byName.end()) continue;
-    found->second->pods.push_back(pod);
-    if (pod->requests.gpus() > 0) found->second->gpuPods.push_back(pod);
+    const auto found = places.find(pod->node);
+    if (found == places.end()) continue;
+    bound.push_back({found->second, &pod});
+    if (pod->requests.gpus() > 0) withGpus.push_back(bound.back());
   }
+  deal(bound, members, &Member::pods);
+  deal(withGpus, members, &Member::gpuPods);
 }
 
 }  // namespace
@@ -87,7 +112,8 @@ Fleet resolve(Cluster cluster) {
   if (!std::ranges::is_sorted(fleet.members, {}, &Member::name)) {
     std::ranges::sort(fleet.members, {}, &Member::name);
   }
-  for (Member& member : fleet.members) {
+  for (std::size_t place = 0; Member & member : fleet.members) {
+    member.place = place++;
     if (member.pool) member.hourlyPrice = fleet.hourlyPrice(*member.pool);
   }
   bindPods(fleet.cluster.pods, fleet.members);

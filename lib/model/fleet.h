@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "model/frozen.h"
 #include "model/node.h"
 #include "model/pod.h"
 #include "model/policy.h"
@@ -14,7 +15,7 @@ namespace goodput::model {
 /// The cluster's objects at one moment.
 struct Cluster {
   List<Node> nodes;
-  List<Pod> pods;
+  Frozen<Shared<Pod>> pods;
   List<Policy> policies;
   List<Pool> pools;
   List<Tier> tiers;
@@ -27,11 +28,13 @@ struct Member {
   Shared<Pool> pool;
   Shared<Tier> tier;
   /// Those bound to it and not finished.
-  List<Pod> pods;
+  Frozen<Shared<Pod>> pods;
   /// The few of them that ask for GPUs.
-  List<Pod> gpuPods;
+  Frozen<Shared<Pod>> gpuPods;
   /// Node and storage together. A price is never guessed.
   std::optional<double> hourlyPrice;
+  /// Among the fleet's members. Lists that follow their order need no search by name.
+  std::size_t place = 0;
 
   const std::string& name() const { return node->meta.name; }
 };

@@ -12,7 +12,7 @@ std::optional<Fleet> withNewerNodes(const Fleet& fleet, const List<Node>& nodes)
     const Member* member = fleet.member(nodes[i]->meta.name);
     const bool selected = member && member->node == older[i] && (member->policy || member->pool);
     if (!selected || nodes[i]->labels != older[i]->labels) return std::nullopt;
-    changes.emplace_back(member - fleet.members.data(), nodes[i]);
+    changes.emplace_back(member->place, nodes[i]);
   }
 
   Fleet newer = fleet;

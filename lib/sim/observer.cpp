@@ -23,17 +23,19 @@ Observer::Observer(const World& world, std::uint32_t seed, bool oracle)
 
 const model::Fleet& Observer::look() {
   model::Cluster cluster = resources_;
-  cluster.pods.reserve(fleet_.cluster.pods.size());
   for (const Machine& machine : world_.machines()) {
     if (machine.booted) cluster.nodes.push_back(nodeOf(machine));
   }
+  model::List<model::Pod> pods;
+  pods.reserve(fleet_.cluster.pods.size());
   for (const auto* runs : {&world_.running(), &world_.waiting()}) {
     for (const Run& run : *runs) {
       for (const Task& task : run.tasks) {
-        cluster.pods.push_back(podOf(task, world_.scenario(), oracle_));
+        pods.push_back(podOf(task, world_.scenario(), oracle_));
       }
     }
   }
+  cluster.pods = std::move(pods);
   return fleet_ = model::resolve(std::move(cluster));
 }
 

@@ -60,7 +60,7 @@ std::optional<Duration> ExtendedScheduler::act(World& world) {
     known_ = appetites_.ofImages();
     for (const model::Member& member : fleet.members) {
       deliverableMBps_[member.name()] =
-          *placement::deliverableMBps(member, observer_.diagnosis().of(member.name()));
+          *placement::deliverableMBps(member, observer_.diagnosis().of(member));
     }
   }
   Scheduler::act(world);

@@ -30,7 +30,7 @@ void Store::put(const Origin& origin, Page page, model::Time takenAt, model::Tim
   const auto later = std::find_if(known + 1, node.feeds.end(),
                                   [&](const Feed& other) { return other.takenAt > takenAt; });
   std::rotate(known, known + 1, later);
-  node.revision = ++revisions_;
+  noteChange(node, now);
 }
 
 void Store::expire(model::Time now) {
@@ -40,20 +40,31 @@ void Store::expire(model::Time now) {
       if (feed.stale || now - feed.heardAt <= staleIntervals * interval_) continue;
       feed.stale = true;
       feed.sample = {.sights = feed.sample.sights};
-      node.revision = ++revisions_;
+      noteChange(node, now);
     }
     const auto forgotten = std::erase_if(node.feeds, [&](const Feed& feed) {
       return now - feed.heardAt > forgottenIntervals * interval_;
     });
-    if (forgotten > 0) node.revision = ++revisions_;
+    if (forgotten > 0) noteChange(node, now);
   }
-  std::erase_if(nodes_, [](const auto& node) { return node.second.feeds.empty(); });
+  // An emptied node stays for a while, so that readers learn of that change too.
+  std::erase_if(nodes_, [&](const auto& each) {
+    return each.second.feeds.empty() && now - each.second.changedAt > staleIntervals * interval_;
+  });
 }
 
-std::uint64_t Store::revision(const std::string& node) const {
+void Store::noteChange(NodeFeeds& node, model::Time now) {
+  node.revision = ++revisions_;
+  node.changedAt = now;
+}
+
+Store::Changes Store::changesSince(std::uint64_t revision) const {
   const std::lock_guard lock(mutex_);
-  const auto found = nodes_.find(node);
-  return found == nodes_.end() ? 0 : found->second.revision;
+  Changes changes{.revision = revisions_};
+  for (const auto& [name, node] : nodes_) {
+    if (node.revision > revision) changes.nodes.insert(name);
+  }
+  return changes;
 }
 
 model::Sample Store::sample(const std::string& node) const {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "model/time.h"
@@ -26,6 +27,11 @@ struct Origin {
 /// The latest telemetry of every node, for any thread.
 class Store {
  public:
+  struct Changes {
+    std::unordered_set<std::string> nodes;
+    std::uint64_t revision = 0;
+  };
+
   explicit Store(model::Duration interval) : interval_(interval) {}
 
   /// `takenAt` is when the exporter was read, by whichever clock read it; `now` is by ours.
@@ -33,8 +39,8 @@ class Store {
   /// Retires the sources that have fallen silent.
   void expire(model::Time now);
 
-  /// Moves whenever the node's sample changes.
-  std::uint64_t revision(const std::string& node) const;
+  /// `revision` is that of the changes which the caller has seen, or 0.
+  Changes changesSince(std::uint64_t revision) const;
   /// All its sources as one. Empty for a node that has none.
   model::Sample sample(const std::string& node) const;
 
@@ -52,7 +58,10 @@ class Store {
     /// The one that was read last comes last.
     std::vector<Feed> feeds;
     std::uint64_t revision = 0;
+    model::Time changedAt;
   };
+
+  void noteChange(NodeFeeds& node, model::Time now);
 
   model::Duration interval_;
   mutable std::mutex mutex_;

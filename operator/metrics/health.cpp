@@ -59,7 +59,7 @@ void addTaint(Page& page, const Labels& node, const model::TaintRecord& record,
                        {"standing", word(record.standing)},
                        {"check", record.checks.front()}}),
            1);
-  const auto blind = std::ranges::find_if(diagnosis.findings, [&](const model::Finding& finding) {
+  const auto* blind = std::ranges::find_if(diagnosis.findings, [&](const model::Finding& finding) {
     return finding.state == State::Unknown && std::ranges::count(record.checks, finding.check) > 0;
   });
   if (record.standing == Standing::Tainted && blind != diagnosis.findings.end()) {
@@ -69,7 +69,7 @@ void addTaint(Page& page, const Labels& node, const model::TaintRecord& record,
 
 void addNode(Page& page, const model::Member& member, const controllers::Health& health) {
   const Labels node{{"node", member.name()}};
-  const model::Diagnosis& diagnosis = health.diagnosis->of(member.name());
+  const model::Diagnosis& diagnosis = health.diagnosis->of(member);
   page.add(nodeInfo,
            with(node, {{"pool", nameOf(member.pool)},
                        {"tier", nameOf(member.tier)},
@@ -88,7 +88,7 @@ void addCensus(Page& page, const controllers::Health& health) {
   model::ByName<std::map<State, int>> census;
   for (const auto& pool : health.fleet->cluster.pools) census[pool->meta.name];
   for (const model::Member& member : health.fleet->members) {
-    ++census[nameOf(member.pool)][health.diagnosis->of(member.name()).health];
+    ++census[nameOf(member.pool)][health.diagnosis->of(member).health];
   }
   for (auto& [pool, counts] : census) {
     for (const State state : {State::Healthy, State::Faulty, State::Unknown}) {

@@ -29,6 +29,7 @@ inline model::Cluster largeCluster(int freeOnSome = 0) {
   Cluster cluster{.policies = {std::make_shared<Policy>(Policy{.meta = {"all"}})},
                   .pools = {std::make_shared<Pool>(pool)},
                   .tiers = {std::make_shared<Tier>(Tier{.meta = {"tier"}, .sharedMBps = 1e7})}};
+  List<Pod> pods;
   for (int i = 0; i < kNodeCount; ++i) {
     const auto name = fmt::format("gpu-{:04}", i);
     cluster.nodes.push_back(
@@ -42,9 +43,10 @@ inline model::Cluster largeCluster(int freeOnSome = 0) {
       pod.node = name;
       pod.phase = Pod::Phase::Running;
       pod.started = Time();
-      cluster.pods.push_back(std::make_shared<Pod>(pod));
+      pods.push_back(std::make_shared<Pod>(pod));
     }
   }
+  cluster.pods = std::move(pods);
   return cluster;
 }
 

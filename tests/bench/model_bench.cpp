@@ -87,6 +87,7 @@ double medianMilliseconds(const std::function<void()>& work) {
 /// 400 jobs of one gated pod, of 1 to 8 GPUs, and 75 unschedulable gangs of eight nodes.
 void measureScaleUp(Targets& targets, Operator& state) {
   Cluster cluster = state.cluster;
+  List<Pod> pods = cluster.pods.thawed();
   for (int i = 0; i < 1000; ++i) {
     const bool alone = i < 400;
     Pod pod = podOf(fmt::format("new-{}", i), fmt::format("job-{}", alone ? i : 1000 + i / 8),
@@ -94,8 +95,9 @@ void measureScaleUp(Targets& targets, Operator& state) {
     if (alone) pod.gates.emplace_back(names::admissionGate);
     if (!alone) pod.gang = std::make_shared<Gang>(Gang{pod.workload->name, 8});
     pod.unschedulable = !alone;
-    cluster.pods.push_back(std::make_shared<Pod>(pod));
+    pods.push_back(std::make_shared<Pod>(pod));
   }
+  cluster.pods = std::move(pods);
   state.fleet = resolve(cluster);
   const scaling::Snapshot snapshot = state.snapshot();
 
@@ -107,7 +109,7 @@ void measureScaleUp(Targets& targets, Operator& state) {
 }
 
 void measurePlacement(Targets& targets, const Cluster& cluster) {
-  placement::Survey survey{cluster.nodes, cluster.pods, {}, {{"train", 808}}};
+  placement::Survey survey{cluster.nodes, cluster.pods.thawed(), {}, {{"train", 808}}};
   std::vector<std::string_view> names;
   for (const auto& node : cluster.nodes) {
     names.emplace_back(node->meta.name);

@@ -27,6 +27,27 @@ class NewerNodes : public testing::Test, public World {
   Fleet before;
 };
 
+TEST(Resolving, DealsEachMemberItsOwnUnfinishedPodsInOrder) {
+  World world;
+  for (const char* name : {"a", "b", "c"}) world.addNode(name);
+  world.addPod("1", "c");
+  world.addPod("2", "a").requests = {};
+  world.addPod("3", "c").requests = {};
+  world.addPod("4", "a");
+  world.addPod("5", "b").phase = Pod::Phase::Finished;
+  world.addPod("6", "gone");
+  const auto names = [](const auto& pods) {
+    std::string all;
+    for (const auto& pod : pods) all += pod->meta.name;
+    return all;
+  };
+  std::string dealt;
+  for (const Member& member : world.fleet().members) {
+    dealt += member.name() + ':' + names(member.pods) + '/' + names(member.gpuPods) + ' ';
+  }
+  EXPECT_EQ(dealt, "a:24/4 b:/ c:13/1 ");
+}
+
 TEST_F(NewerNodes, KeepTheirPoolsAndPods) {
   const Fleet newer = after(1, [](Node& node) { node.taints = {{"key"}}; }).value();
   EXPECT_TRUE(newer.member("b")->node->hasTaint("key"));

@@ -29,8 +29,10 @@ struct World {
   Finding& find(const std::string& node, const std::string& check, State state,
                 Scope scope = Scope::Node) {
     Diagnosis& diagnosis = diagnoses[node];
-    Finding* finding = const_cast<Finding*>(diagnosis.finding(check));
-    if (!finding) finding = &diagnosis.findings.emplace_back(Finding{{}, check, now});
+    auto findings = diagnosis.findings.thawed();
+    if (!diagnosis.finding(check)) findings.push_back({{}, check, now});
+    diagnosis.findings = std::move(findings);
+    auto* finding = const_cast<Finding*>(diagnosis.finding(check));
     if (finding->state != state) finding->since = now;
     finding->state = state;
     diagnosis.health = std::ranges::max(diagnosis.findings, {}, &Finding::state).state;

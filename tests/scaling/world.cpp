@@ -220,11 +220,12 @@ FleetDiagnosis World::observe(const Fleet& fleet) const {
     const double* level = lookUp(levels, tier);
     const Fault* fault = lookUp(faults_, member.name());
     Diagnosis node{.health = fault ? State::Faulty : State::Healthy, .readMBps = 0};
-    if (fault) node.findings.push_back(fault->finding);
+    std::vector<Finding> findings;
+    if (fault) findings.push_back(fault->finding);
     if (level && member.tier->sharedMBps) {
-      node.findings.push_back(
-          {{.state = State::Faulty, .scope = Scope::Shared}, "RemoteStorageSlow"});
+      findings.push_back({{.state = State::Faulty, .scope = Scope::Shared}, "RemoteStorageSlow"});
     }
+    node.findings = std::move(findings);
     for (const auto& pod : member.pods) {
       const Nature* known = lookUp(natures, pod->workload->name);
       auto [pace, appetite] = known ? *known : Nature{};

@@ -39,10 +39,9 @@ void noteMounts(Diagnosis& diagnosis, Subject subject) {
   }
 }
 
-/// Runs every check on one node's sample. The findings have no times yet.
-Diagnosis examine(Subject subject, const Diagnosis& before) {
+/// All but the findings.
+Diagnosis measure(const Subject& subject) {
   const Member& member = subject.member;
-  const Policy* policy = member.policy.get();
   const Sample& sample = subject.sample;
   Diagnosis diagnosis{
       .nodeUid = member.node->meta.uid,
@@ -52,9 +51,17 @@ Diagnosis examine(Subject subject, const Diagnosis& before) {
       .localReadMBps = localReadMBps(sample, member.tier.get()),
       .readLatencySeconds = readLatencySeconds(sample)};
   noteMounts(diagnosis, subject);
-  diagnosis.findings.reserve(before.findings.size());
+  return diagnosis;
+}
 
-  const Taint* taint = member.node->ownTaint();
+/// Runs every check on one node's sample. The findings have no times yet.
+std::vector<Finding> examine(Subject subject, const Diagnosis& before) {
+  const Policy* policy = subject.member.policy.get();
+  const Taint* taint = subject.member.node->ownTaint();
+  const Sample& sample = subject.sample;
+  std::vector<Finding> findings;
+  findings.reserve(before.findings.size());
+
   const auto run = [&](std::string_view name, const auto& check, Sight sight, Scope scope) {
     subject.rule = ruleFor(policy, name);
     subject.previous = before.finding(name);
@@ -70,21 +77,21 @@ Diagnosis examine(Subject subject, const Diagnosis& before) {
     const bool needsAgent =
         state != State::Healthy &&
         ((last && last->needsAgent) || (state == State::Faulty && sample.fromAgent));
-    diagnosis.findings.push_back({std::move(*verdict), std::string(name), {}, false, needsAgent});
+    findings.push_back({std::move(*verdict), std::string(name), {}, false, needsAgent});
   };
 
   for (const Check& check : builtInChecks()) {
     run(check.name, check.run, check.sight ? sample.sights.*check.sight : Sight::None, check.scope);
   }
-  if (!policy || policy->customRules.empty()) return diagnosis;
+  if (!policy || policy->customRules.empty()) return findings;
 
   for (const CustomRule& custom : policy->customRules) {
     const auto check = [&](const Subject& each) { return checks::custom(custom, each); };
     run(custom.rule.check, check, Sight::None, Scope::Node);
   }
-  std::ranges::stable_sort(diagnosis.findings, {},
+  std::ranges::stable_sort(findings, {},
                            [](const Finding& finding) { return severityRank(finding.check); });
-  return diagnosis;
+  return findings;
 }
 
 /// Says since when a finding has stood.
@@ -109,12 +116,18 @@ State healthOf(const Diagnosis& diagnosis, const Policy* policy) {
   return worst.value_or(State::Unknown);
 }
 
-void conclude(Diagnosis& diagnosis, const Diagnosis& before, const Member& member, bool warmingUp,
-              Time now) {
-  for (Finding& finding : diagnosis.findings) {
+void conclude(Diagnosis& diagnosis, std::vector<Finding> findings, const Diagnosis& before,
+              const Member& member, bool warmingUp, Time now) {
+  for (Finding& finding : findings) {
     if (!finding.remembered) settle(finding, before.finding(finding.check), warmingUp, now);
   }
-  diagnosis.findings.shrink_to_fit();
+  // Nearly every sample leaves them as they were.
+  if (std::ranges::equal(findings, before.findings)) {
+    diagnosis.findings = before.findings;
+  } else {
+    findings.shrink_to_fit();
+    diagnosis.findings = std::move(findings);
+  }
   diagnosis.health = healthOf(diagnosis, member.policy.get());
 }
 
@@ -123,25 +136,26 @@ const Diagnosis nothingKnown;
 }  // namespace
 
 const Finding* Diagnosis::finding(std::string_view check) const {
-  const auto found = std::ranges::find(findings, check, &Finding::check);
-  return found == findings.end() ? nullptr : &*found;
+  const Finding* found = std::ranges::find(findings, check, &Finding::check);
+  return found == findings.end() ? nullptr : found;
 }
 
 const Finding* Diagnosis::rootCause() const {
-  const auto found = std::ranges::find(findings, State::Faulty, &Finding::state);
+  const Finding* found = std::ranges::find(findings, State::Faulty, &Finding::state);
   if (found == findings.end()) return nullptr;
   // A scrub may be of any array, such as the boot mirror, and cannot slow a remote tier.
   const Finding* remote = found->check == "RaidSyncing" ? finding("RemoteStorageSlow") : nullptr;
-  return remote && remote->state == State::Faulty ? remote : &*found;
+  return remote && remote->state == State::Faulty ? remote : found;
 }
 
-const Shared<Diagnosis>* FleetDiagnosis::find(std::string_view node) const {
+const Shared<Diagnosis>* FleetDiagnosis::find(std::string_view node, std::size_t place) const {
+  if (place < nodes.size() && nodes[place].node == node) return &nodes[place].diagnosis;
   const auto found = std::ranges::lower_bound(nodes, node, std::less<>(), &Entry::node);
   return found != nodes.end() && found->node == node ? &found->diagnosis : nullptr;
 }
 
-const Diagnosis& FleetDiagnosis::of(std::string_view node) const {
-  const auto* found = find(node);
+const Diagnosis& FleetDiagnosis::of(std::string_view node, std::size_t place) const {
+  const auto* found = find(node, place);
   return found ? **found : nothingKnown;
 }
 
@@ -158,7 +172,7 @@ FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
   next.nodes.reserve(fleet.members.size());
 
   for (const Member& member : fleet.members) {
-    const auto* known = previous.find(member.name());
+    const auto* known = previous.find(member.name(), member.place);
     // A new node under an old name inherits nothing.
     if (known && (*known)->nodeUid != member.node->meta.uid) known = nullptr;
 
@@ -167,9 +181,9 @@ FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
     if (sample || !known) {
       if (!sample) sample.emplace();
       const Diagnosis& before = known ? **known : nothingKnown;
-      auto after =
-          std::make_shared<Diagnosis>(examine({member, *sample, observations.pods, now}, before));
-      conclude(*after, before, member, observations.warmingUp, now);
+      const Subject subject{member, *sample, observations.pods, now};
+      auto after = std::make_shared<Diagnosis>(measure(subject));
+      conclude(*after, examine(subject, before), before, member, observations.warmingUp, now);
       examined.push_back({member, before, after});
       diagnosis = std::move(after);
     }
@@ -180,8 +194,8 @@ FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
   const SharedTroubles troubles(fleet, latest, previous.tiers);
   next.tiers = troubles.tiers();
   for (const auto& [member, before, after] : examined) {
-    if (troubles.widen(*after, member)) {
-      conclude(*after, before, member, observations.warmingUp, now);
+    if (auto widened = troubles.widen(*after, member)) {
+      conclude(*after, std::move(*widened), before, member, observations.warmingUp, now);
     }
   }
   return next;

@@ -22,7 +22,7 @@ struct ProbedMount {
 struct Diagnosis {
   std::string nodeUid;
   /// Worst first. A check whose signal the node never had is left out.
-  std::vector<Finding> findings;
+  Frozen<Finding> findings;
   /// From the checks that may taint.
   State health = State::Unknown;
   /// Its telemetry has been heard since then. No timer fires on readings older than itself.
@@ -63,11 +63,12 @@ struct FleetDiagnosis {
   std::vector<Entry> nodes;
   ByName<TierLoad> tiers;
 
-  /// Null when absent.
-  const Shared<Diagnosis>* find(std::string_view node) const;
+  /// Null when absent. `place` is where to look first: the node's place among its fleet's members.
+  const Shared<Diagnosis>* find(std::string_view node, std::size_t place = 0) const;
 
   /// An empty diagnosis for a node that has none.
-  const Diagnosis& of(std::string_view node) const;
+  const Diagnosis& of(std::string_view node, std::size_t place = 0) const;
+  const Diagnosis& of(const Member& member) const { return of(member.name(), member.place); }
 };
 
 struct Observations {

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
+#include <ranges>
 
 #include "model/checks/checks.h"
 #include "model/checks/reads.h"
@@ -40,22 +40,25 @@ bool underLikeLoad(const Disk& disk, const Disk& peer) {
 
 std::optional<Verdict> paceOf(const Disk& disk, const Subject& subject) {
   const auto& disks = subject.sample.disks;
-  const auto alike = [&](const Disk& peer) { return sameKind(disk, peer); };
+  auto alike = disks | std::views::filter([&](const Disk& peer) { return sameKind(disk, peer); });
   if (isStacked(disk) || isRemote(disk, subject.member.tier.get()) || !disk.readWaitShare ||
-      std::cmp_less(std::ranges::count_if(disks, alike), fewestPeers)) {
+      std::ranges::next(alike.begin(), fewestPeers - 1, alike.end()) == alike.end()) {
     return std::nullopt;
   }
-  if (!(disk.readsPerSecond >= fewestComparedReadsPerSecond)) return healthy();
+  const Reading seconds = meanReadSeconds(disk);
+  if (!(disk.readsPerSecond >= fewestComparedReadsPerSecond) ||
+      !subject.reaches(seconds, slowMarginSeconds)) {
+    return healthy();
+  }
 
   std::vector<double> peers;
-  for (const Disk& peer : disks) {
-    const Reading seconds = meanReadSeconds(peer);
-    if (seconds && alike(peer) && underLikeLoad(disk, peer)) peers.push_back(*seconds);
+  for (const Disk& peer : alike) {
+    const Reading theirs = meanReadSeconds(peer);
+    if (theirs && underLikeLoad(disk, peer)) peers.push_back(*theirs);
   }
   if (peers.size() < fewestPeers) return healthy();
   std::ranges::sort(peers);
   const double usual = peers[peers.size() / 2];
-  const Reading seconds = meanReadSeconds(disk);
   if (!subject.reaches(seconds, std::max(usual * slowFactor, usual + slowMarginSeconds))) {
     return healthy();
   }

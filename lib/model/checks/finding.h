@@ -26,6 +26,8 @@ struct Verdict {
   std::optional<Duration> timeLeft;
   /// For a symptom that counts only if a later sample shows it too.
   std::optional<Time> suspectedSince;
+
+  bool operator==(const Verdict&) const = default;
 };
 
 /// A check's standing verdict on a node.
@@ -37,6 +39,8 @@ struct Finding : Verdict {
   bool remembered = false;
   /// The agent was there when the fault was seen, so only with it can the fault be seen to end.
   bool needsAgent = false;
+
+  bool operator==(const Finding&) const = default;
 };
 
 }  // namespace goodput::model

@@ -54,14 +54,16 @@ bool SharedTroubles::allStallsAreShared(const Diagnosis& diagnosis) const {
   });
 }
 
-bool SharedTroubles::widen(Diagnosis& diagnosis, const Member& member) const {
+std::optional<std::vector<Finding>> SharedTroubles::widen(const Diagnosis& diagnosis,
+                                                          const Member& member) const {
   const bool stalled =
       !sharedStalls_.empty() && hasStall(diagnosis) && allStallsAreShared(diagnosis);
   const TierLoad* load = member.tier ? &tiers_.at(member.tier->meta.name) : nullptr;
   const bool starved = load && load->saturated && diagnosis.readMBps > 0;
-  if (!stalled && !starved) return false;
+  if (!stalled && !starved) return std::nullopt;
 
-  for (Finding& finding : diagnosis.findings) {
+  std::vector<Finding> findings = diagnosis.findings.thawed();
+  for (Finding& finding : findings) {
     Verdict& verdict = finding;
     if (stalled && finding.check == "MountStalled" && finding.state == State::Faulty &&
         !finding.remembered) {
@@ -78,7 +80,7 @@ bool SharedTroubles::widen(Diagnosis& diagnosis, const Member& member) const {
       finding.remembered = false;
     }
   }
-  return true;
+  return findings;
 }
 
 }  // namespace goodput::model

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,8 +24,8 @@ class SharedTroubles {
 
   const ByName<TierLoad>& tiers() const { return tiers_; }
 
-  /// Revises a node's own findings in that light. False if none of it concerns the node.
-  bool widen(Diagnosis& diagnosis, const Member& member) const;
+  /// A node's own findings, revised in that light. Nothing if none of it concerns the node.
+  std::optional<std::vector<Finding>> widen(const Diagnosis& diagnosis, const Member& member) const;
 
  private:
   bool allStallsAreShared(const Diagnosis& diagnosis) const;

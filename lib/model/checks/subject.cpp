@@ -3,21 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "model/text.h"
-
 namespace goodput::model {
-
-bool Subject::ignores(std::string_view device) const {
-  return rule && matchesAny(rule->ignoreDevices, device);
-}
-
-bool Subject::reaches(Reading reading, double threshold) const {
-  return model::reaches(reading, threshold, previous && previous->state == State::Faulty);
-}
-
-bool reaches(Reading reading, double threshold, bool reachedBefore) {
-  return reading >= (reachedBefore ? threshold * 0.9 : threshold);
-}
 
 Verdict healthy(std::string reason, std::string evidence) {
   return {.state = State::Healthy, .reason = std::move(reason), .evidence = std::move(evidence)};
@@ -31,7 +17,7 @@ Verdict faulty(std::string reason, std::string evidence, std::string nextStep, S
   return {State::Faulty, std::move(reason), scope, std::move(evidence), std::move(nextStep)};
 }
 
-Verdicts& Verdicts::add(std::optional<Verdict> verdict) {
+Verdicts& Verdicts::add(std::optional<Verdict>&& verdict) {
   if (!verdict) return *this;
   if (!first_ || verdict->state > first_->state) {
     first_ = std::move(verdict);

@@ -7,8 +7,14 @@
 #include "model/checks/finding.h"
 #include "model/fleet.h"
 #include "model/sample.h"
+#include "model/text.h"
 
 namespace goodput::model {
+
+/// A threshold with hysteresis: once crossed it lies a tenth lower, so noise cannot toggle it.
+inline bool reaches(Reading reading, double threshold, bool reachedBefore) {
+  return reading >= (reachedBefore ? threshold * 0.9 : threshold);
+}
 
 /// All that one check may look at.
 struct Subject {
@@ -20,14 +26,16 @@ struct Subject {
   const Rule* rule = nullptr;
   const Finding* previous = nullptr;
 
-  bool ignores(std::string_view device) const;
-  bool reaches(Reading reading, double threshold) const;
+  bool ignores(std::string_view device) const {
+    return rule && matchesAny(rule->ignoreDevices, device);
+  }
+  bool reaches(Reading reading, double threshold) const {
+    return model::reaches(reading, threshold, previous && previous->state == State::Faulty);
+  }
 };
 
-/// A threshold with hysteresis: once crossed it lies a tenth lower, so noise cannot toggle it.
-bool reaches(Reading reading, double threshold, bool reachedBefore);
-
-Verdict healthy(std::string reason = "Healthy", std::string evidence = {});
+inline Verdict healthy() { return {.reason = "Healthy"}; }
+Verdict healthy(std::string reason, std::string evidence = {});
 Verdict unknown(std::string reason, std::string evidence);
 Verdict faulty(std::string reason, std::string evidence, std::string nextStep,
                Scope scope = Scope::Node);
@@ -41,12 +49,13 @@ class Verdicts {
   template <typename Device, typename Judge>
   Verdicts& judge(const std::vector<Device>& devices, Judge judge) {
     for (const Device& device : devices) {
-      auto verdict = judge(device);
-      add(isIgnored(device) ? healthy() : std::move(verdict));
+      std::optional<Verdict> verdict = judge(device);
+      if (isIgnored(device)) verdict = healthy();
+      add(std::move(verdict));
     }
     return *this;
   }
-  Verdicts& add(std::optional<Verdict> verdict);
+  Verdicts& add(std::optional<Verdict>&& verdict);
 
   /// The worst state with the evidence of every device in it, led by the reason that comes first
   /// in `worstReasons`. Nothing if no device had a signal.

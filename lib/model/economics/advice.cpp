@@ -24,7 +24,7 @@ Demand demandOf(const Pool& pool, const Split& split, const Fleet& fleet,
   double readMBps = 0;
   int readers = 0;
   for (const Member& member : fleet.members) {
-    const auto read = diagnosis.of(member.name()).readMBps;
+    const auto read = diagnosis.of(member).readMBps;
     if (member.pool.get() != &pool || !(read > 0)) continue;
     readMBps += *read;
     ++readers;

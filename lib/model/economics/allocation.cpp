@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 namespace goodput::model {
 namespace {
 
 using Loads = std::vector<const GpuLoad*>;
 
-void measure(Holding& holding, const Loads& loads) {
+void measure(Holding& holding, std::span<const GpuLoad* const> loads) {
   Productivity mean{0, Basis::Progress};
   double utilization = 0;
   double measured = 0;
@@ -83,7 +84,7 @@ void matchDevices(Allocation& allocation, const std::vector<GpuLoad>& loads) {
     const auto own = std::ranges::partition(
         unclaimed, [&](const GpuLoad* load) { return !isHeldBy(*load, *holding.pod); });
     if (own.empty()) unnamed.push_back(&holding);
-    measure(holding, Loads(own.begin(), own.end()));
+    measure(holding, own);
     unclaimed.erase(own.begin(), own.end());
   }
   std::ranges::sort(unclaimed, std::greater(), &GpuLoad::utilization);

@@ -44,7 +44,7 @@ void Books::accrue(Totals& totals, const Split& rate, Time began, Span span) {
   const Time from = std::max(totals.through, began);
   const auto hours = [](Time start, Time end) { return std::max(0.0, toHours(end - start)); };
   totals.split.unmeasured += rate.total() * hours(from, span.from);
-  totals.split.add(rate.byCause(), hours(std::max(from, span.from), span.to));
+  totals.split.addByCause(rate, hours(std::max(from, span.from), span.to));
 }
 
 void Books::recordNodes(const Usage& usage, Accounts& accounts) {
@@ -60,6 +60,7 @@ void Books::recordNodes(const Usage& usage, Accounts& accounts) {
   }
   for (const auto& [name, account] : accounts.nodes) {
     for (const auto& [blame, amount] : account.economics.split.badput) {
+      if (blame.node.empty()) continue;
       const auto blamed = accounts.nodes.find(blame.node);
       if (blamed != accounts.nodes.end()) blamed->second.causedHourlyCost += amount.cost;
     }
@@ -79,7 +80,7 @@ void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accou
       if (each.pool != pool) continue;
       const Meta& node = each.node->meta;
       ++account.nodes;
-      account.economics.split.add(accounts.nodes.at(node.name).economics.split.byCause());
+      account.economics.split.addByCause(accounts.nodes.at(node.name).economics.split);
       accrue(step, splitOf(each), node.created, span);
     }
     book.totals.through = std::max(book.totals.through, span.to);

@@ -39,7 +39,7 @@ Split MovingSplit::add(const Split& latest) {
 
   Split split{mean(productive_, total), mean(idle_, total), mean(unmeasured_, total)};
   for (const auto& [blame, shares] : badput_) split.addBadput(blame, mean(shares, total));
-  for (const auto& basis : bases_) split.add({.basis = basis});
+  for (const auto& basis : bases_) split.restOn(basis);
   return split;
 }
 

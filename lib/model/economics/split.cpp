@@ -25,12 +25,17 @@ void Split::add(const Split& more, double factor) {
   idle += more.idle * factor;
   unmeasured += more.unmeasured * factor;
   for (const auto& [blame, amount] : more.badput) addBadput(blame, amount * factor);
-  if (more.basis) basis = std::min(basis.value_or(*more.basis), *more.basis);
+  restOn(more.basis);
+}
+
+void Split::addByCause(const Split& more, double factor) {
+  add({more.productive, more.idle, more.unmeasured, {}, more.basis}, factor);
+  for (const auto& [blame, amount] : more.badput) addBadput({blame.cause}, amount * factor);
 }
 
 Split Split::byCause() const {
-  Split merged{productive, idle, unmeasured, {}, basis};
-  for (const auto& [blame, amount] : badput) merged.addBadput({blame.cause}, amount);
+  Split merged;
+  merged.addByCause(*this);
   return merged;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,8 +52,13 @@ struct Split {
   /// The weakest that went in.
   std::optional<Basis> basis;
 
+  void restOn(std::optional<Basis> also) {
+    if (also) basis = std::min(basis.value_or(*also), *also);
+  }
   void addBadput(const Blame& blame, const Amount& amount);
   void add(const Split& more, double factor = 1);
+  /// Adds `more.byCause()`.
+  void addByCause(const Split& more, double factor = 1);
   /// The same, with each cause's loss summed over the nodes blamed for it.
   Split byCause() const;
 

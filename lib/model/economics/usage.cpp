@@ -34,18 +34,20 @@ bool explains(const Finding& cause, const PodSample* sample) {
 NodeUsage measureNode(const Member& member, const Diagnosis& diagnosis,
                       const ByName<PodSample>& podSamples) {
   const Allocation allocation = allocate(member, diagnosis.gpus);
-  NodeUsage usage{.node = member.node,
-                  .pool = member.pool,
-                  .capacity = {1, allocation.cards, member.hourlyPrice.value_or(0)},
-                  .priced = member.hourlyPrice.has_value(),
-                  .measured = std::ranges::any_of(diagnosis.gpus, [](const GpuLoad& load) {
-                    return load.productivity.has_value();
-                  })};
+  NodeUsage usage{
+      .node = member.node,
+      .pool = member.pool,
+      .capacity = {1, allocation.cards, member.hourlyPrice.value_or(0)},
+      .priced = member.hourlyPrice.has_value(),
+      .measured = std::ranges::any_of(
+          diagnosis.gpus, [](const GpuLoad& load) { return load.productivity.has_value(); }),
+      .place = member.place};
 
   const Finding* cause = diagnosis.rootCause();
-  const bool storageTrouble = std::ranges::any_of(diagnosis.findings, [](const Finding& each) {
-    return each.state == State::Faulty && isStorageCause(each.check);
-  });
+  const bool storageTrouble =
+      cause && std::ranges::any_of(diagnosis.findings, [](const Finding& each) {
+        return each.state == State::Faulty && isStorageCause(each.check);
+      });
   for (const Holding& holding : allocation.holdings) {
     const PodSample* sample =
         podSamples.empty() ? nullptr : lookUp(podSamples, holding.pod->meta.key());
@@ -92,7 +94,7 @@ Usage measureUsage(const Fleet& fleet, const FleetDiagnosis& diagnosis,
   Usage usage;
   usage.reserve(fleet.members.size());
   for (const Member& member : fleet.members) {
-    usage.push_back(measureNode(member, diagnosis.of(member.name()), podSamples));
+    usage.push_back(measureNode(member, diagnosis.of(member), podSamples));
   }
   blameStragglers(usage);
   return usage;

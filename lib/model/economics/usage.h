@@ -34,6 +34,8 @@ struct NodeUsage {
   bool measured = false;
   /// Those with GPUs.
   std::vector<PodUsage> pods;
+  /// Its member's.
+  std::size_t place = 0;
 };
 
 /// Who held which GPUs in one interval, and what came of it. In the order of the fleet's members.

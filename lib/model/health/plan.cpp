@@ -269,7 +269,7 @@ HealthPlan planHealth(const Fleet& fleet, const FleetDiagnosis& diagnosis,
   Planner planner(fleet, settings, now);
   for (const Member& member : fleet.members) {
     const TaintRecord* record = lookUp(records, member.name());
-    planner.consider(member, diagnosis.of(member.name()), record ? *record : TaintRecord{});
+    planner.consider(member, diagnosis.of(member), record ? *record : TaintRecord{});
   }
   return planner.finish();
 }

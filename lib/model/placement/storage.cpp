@@ -49,7 +49,7 @@ void learnAppetites(scaling::Appetites& appetites, std::string_view tier,
   std::vector<scaling::Meal> meals;
   for (const NodeUsage& node : usage) {
     if (!node.pool || node.pool->storageTier != tier) continue;
-    const auto read = diagnosis.of(node.node->meta.name).readMBps;
+    const auto read = diagnosis.of(node.node->meta.name, node.place).readMBps;
     if (read) std::ranges::copy(appetites.split(node, *read), std::back_inserter(meals));
   }
   appetites.learn(meals, now);

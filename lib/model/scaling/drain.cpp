@@ -50,7 +50,7 @@ List<Pod> tenantsOf(const Member& member) {
 }
 
 std::string vacate(Pass& pass, const Disruption& disruption, const Member& member) {
-  Slot* slot = pass.room.slotOf(*member.node);
+  Slot* slot = pass.room.slotOf(member);
   const List<Pod> tenants = tenantsOf(member);
   if (isProtected(*member.node)) return "it is annotated to be left alone";
   if (slot && slot->planned > 0) return "other pods need it";

@@ -97,7 +97,7 @@ Move weigh(const Stranded& job, const FaultLosses& losses, Time now) {
 Room roomToMoveTo(const Snapshot& snapshot) {
   Room room(snapshot, std::numeric_limits<int>::min());
   for (const Member& member : snapshot.fleet.members) {
-    Slot* slot = room.slotOf(*member.node);
+    Slot* slot = room.slotOf(member);
     if (slot && member.node->hasTaint(names::removalTaint)) slot->closed = true;
   }
   for (const auto& pod : snapshot.fleet.cluster.pods) {

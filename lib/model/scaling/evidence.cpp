@@ -61,7 +61,7 @@ void Evidence::learnTier(const Autoscaler& autoscaler, const Tier& tier,
 
   for (const NodeUsage& node : usage) {
     if (!node.pool || node.pool->storageTier != tier.meta.name || node.pods.empty()) continue;
-    const Diagnosis& findings = diagnosis.of(node.node->meta.name);
+    const Diagnosis& findings = diagnosis.of(node.node->meta.name, node.place);
     const double read = findings.readMBps.value_or(0);
     const bool atNodeLimit = tier.perNodeMBps && read >= nearlyAll * *tier.perNodeMBps;
     const Finding* cache = findings.finding("ColdCache");

@@ -38,13 +38,13 @@ bool isProtected(const Node& node) {
 }
 
 bool isFaulty(const Member& member, const FleetDiagnosis& diagnosis) {
-  return member.node->ownTaint() || diagnosis.of(member.name()).health == State::Faulty;
+  return member.node->ownTaint() || diagnosis.of(member).health == State::Faulty;
 }
 
 const Finding* confirmedFault(const Member& member, const FleetDiagnosis& diagnosis) {
   const Taint* taint = member.node->ownTaint();
   if (!taint || taint->effect < Effect::NoSchedule) return nullptr;
-  const Finding* finding = diagnosis.of(member.name()).finding(taint->value);
+  const Finding* finding = diagnosis.of(member).finding(taint->value);
   return finding && finding->state == State::Faulty && !finding->remembered ? finding : nullptr;
 }
 

@@ -41,7 +41,7 @@ void Paces::learn(const Autoscaler& autoscaler, const Fleet& fleet, const FleetD
     const auto tier = node.pool ? named(fleet.cluster.tiers, node.pool->storageTier) : nullptr;
     const TierLoad* load = tier ? lookUp(diagnosis.tiers, tier->meta.name) : nullptr;
     const std::string& identity = identities.at(tier.get());
-    const Diagnosis& findings = diagnosis.of(node.node->meta.name);
+    const Diagnosis& findings = diagnosis.of(node.node->meta.name, node.place);
 
     for (const PodUsage& pod : node.pods) {
       const auto started = runningSince(*pod.pod);

@@ -42,10 +42,8 @@ void giveBack(Pass& pass, const Supply& supply, const Order& order) {
 void cancel(Pass& pass, Supply& supply, int nodes, int ours) {
   for (const Machine* machine : supply.unfinished) {
     if (supply.dropped == nodes) break;
-    const auto node = std::ranges::find(supply.starting, machine, [&](const Member* member) {
-      const auto found = supply.machineOf.find(member->node.get());
-      return found == supply.machineOf.end() ? nullptr : found->second;
-    });
+    const auto node = std::ranges::find(
+        supply.starting, machine, [&](const Member* member) { return supply.machineOf(*member); });
     remove(pass, supply, *machine, node == supply.starting.end() ? "" : (*node)->name());
   }
   // With no machine to name, the provider picks what goes, so only our own asking is undone.
@@ -99,7 +97,7 @@ void followOrders(Pass& pass, Supply& supply) {
   }
   for (const auto* members : {&supply.starting, &supply.leaving}) {
     for (const Member* member : *members) {
-      if (Slot* slot = pass.room.slotOf(*member->node)) slot->closed = true;
+      if (Slot* slot = pass.room.slotOf(*member)) slot->closed = true;
     }
   }
   for (; coming > 0 && supply.newNode; --coming) pass.room.open(supply.newNode->blank);
@@ -125,7 +123,7 @@ void watchNewNodes(Pass& pass, Supply& supply) {
   Time newestSound;
   for (const Member* member : supply.nodes) {
     if (!cameAfter(*member, *record.firstOrder)) continue;
-    const Diagnosis& diagnosis = pass.snapshot.diagnosis.of(member->name());
+    const Diagnosis& diagnosis = pass.snapshot.diagnosis.of(*member);
     const Time created = member->node->meta.created;
     if (diagnosis.health == State::Healthy && pass.now >= created + probation) {
       newestSound = std::max(newestSound, created);

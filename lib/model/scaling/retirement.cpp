@@ -19,7 +19,7 @@ constexpr Duration drainPatience = 10min;
 
 /// The gang never started, so there is nothing to break, and its pods need no other place.
 std::string abandon(Pass& pass, const Disruption& disruption, const Member& member) {
-  Slot* slot = pass.room.slotOf(*member.node);
+  Slot* slot = pass.room.slotOf(member);
   if (isProtected(*member.node) || (slot && slot->planned > 0)) return "it is wanted";
   for (const auto& pod : tenantsOf(member)) {
     if (!pod->gang || !pass.waits(demandKey(*pod))) return pod->meta.key() + " runs on it";
@@ -44,7 +44,7 @@ bool mayStillGo(Pass& pass, const Disruption& disruption, const Supply& supply,
 void removeNode(Pass& pass, Supply& supply, const Member& member, const Retirement& retirement) {
   // Lowering a target that is not met would cancel a machine to come, and spare this one.
   if (supply.ordered > 0 || supply.unlisted > 0) return;
-  remove(pass, supply, *supply.machineOf.at(member.node.get()), member.name());
+  remove(pass, supply, *supply.machineOf(member), member.name());
   if (supply.size() <= 0 && !supply.limits().shape) {
     supply.record->lastShape = shapeOfLiveNodes(supply.nodes);
   }
@@ -60,8 +60,7 @@ bool advance(Pass& pass, Disruption& disruption, const Member& member, Retiremen
   Supply* supply = pass.supplyOf(member.pool.get());
   if (!supply) return false;
   if (std::ranges::count(supply->leaving, &member) > 0) return true;
-  if (!pass.halt.empty() || !mayShrink(pass, *supply) ||
-      !supply->machineOf.contains(member.node.get()) ||
+  if (!pass.halt.empty() || !mayShrink(pass, *supply) || !supply->machineOf(member) ||
       !mayStillGo(pass, disruption, *supply, member, retirement)) {
     return false;
   }

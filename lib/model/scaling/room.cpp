@@ -90,30 +90,31 @@ bool hasRoomFor(const Pod& pod, const Slot& slot) {
   return std::ranges::none_of(slot.pods, [&](const Pod* other) { return clash(pod, *other); });
 }
 
-Room::Room(const Snapshot& snapshot, int priorityCutoff) : snapshot_(snapshot) {
-  const auto addReady = [&](Slot slot) {
-    slot.ready = true;
-    Slot& added = add(std::move(slot));
-    byNode_.emplace(added.node, &added);
-  };
-  byNode_.reserve(snapshot.fleet.cluster.nodes.size());
-  std::vector<Slot> retiring;
-  for (const Member& member : snapshot.fleet.members) {
-    if (!takesPods(*member.node)) continue;
+Room::Room(const Snapshot& snapshot, int priorityCutoff)
+    : snapshot_(snapshot), byPlace_(snapshot.fleet.members.size()) {
+  const auto addMember = [&](const Member& member) {
     Slot slot = Slot::empty(*member.node, member.pool.get());
     slot.pods.reserve(member.pods.size());
     for (const auto& pod : member.pods) {
       if (pod->priority >= priorityCutoff) slot.add(*pod);
     }
     slot.faulty = isFaulty(member, snapshot.diagnosis);
+    byPlace_[member.place] = &add(std::move(slot));
+  };
+  std::vector<const Member*> retiring;
+  for (const Member& member : snapshot.fleet.members) {
+    if (!takesPods(*member.node)) continue;
     if (member.node->hasTaint(names::removalTaint)) {
-      retiring.push_back(std::move(slot));
+      retiring.push_back(&member);
     } else {
-      addReady(std::move(slot));
+      addMember(member);
     }
   }
-  for (auto& [name, slot] : otherNodes(snapshot.fleet, priorityCutoff)) addReady(std::move(slot));
-  for (Slot& slot : retiring) addReady(std::move(slot));
+  for (auto& [name, slot] : otherNodes(snapshot.fleet, priorityCutoff)) add(std::move(slot));
+  for (const Member* member : retiring) addMember(*member);
+
+  for (Slot& slot : slots_) slot.ready = true;
+  realSlots_ = slots_.size();
 }
 
 Slot& Room::add(Slot slot) {
@@ -126,17 +127,12 @@ Slot& Room::add(Slot slot) {
   return *entry.slot;
 }
 
-Slot* Room::slotOf(const Node& node) {
-  const auto found = byNode_.find(&node);
-  return found == byNode_.end() ? nullptr : found->second;
-}
-
 Slot& Room::open(const Slot& blank) { return add(blank); }
 
 Slot* Room::place(const Pod& pod, const Search& search) {
   const double gpus = pod.requests.gpus();
   auto& verdicts = verdicts_[pod.constrained.get()];
-  verdicts.resize(byNode_.size());
+  verdicts.resize(realSlots_);
   const auto allowed = [&](const Entry& entry) {
     if (!entry.slot->ready) return mayRunOn(pod, *entry.slot->node, snapshot_);
     Verdict& verdict = verdicts[entry.index];

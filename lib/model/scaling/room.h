@@ -55,7 +55,7 @@ class Room {
   Room(const Snapshot& snapshot, int priorityCutoff);
 
   /// Null for a node that takes no pods.
-  Slot* slotOf(const Node& node);
+  Slot* slotOf(const Member& member) { return byPlace_[member.place]; }
   /// Adds a node that is yet to come.
   Slot& open(const Slot& blank);
 
@@ -85,7 +85,9 @@ class Room {
   std::vector<Entry> all_;
   /// Those that had free GPUs, by pool and under null.
   std::unordered_map<const Pool*, std::vector<Entry>> withGpus_;
-  std::unordered_map<const Node*, Slot*> byNode_;
+  std::vector<Slot*> byPlace_;
+  /// The slots of real nodes come first.
+  std::size_t realSlots_ = 0;
   /// Pods of one template share their constraints, so each real node is judged once for them all.
   std::unordered_map<const Constraints*, std::vector<Verdict>> verdicts_;
   std::vector<Placement> placements_;

@@ -52,14 +52,13 @@ void retire(Pass& pass, const Member& member, std::string_view reason, Time sinc
 /// Says why, if the node cannot be emptied.
 bool canGo(Pass& pass, Disruption& disruption, const Supply& supply, const Member& member) {
   const Room::Mark mark = pass.room.mark();
-  std::string objection = supply.machineOf.contains(member.node.get())
-                              ? vacate(pass, disruption, member)
-                              : "its provider lists no machine for it";
+  std::string objection = supply.machineOf(member) ? vacate(pass, disruption, member)
+                                                   : "its provider lists no machine for it";
   if (objection.empty()) {
     objection = disruption.spend(tenantsOf(member));
     if (objection.empty()) return true;
     pass.room.rewind(mark);
-    if (Slot* slot = pass.room.slotOf(*member.node)) slot->closed = false;
+    if (Slot* slot = pass.room.slotOf(member)) slot->closed = false;
   }
   pass.plan.decisions.push_back(
       {.node = member.name(),
@@ -82,7 +81,7 @@ std::vector<Candidate> candidatesOf(Pass& pass, const ByName<Time>& timers) {
     if (!mayShrink(pass, supply)) continue;
     for (const Member* member : supply.nodes) {
       if (!isLightlyUsed(pass, *member)) continue;
-      const Slot* slot = pass.room.slotOf(*member->node);
+      const Slot* slot = pass.room.slotOf(*member);
       if ((slot && slot->planned > 0) || isKept(pass, supply, *member) ||
           pass.memory.retirements.contains(member->name()) ||
           std::ranges::count(supply.starting, member) > 0) {
@@ -136,7 +135,7 @@ void retireUnneededNodes(Pass& pass, Disruption& disruption) {
 
   int drainsTried = 0;
   for (const auto& [member, supply, empty, known] : candidatesOf(pass, timers)) {
-    const Slot* slot = pass.room.slotOf(*member->node);
+    const Slot* slot = pass.room.slotOf(*member);
     if (spare[supply] <= 0 || (slot && slot->planned > 0)) continue;
     const bool needsPacking = !empty && objectionToEvicting(disruption, tenantsOf(*member)).empty();
     if (needsPacking && ++drainsTried > maxDrainsTried) break;

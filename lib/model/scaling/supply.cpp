@@ -51,6 +51,7 @@ bool isStarting(const Member& member, const Supply& supply, double requestedGpus
 }
 
 void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Time now) {
+  supply.machines.resize(fleet.members.size());
   for (const Member& member : fleet.members) {
     if (member.pool != supply.pool) continue;
     const Machine* machine = machines.of(*member.node);
@@ -60,7 +61,7 @@ void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Tim
       continue;
     }
     supply.nodes.push_back(&member);
-    if (machine) supply.machineOf.emplace(member.node.get(), machine);
+    supply.machines[member.place] = machine;
     if (member.node->ownTaint()) ++supply.taintedNodes;
 
     double requested = 0;
@@ -78,23 +79,29 @@ void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Tim
 /// Returns how many machines had a node that the pool does not have now. No node will come of
 /// them, and they are not ours to delete: the pool's selector may be wrong.
 int sortMachines(Supply& supply, const Fleet& fleet, const Machines& machines, Time now) {
-  std::unordered_set<const Machine*> inPool(supply.machineOf.size());
-  for (const auto& [node, machine] : supply.machineOf) inPool.insert(machine);
+  const auto placeOf = [&](const Machine& machine) {
+    return &machine - supply.group->machines.data();
+  };
+  std::vector<bool> inPool(supply.group->machines.size());
+  for (const Machine* machine : supply.machines) {
+    if (machine) inPool[placeOf(*machine)] = true;
+  }
+  const auto matched = std::ranges::count(inPool, true);
 
   std::unordered_set<const Machine*> registered;
-  if (inPool.size() < supply.group->machines.size()) {
+  if (matched < std::ssize(inPool)) {
     for (const auto& node : fleet.cluster.nodes) registered.insert(machines.of(*node));
   }
 
   // Where only ids tie machines to nodes, an id that is spelt otherwise would make a busy machine
   // look like one that never came up.
-  const bool idsInDoubt = supply.limits().externalGrpc && inPool.size() < supply.nodes.size();
+  const bool idsInDoubt = supply.limits().externalGrpc && matched < std::ssize(supply.nodes);
   int lost = 0;
   supply.unlisted = supply.group->target;
   for (const Machine& machine : supply.group->machines) {
     if (machine.deleting || isRemoved(*supply.record, &Removal::machine, machine.name)) continue;
     --supply.unlisted;
-    if (inPool.contains(&machine) || (idsInDoubt && machine.failure.empty())) continue;
+    if (inPool[placeOf(machine)] || (idsInDoubt && machine.failure.empty())) continue;
     const bool joined = registered.contains(&machine);
     if (!joined && machine.node.empty()) {
       supply.unfinished.push_back(&machine);
@@ -109,7 +116,7 @@ int sortMachines(Supply& supply, const Fleet& fleet, const Machines& machines, T
 void countAwaited(Supply& supply, int lost) {
   const int target = supply.group->target;
   const int present = static_cast<int>(supply.nodes.size());
-  const int matched = static_cast<int>(supply.machineOf.size());
+  const int matched = static_cast<int>(std::ranges::count_if(supply.machines, std::identity()));
   // While orders are open, a node that no machine claims yet may be one of theirs.
   if (supply.record->orders.empty())
     supply.record->outsiders = std::max(0, present + lost - target);

@@ -4,7 +4,6 @@
 #include <limits>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "model/scaling/memory.h"
@@ -27,7 +26,8 @@ struct Supply {
   /// Registered, and not being deleted.
   std::vector<const Member*> nodes;
   std::vector<const Member*> leaving;
-  std::unordered_map<const Node*, const Machine*> machineOf;
+  /// By the place of the member. Null for all but those of `nodes` that a machine claims.
+  std::vector<const Machine*> machines;
   /// Of `nodes`, those that have yet to take their first pod.
   std::vector<const Member*> starting;
   /// Asked for, and not registered.
@@ -54,6 +54,7 @@ struct Supply {
   std::string failingCheck;
 
   const std::string& name() const { return pool->meta.name; }
+  const Machine* machineOf(const Member& member) const { return machines[member.place]; }
   /// All defaults where the pool has none.
   const PoolScaling& limits() const;
   bool resizable() const { return group && group->problem.empty() && !record->intent; }
