@@ -49,7 +49,8 @@ void Store::expire(model::Time now) {
   }
   // An emptied node stays for a while, so that readers learn of that change too.
   std::erase_if(nodes_, [&](const auto& each) {
-    return each.second.feeds.empty() && now - each.second.changedAt > staleIntervals * interval_;
+    const NodeFeeds& node = each.second;
+    return node.feeds.empty() && now - node.changedAt > forgottenIntervals * interval_;
   });
 }
 

@@ -32,8 +32,10 @@ TEST(TelemetryStore, TellsOfEachNodeThatWasHeardFellSilentOrWasForgotten) {
   now += 30s;
   EXPECT_THAT(changed(), ElementsAre("a"));
   now += 2h;
-  EXPECT_THAT(changed(), UnorderedElementsAre("a", "b"));
+  store.expire(now);
   now += 2min;
+  EXPECT_THAT(changed(), UnorderedElementsAre("a", "b"));
+  now += 2h;
   EXPECT_THAT(changed(), IsEmpty());
   EXPECT_THAT(store.changesSince(0).nodes, IsEmpty());
 }
