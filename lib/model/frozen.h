@@ -22,9 +22,10 @@ class Frozen {
   Frozen(std::initializer_list<T> items) : Frozen(std::vector<T>(items)) {}
 
   const T* begin() const { return first_.get(); }
-  const T* end() const { return begin() + size_; }
-  std::size_t size() const { return size_; }
-  bool empty() const { return size_ == 0; }
+  const T* end() const { return begin() + size(); }
+  /// A list that was moved from is empty.
+  std::size_t size() const { return first_ ? size_ : 0; }
+  bool empty() const { return size() == 0; }
 
   Frozen slice(std::size_t from, std::size_t count) const {
     Frozen part;

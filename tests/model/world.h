@@ -25,7 +25,8 @@ struct World {
     return pod;
   }
 
-  /// Keeps the finding's start unless its state changes.
+  /// Keeps the finding's start unless its state changes. The reference lasts until the node's
+  /// next `find`.
   Finding& find(const std::string& node, const std::string& check, State state,
                 Scope scope = Scope::Node) {
     Diagnosis& diagnosis = diagnoses[node];
