@@ -21,7 +21,8 @@ class Requests : public ClusterTest {
 
   void expectLimits(const std::string& url, std::string good, std::size_t largest) {
     EXPECT_THAT(post(url, "{"), StartsWith("400 the body is "));
-    EXPECT_THAT(post(url, std::string(2000, '[') + std::string(2000, ']')), StartsWith("400 "));
+    EXPECT_THAT(post(url, std::string(2000, '[') + std::string(2000, ']')),
+                StartsWith("400 the body is "));
     good.resize(largest + 1, ' ');
     EXPECT_EQ(post(url, good), "413 the body is over " + std::to_string(largest) + " bytes\n");
     good.pop_back();
