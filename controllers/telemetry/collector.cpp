@@ -81,8 +81,8 @@ void Collector::retarget() {
 telemetry::Poller::Target Collector::targetFor(const telemetry::ScrapeRule& rule,
                                                const model::Pod& pod, const model::Node& node) {
   // Whatever labels its page has, a pod speaks for the node that it runs on and no other.
-  auto onPage = [this, origin = telemetry::Origin{node.meta.uid, rule.text, pod.meta.uid},
-                 tenant = rule.ns.empty() ? pod.meta.name : "",
+  const telemetry::Origin origin{node.meta.uid, rule.text, pod.meta.uid, rule.ns.empty()};
+  auto onPage = [this, origin, tenant = origin.tenant ? pod.meta.name : "",
                  version = std::optional<std::uint64_t>()](std::string_view text) mutable {
     const auto customMetrics = customMetrics_.get();
     telemetry::Page page = telemetry::readPage(text, {customMetrics.get(), tenant});
@@ -92,14 +92,14 @@ telemetry::Poller::Target Collector::targetFor(const telemetry::ScrapeRule& rule
     (before && version != before ? stateChanged : sampled).notify();
     return version;
   };
-  return {.name = pod.meta.key(),
-          .identity = node.meta.uid + pod.meta.uid,
-          .host = pod.ip,
-          .port = rule.port,
-          .onPage = std::move(onPage),
-          .https = rule.https,
-          .largestPage =
-              rule.ns.empty() ? telemetry::largestPodPageBytes : telemetry::largestPageBytes};
+  return {
+      .name = pod.meta.key(),
+      .identity = node.meta.uid + pod.meta.uid,
+      .host = pod.ip,
+      .port = rule.port,
+      .onPage = std::move(onPage),
+      .https = rule.https,
+      .largestPage = origin.tenant ? telemetry::largestPodPageBytes : telemetry::largestPageBytes};
 }
 
 void Collector::askPrometheus() {

@@ -26,6 +26,7 @@ void Store::put(const Origin& origin, Page page, model::Time takenAt, model::Tim
   feed.takenAt = takenAt;
   feed.heardAt = now;
   feed.stale = false;
+  feed.tenant = origin.tenant;
   // Prometheus hands over what it read a while ago, which must not cover what is newer.
   const auto later = std::find_if(known + 1, node.feeds.end(),
                                   [&](const Feed& other) { return other.takenAt > takenAt; });
@@ -79,6 +80,7 @@ model::Sample Store::sample(const std::string& node) const {
     const auto standsIn = [&](const Feed& other) { return !other.stale && other.job == feed.job; };
     if (!feed.stale) {
       overlay(merged, feed.sample);
+      if (feed.tenant) continue;
       merged.heardAt = std::min(merged.heardAt.value_or(feed.heardAt), feed.heardAt);
       merged.fromAgent |= feed.sample.fromAgent;
     } else if (std::ranges::none_of(feeds, standsIn)) {

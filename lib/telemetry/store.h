@@ -22,6 +22,8 @@ struct Origin {
   /// The kind of exporter. A new instance of a job stands in for one that has gone.
   std::string job;
   std::string instance;
+  /// Any tenant could have made it, so no timer waits to hear from it.
+  bool tenant = false;
 };
 
 /// The latest telemetry of every node, for any thread.
@@ -53,6 +55,7 @@ class Store {
     model::Time takenAt;
     model::Time heardAt;
     bool stale = false;
+    bool tenant = false;
   };
   struct NodeFeeds {
     /// The one that was read last comes last.

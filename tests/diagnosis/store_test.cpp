@@ -40,5 +40,15 @@ TEST(TelemetryStore, TellsOfEachNodeThatWasHeardFellSilentOrWasForgotten) {
   EXPECT_THAT(store.changesSince(0).nodes, IsEmpty());
 }
 
+TEST(TelemetryStore, WaitsToHearFromAQuietExporterButNotFromATenant) {
+  Store store(15s);
+  const model::Time start;
+  store.put({"a", "sidecar", "1", true}, {}, start, start);
+  store.put({"a", "gpu"}, {}, start + 10s, start + 10s);
+  store.put({"a", "host"}, {}, start + 30s, start + 30s);
+
+  EXPECT_EQ(store.sample("a").heardAt, start + 10s);
+}
+
 }  // namespace
 }  // namespace goodput::telemetry
