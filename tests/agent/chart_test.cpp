@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
 
+#include "json/value.h"
 #include "rig/agent_client.h"
 #include "support/control_plane.h"
 #include "support/paths.h"
@@ -55,6 +57,16 @@ TEST(AgentChart, IsUnprivilegedUntilASwitchAddsASourceAndWhatThatNeeds) {
   const auto plainPod = plain["spec"]["template"]["spec"];
   EXPECT_THAT(privileges(plainPod), IsEmpty());
   EXPECT_EQ(plainPod["tolerations"].dump(), R"([{"operator":"Exists"}])");
+
+  Json unmounted = Json::parse(plainPod.dump());
+  for (Json& volume : unmounted["volumes"]) volume.erase("hostPath");
+  plane.kubectl({"label", "namespace/default", "pod-security.kubernetes.io/warn=restricted"})
+      .checked();
+  const Json podTemplate{{"apiVersion", "v1"},
+                         {"kind", "PodTemplate"},
+                         {"metadata", {{"name", "agent"}}},
+                         {"template", {{"spec", unmounted}}}};
+  EXPECT_EQ(plane.kubectl({"create", "--dry-run=server", "-f", "-"}, podTemplate.dump()).err, "");
 
   const test::TempDir data;
   const auto paths = "probes: {paths: ['" + data / "a b" + "']";

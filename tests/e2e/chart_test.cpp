@@ -35,12 +35,16 @@ TEST_F(Chart, GrantsEachRightOnlyWhenAskedTo) {
     const std::map<std::string, test::Arguments> questions{
         {"evict", {"create", "pods", "--subresource=eviction"}},
         {"delete pods", {"delete", "pods"}},
+        {"conditions", {"patch", "nodes", "--subresource=status"}},
+        {"jobs", {"create", "jobs"}},
+        {"machines", {"patch", "machines.cluster.x-k8s.io"}},
         {"patch nodes", {"patch", "nodes"}},
+        {"patch pods", {"patch", "pods"}},
         {"read secrets", {"get", "secrets"}},
         {"scale", {"patch", "machinedeployments.cluster.x-k8s.io", "--subresource=scale"}}};
     std::vector<std::string> granted;
     for (const auto& [name, question] : questions) {
-      const test::Arguments ask{"auth", "can-i", "-A",
+      const test::Arguments ask{"auth", "can-i", "--namespace=default",
                                 "--as=system:serviceaccount:goodput-system:goodput"};
       if (plane.kubectl(test::joined(ask, question)).ok()) granted.push_back(name);
     }
@@ -51,9 +55,17 @@ TEST_F(Chart, GrantsEachRightOnlyWhenAskedTo) {
   install("");
   EXPECT_THAT(rights(), IsEmpty());
   install("permissions: {taint: true}");
-  ASSERT_EVENTUALLY(rights(), ElementsAre("patch nodes"));
-  install(kAllPermissions);
-  ASSERT_EVENTUALLY(rights(), ElementsAre("evict", "patch nodes", "scale"));
+  ASSERT_EVENTUALLY(rights(), ElementsAre("conditions", "patch nodes"));
+  install("permissions: {scale: true}");
+  ASSERT_EVENTUALLY(rights(), ElementsAre("machines", "patch nodes", "patch pods", "scale"));
+  install("permissions: {evict: true}");
+  ASSERT_EVENTUALLY(rights(), ElementsAre("evict"));
+  install("permissions: {prefetch: true}");
+  ASSERT_EVENTUALLY(rights(), ElementsAre("patch pods"));
+  install("jobs: {namespace: default}");
+  ASSERT_EVENTUALLY(rights(), ElementsAre("jobs", "patch nodes"));
+  install("admission: {enabled: true}");
+  ASSERT_EVENTUALLY(rights(), ElementsAre("patch pods"));
 }
 
 TEST_F(Chart, PassesRestrictedPodSecurityAndTakesEveryExample) {

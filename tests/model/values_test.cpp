@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "model/frozen.h"
 #include "model/gpu_models.h"
 #include "model/interned.h"
 #include "model/labels.h"
@@ -69,6 +70,13 @@ TEST(InternedValues, StayEqualWhileThreadsMakeAndDropThem) {
   };
   const std::jthread other(churn);
   churn();
+}
+
+TEST(Frozen, IsEmptyOnceMovedFrom) {
+  std::vector<Frozen<int>> lists{{1, 2, 3}};
+  const Frozen<int> taken = std::move(lists[0]);
+  EXPECT_EQ(taken.size(), 3U);
+  EXPECT_TRUE(lists[0].empty());
 }
 
 TEST(GpuModels, AreMatchedByWholeWords) {

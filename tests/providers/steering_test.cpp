@@ -121,6 +121,11 @@ TEST_F(Karpenter, LendsItsLimitsAndWeightAndAlwaysGetsThemBack) {
 
 class Expander : public Steering {
  protected:
+  void trustTheChart() {
+    const auto trust = client.get("/api/v1/namespaces/kube-system/configmaps/goodput-expander");
+    files.write("ca.crt", trust["data"]["ca.crt"].text());
+  }
+
   /// Asks as Cluster Autoscaler does: by the Service's name, trusting the chart's ConfigMap.
   test::Result call(const Operator& replica, const std::string& request) {
     std::string frame(1, '\0');
@@ -162,8 +167,7 @@ class Expander : public Steering {
 TEST_F(Expander, ChoosesVetoesAndLeavesOtherGroupsAloneOnEveryReplica) {
   addNodes();
   install(std::string(kAllPermissions) + "expander: {enabled: true}");
-  const auto trust = client.get("/api/v1/namespaces/kube-system/configmaps/goodput-expander");
-  files.write("ca.crt", trust["data"]["ca.crt"].text());
+  trustTheChart();
   describePools("clusterAutoscaler: {{nodeGroup: {}}}");
   createPod({.name = "web", .gpus = 0, .nodeSelector = {{"pool", "none"}}});
   createPod({.name = "train"});
@@ -190,6 +194,23 @@ TEST_F(Expander, ChoosesVetoesAndLeavesOtherGroupsAloneOnEveryReplica) {
   EXPECT_THAT(test::readFile(files / "headers"), HasSubstr("grpc-status: 2"));
   plane.stopApiServer();
   ASSERT_EVENTUALLY(ask(standby, all), all);
+}
+
+TEST_F(Expander, RefusesACallPastItsLimitsAndAnswersTheNext) {
+  install("expander: {enabled: true}");
+  trustTheChart();
+  const Operator& replica = startOperator();
+  const auto statusOf = [&](const std::string& request) {
+    call(replica, request);
+    return test::readFile(files / "headers");
+  };
+  std::string fields;
+  for (int i = 0; i < 200'000; ++i) fields += integer(9, 1);
+
+  ASSERT_EVENTUALLY(statusOf(fields), HasSubstr("grpc-status: 0"));
+  EXPECT_THAT(statusOf(fields + integer(9, 1)), HasSubstr("grpc-status: 2"));
+  EXPECT_THAT(statusOf(bytes(9, std::string(16 << 20, 'n'))), HasSubstr("grpc-status: 8"));
+  EXPECT_THAT(ask(replica, {"cheap"}), ElementsAre("cheap"));
 }
 
 TEST_F(Expander, SteersARealClusterAutoscaler) {
