@@ -7,6 +7,7 @@
 #include "agent/sources/mounts.h"
 #include "agent/sources/network.h"
 #include "agent/sources/nvme.h"
+#include "agent/sources/raid.h"
 #include "cli/command.h"
 #include "cli/input/manifests.h"
 #include "cli/simulate/scenario_file.h"
@@ -48,17 +49,24 @@ std::string example(const std::string& name) {
   return test::readFile(test::sourcePath("examples/" + name));
 }
 
-/// Any file of /proc that the agent reads. A reader that throws only fails its own source.
+/// Any file of /proc or /sys that the agent reads. A reader that throws only fails its own source.
 bool procfs(const std::string& text) {
-  for (const char* name : {"stat", "pressure/io", "meminfo", "vmstat", "diskstats", "1/net/dev",
-                           "1/net/snmp", "1/mountstats", "1/mountinfo"}) {
+  for (const char* name :
+       {"stat", "pressure/io", "meminfo", "vmstat", "diskstats", "1/net/dev", "1/net/snmp",
+        "1/mountstats", "1/mountinfo", "spl/kstat/zfs/tank/state"}) {
     folder().write(std::string("proc/") + name, text);
+  }
+  folder().write("sys/class/hwmon/hwmon0/name", "nvme");
+  for (const char* name :
+       {"hwmon/hwmon0/temp1_input", "infiniband/mlx5_0/ports/1/counters/port_xmit_wait"}) {
+    folder().write(std::string("sys/class/") + name, text);
   }
   const agent::Host host{folder() / "proc", folder() / "sys", folder() / "dev"};
   agent::Page page;
   for (const auto read :
        {agent::readCpu, agent::readPressure, agent::readMeminfo, agent::readVmstat,
-        agent::readDisks, agent::readNetdev, agent::readTcp, agent::readNfs, agent::readFuse}) {
+        agent::readDisks, agent::readNetdev, agent::readTcp, agent::readNfs, agent::readFuse,
+        agent::readZfs, agent::readNvmeTemperatures, agent::readInfiniband}) {
     unlessRefused<std::runtime_error>([&] { read(host, page); });
   }
   unlessRefused<std::runtime_error>([&] { agent::readProbedMounts(host, {"/mnt/data"}, page); });
@@ -104,7 +112,7 @@ std::vector<Target> fileTargets() {
       {"procfs",
        procfs,
        {"cpu  10 20 30 40 50 60 70 80 0 0\n", "some avg10=0.00 avg60=0.00 total=1234\n",
-        "Dirty:  120 kB\nnr_dirty 30\n", " 259 0 nvme0n1 1 2 3 4 5 6 7 8 9 10 11\n",
+        "Dirty:  120 kB\nnr_dirty 30\n", "41850\n", " 259 0 nvme0n1 1 2 3 4 5 6 7 8 9 10 11\n",
         "Tcp: OutSegs RetransSegs\nTcp: 100 2\n", kMountstats,
         "36 35 0:52 / /mnt/data rw,noatime master:1 - fuse.gcsfuse my\\040bucket rw\n"}},
       {"smartLog", smartLog, {std::string(512, '\x02')}},

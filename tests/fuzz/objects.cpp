@@ -15,6 +15,7 @@
 #include "api/scaling/steering.h"
 #include "api/scaling/surroundings.h"
 #include "api/workload_autoscaler.h"
+#include "api/workload_report.h"
 #include "providers/cluster_api_objects.h"
 #include "targets.h"
 #include "telemetry/prometheus.h"
@@ -59,10 +60,11 @@ constexpr auto kResource = R"({
   "spec": {"nodeSelector": {"matchExpressions": [{"key": "a", "operator": "In", "values": ["b"]}]},
     "rules": [{"check": "RaidDegraded", "for": "1m"}], "budget": {"maxTainted": "10%"},
     "price": {"nodeHourly": 32}, "scaling": {"maxNodes": 4, "provisionTimeout": "15m"},
-    "pools": ["h100"], "maxHold": "2h", "maxReplicas": 8},
+    "mode": "Enforce", "pools": ["h100"], "maxHold": "2h", "maxReplicas": 8},
   "status": {"checks": [{"name": "RaidDegraded", "state": "Faulty", "since": "2027-01-02T15:04:05Z"}],
     "taint": {"state": "Tainted", "offences": ["2027-01-02T15:04:05Z"]},
     "totals": {"since": "2027-01-02T15:04:05Z", "through": "2027-01-03T15:04:05Z", "cost": 768},
+    "steering": [{"pool": "h100", "wantedNodes": 2, "limits": {"cpu": 96}}],
     "memory": {"enforcing": true, "revision": 3}}})";
 
 constexpr auto kReply = R"({"status": "success", "data": {"resultType": "vector", "result": [
@@ -99,6 +101,8 @@ void ours(const json::Document& object) {
   api::decodeTaintRecord(object["status"]);
   api::decodeTotals(object["status"]["totals"]);
   api::decodeReplicaMemory(object["status"]);
+  api::decodeSteerings(object.root());
+  api::decodeReportedWorkload(object.root());
   api::decodeAppetites(object.root());
   api::decodeCapacity(object.root());
   api::encodeMemory(api::decodeMemory(object["status"]["memory"]));
