@@ -1,4 +1,6 @@
 // The operator beside kube-scheduler on a real API server, with 500 nodes and then 5,000.
+#include <nlohmann/json.hpp>
+
 #include <sstream>
 #include <thread>
 
@@ -26,6 +28,7 @@ struct Figures {
   double writesPerSecond = 0;
   double nodeWrites = 0;
   std::vector<double> taintMilliseconds;
+  std::vector<double> plainWriteMilliseconds;
 };
 
 /// By the API server's own count, to resources that match.
@@ -50,6 +53,25 @@ double downloadSeconds(const test::ControlPlane& plane) {
   });
 }
 
+void printTimes(std::string_view what, const std::vector<double>& milliseconds) {
+  fmt::print("  {} {}: p50 {:.1f} ms, p99 {:.1f} ms\n", milliseconds.size(), what,
+             percentile(milliseconds, 50), percentile(milliseconds, 99));
+}
+
+/// The API server's own part of a fault's time: one PATCH, until a watch shows it.
+double plainWriteMilliseconds(kube::Client& watcher, kube::Client& writer,
+                              const std::string& node) {
+  const auto setTaints = [&](const Json& taints) {
+    writer.patch(api::nodes.path("", node), kube::PatchType::Merge,
+                 {{"spec", {{"taints", taints}}}});
+  };
+  const Json taint{{"key", fleet::kTaintKey}, {"effect", "NoSchedule"}};
+  const double time =
+      rig::millisecondsToTaint(watcher, node, [&] { setTaints(Json::array({taint})); });
+  setTaints(Json::array());
+  return time;
+}
+
 class Run {
  public:
   Run(int nodes, std::chrono::seconds settling)
@@ -60,10 +82,11 @@ class Run {
     fmt::print(
         "{} nodes, {} pods\n  peak MiB: kube-scheduler {:.0f}, operator {:.0f}, with telemetry "
         "{:.0f}\n  ready in {:.1f} s, plain download {:.1f} s\n  steady: {:.3f} cores, {:.2f} "
-        "writes a second\n  {} faults behind a backlog of reports: p50 {:.1f} ms\n",
+        "writes a second\n",
         nodes, 6 * nodes, figures.schedulerMebibytes, figures.bareMebibytes, figures.mebibytes,
-        figures.readySeconds, figures.downloadSeconds, figures.cores, figures.writesPerSecond,
-        figures.taintMilliseconds.size(), percentile(figures.taintMilliseconds, 50));
+        figures.readySeconds, figures.downloadSeconds, figures.cores, figures.writesPerSecond);
+    printTimes("faults behind a backlog of reports", figures.taintMilliseconds);
+    printTimes("taints written plainly between them", figures.plainWriteMilliseconds);
   }
 
   Figures figures;
@@ -101,10 +124,16 @@ class Run {
          fmt::format("--scrape=default/app=exporter:{}", cluster_.exporterPort)},
         cluster_.plane.kubeconfig());
     replica.start();
+    // A watch uses up its connection, and the operator's writes have one ready.
+    kube::Client writer(kube::loadConfig({cluster_.plane.kubeconfig()}));
+    writer.get(api::nodes.path("", node));
     // The first is left out: it waits for the operator to take the lead.
     agent.millisecondsToTaint(cluster_.client, node);
     do {
-      std::this_thread::sleep_for(200ms);
+      std::this_thread::sleep_for(100ms);
+      figures.plainWriteMilliseconds.push_back(
+          plainWriteMilliseconds(cluster_.client, writer, LoadedCluster::nodeName(1)));
+      std::this_thread::sleep_for(100ms);
       figures.taintMilliseconds.push_back(agent.millisecondsToTaint(cluster_.client, node));
     } while (lastReportsHealth() != "Healthy");
 
