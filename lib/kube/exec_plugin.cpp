@@ -50,7 +50,10 @@ Command commandFor(const Config& config) {
   return command;
 }
 
-ExecCredential decode(const json::Document& output, const std::string& apiVersion) {
+}  // namespace
+
+ExecCredential parseExecCredential(const std::string& text, const std::string& apiVersion) {
+  const json::Document output(text);
   if (output["kind"].text() != "ExecCredential" || output["apiVersion"].text() != apiVersion) {
     throw std::runtime_error("did not print an ExecCredential of " + apiVersion);
   }
@@ -66,12 +69,10 @@ ExecCredential decode(const json::Document& output, const std::string& apiVersio
   return credential;
 }
 
-}  // namespace
-
 ExecCredential runExecPlugin(const Config& config, const std::stop_token& stop) {
   const ExecPlugin& plugin = *config.exec;
   try {
-    return decode(json::Document(outputOf(commandFor(config), stop)), plugin.apiVersion);
+    return parseExecCredential(outputOf(commandFor(config), stop), plugin.apiVersion);
   } catch (const std::system_error& error) {
     std::string hint = plugin.installHint.empty() ? "" : ". " + plugin.installHint;
     std::ranges::replace(hint, '\n', ' ');

@@ -17,6 +17,9 @@ struct ExecCredential {
   std::optional<Time> expiry;
 };
 
+/// Throws std::runtime_error for output that holds no usable credential.
+ExecCredential parseExecCredential(const std::string& text, const std::string& apiVersion);
+
 /// Runs `config.exec`. Throws ConfigError, which never quotes what the plugin printed.
 ExecCredential runExecPlugin(const Config& config, const std::stop_token& stop);
 

@@ -12,6 +12,7 @@
 #include "cli/input/manifests.h"
 #include "cli/simulate/scenario_file.h"
 #include "cli/simulate/traces.h"
+#include "kube/exec_plugin.h"
 #include "kube/kubeconfig.h"
 #include "support/paths.h"
 #include "targets.h"
@@ -29,6 +30,9 @@ users:
       exec: {apiVersion: client.authentication.k8s.io/v1, command: login, interactiveMode: Never,
              args: [x], env: [{name: A, value: b}]}
 )";
+
+constexpr auto kExecCredential = R"({"kind": "ExecCredential", "apiVersion": "v1", "status": {
+  "token": "abc", "expirationTimestamp": "2027-01-02T15:04:05Z"}})";
 
 constexpr auto kMountstats = R"(device srv:/data mounted on /mnt/data with fstype nfs4 statvers=1.1
 	bytes:	1 2 3 4 5 6 7 8
@@ -87,6 +91,13 @@ bool kubeconfig(const std::string& text) {
       [&] { kube::readKubeconfig({folder().write("kubeconfig", text)}, ""); });
 }
 
+bool execCredential(const std::string& text) {
+  return unlessRefused<std::runtime_error>([&] {
+    const auto credential = kube::parseExecCredential(text, "v1");
+    require(!credential.token.empty() || !credential.keyPem.empty(), "a credential holds a secret");
+  });
+}
+
 bool manifests(const std::string& text) {
   return unlessRefused<cli::UsageError>(
       [&] { cli::readManifests({folder().write("policy.yaml", text)}); });
@@ -117,6 +128,7 @@ std::vector<Target> fileTargets() {
         "36 35 0:52 / /mnt/data rw,noatime master:1 - fuse.gcsfuse my\\040bucket rw\n"}},
       {"smartLog", smartLog, {std::string(512, '\x02')}},
       {"kubeconfig", kubeconfig, {kKubeconfig}},
+      {"execCredential", execCredential, {kExecCredential}},
       {"manifests",
        manifests,
        {example("node-health-policy.yaml"), example("gpu-pool.yaml"),
