@@ -37,14 +37,6 @@ bool wasAbsent() { return errno == ENOENT || errno == ENOTDIR; }
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  if (valid()) close(descriptor_);
-}
-
-void throwErrno(const std::string& subject) {
-  throw std::system_error(errno, std::generic_category(), subject);
-}
-
 std::optional<std::string> contentsIfPresent(const std::string& path) {
   auto text = tryRead(path);
   if (!text && !wasAbsent()) throwErrno(path);

@@ -4,7 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "base/descriptor.h"
+
 namespace goodput::agent {
+
+using base::Descriptor;
+using base::throwErrno;
 
 /// Where the host's file systems are mounted for the agent.
 struct Host {
@@ -14,23 +19,6 @@ struct Host {
   /// Goes before the paths that are probed.
   std::string root;
 };
-
-/// Owns a file descriptor, or the -1 of a failed call.
-class Descriptor {
- public:
-  explicit Descriptor(int descriptor) : descriptor_(descriptor) {}
-  Descriptor(const Descriptor&) = delete;
-  ~Descriptor();
-
-  int get() const { return descriptor_; }
-  bool valid() const { return descriptor_ >= 0; }
-
- private:
-  int descriptor_;
-};
-
-/// Throws `errno`, naming the subject.
-[[noreturn]] void throwErrno(const std::string& subject);
 
 /// Absent if there is no such file. Throws if there is one that cannot be read.
 std::optional<std::string> contentsIfPresent(const std::string& path);

@@ -20,12 +20,6 @@ Words split(std::string_view text, std::string_view separators) {
   return parts;
 }
 
-std::string_view trimmed(std::string_view text, std::string_view unwanted) {
-  const auto first = text.find_first_not_of(unwanted);
-  if (first == std::string_view::npos) return {};
-  return text.substr(first, text.find_last_not_of(unwanted) - first + 1);
-}
-
 std::string_view between(std::string_view text, std::string_view start, std::string_view ends) {
   const auto at = text.find(start);
   if (at == std::string_view::npos) return {};

@@ -4,16 +4,17 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
+
 namespace goodput::agent {
 
+using base::trimmed;
 using Words = std::vector<std::string_view>;
 
 /// The non-empty parts between any of the `separators`.
 Words split(std::string_view text, std::string_view separators);
 inline Words lines(std::string_view text) { return split(text, "\r\n"); }
 inline Words words(std::string_view text) { return split(text, " \t\r\n"); }
-
-std::string_view trimmed(std::string_view text, std::string_view unwanted = " \t\r\n");
 
 /// What stands after the first `start` and before the next of the `ends`; empty without `start`.
 std::string_view between(std::string_view text, std::string_view start, std::string_view ends);

@@ -5,19 +5,13 @@
 #include <algorithm>
 #include <cctype>
 
+#include "base/text.h"
 #include "cli/command.h"
 
 namespace goodput::cli {
 namespace {
 
 using Row = std::vector<std::string>;
-
-std::string trimmed(const std::string& text) {
-  constexpr auto blanks = " \t\r";
-  const auto first = text.find_first_not_of(blanks);
-  if (first == std::string::npos) return {};
-  return text.substr(first, text.find_last_not_of(blanks) - first + 1);
-}
 
 /// Takes one row off the text. Quotes only shield separators, as no column that is read holds one.
 Row takeRow(std::string_view& text, char separator, int& line) {
@@ -35,7 +29,7 @@ Row takeRow(std::string_view& text, char separator, int& line) {
       row.back() += next;
     }
   }
-  std::ranges::transform(row, row.begin(), trimmed);
+  for (std::string& cell : row) cell = std::string(base::trimmed(cell));
   return row;
 }
 

@@ -2,7 +2,7 @@ find_package(CURL 7.87 REQUIRED)
 
 goodput_library(http_client
   SOURCES client.cpp fetcher.cpp transfer.cpp
-  PRIVATE CURL::libcurl Threads::Threads)
+  PRIVATE goodput::base CURL::libcurl Threads::Threads)
 
 find_package(Boost REQUIRED)
 find_package(OpenSSL REQUIRED)

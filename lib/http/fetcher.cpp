@@ -10,10 +10,10 @@
 #include <map>
 #include <mutex>
 #include <span>
-#include <system_error>
 #include <thread>
 #include <unordered_map>
 
+#include "base/descriptor.h"
 #include "http/client.h"
 #include "http/transfer.h"
 
@@ -31,19 +31,6 @@ constexpr long maxKeptConnections = 32'768;
 constexpr long bufferBytes = 4096;
 // A burst starts in slices, so that early replies are read, and freed, while the rest connect.
 constexpr int startsPerTurn = 64;
-
-class Descriptor {
- public:
-  explicit Descriptor(int descriptor) : descriptor_(descriptor) {
-    if (descriptor < 0) throw std::system_error(errno, std::generic_category(), "cannot fetch");
-  }
-  Descriptor(const Descriptor&) = delete;
-  ~Descriptor() { close(descriptor_); }
-  int get() const { return descriptor_; }
-
- private:
-  int descriptor_;
-};
 
 void raiseOpenFileLimit() {
   rlimit limit{};
@@ -145,6 +132,7 @@ std::size_t shardOf(std::string_view url) {
 
 struct Fetcher::State {
   explicit State(Tls settings) : tls(std::move(settings)) {
+    if (!poller.valid() || !wakeUp.valid()) base::throwErrno("cannot fetch");
     raiseOpenFileLimit();
     watch(poller.get(), {wakeUp.get(), 0}, CURL_POLL_IN);
     for (unsigned index = 0; index < shardCount; ++index) shards.emplace_back(poller.get(), index);
@@ -201,8 +189,8 @@ struct Fetcher::State {
   }
 
   Tls tls;
-  Descriptor poller{epoll_create1(EPOLL_CLOEXEC)};
-  Descriptor wakeUp{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  base::Descriptor poller{epoll_create1(EPOLL_CLOEXEC)};
+  base::Descriptor wakeUp{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
   std::deque<Shard> shards;
 
   std::mutex mutex;

@@ -6,6 +6,8 @@
 #include <cctype>
 #include <new>
 
+#include "base/text.h"
+
 namespace goodput::http {
 namespace {
 
@@ -30,12 +32,6 @@ bool isLoopback(const std::string& host) {
     return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
   }
   return host == "localhost" || host == "[::1]";
-}
-
-std::string_view trim(std::string_view text) {
-  constexpr std::string_view space = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(space), text.size()));
-  return text.substr(0, text.find_last_not_of(space) + 1);
 }
 
 }  // namespace
@@ -194,7 +190,7 @@ bool Transfer::beforeSending() {
 bool Transfer::takeHeader(std::string_view line) {
   headerBytes_ += line.size();
   if (headerBytes_ > maxHeaderBytes) return fail("the reply's headers are longer than 64 KiB");
-  if (trim(line).empty()) {
+  if (base::trimmed(line).empty()) {
     long status = 0;
     curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
     reply_.status = static_cast<int>(status);
@@ -203,7 +199,7 @@ bool Transfer::takeHeader(std::string_view line) {
   if (const auto colon = line.find(':'); colon != line.npos && !line.starts_with("HTTP/")) {
     std::string name(line.substr(0, colon));
     for (char& letter : name) letter = std::tolower(static_cast<unsigned char>(letter));
-    reply_.headers.emplace_back(std::move(name), trim(line.substr(colon + 1)));
+    reply_.headers.emplace_back(std::move(name), base::trimmed(line.substr(colon + 1)));
   }
   return true;
 }
