@@ -19,6 +19,7 @@ constexpr auto nameCharacters = [] {
   return table;
 }();
 
+bool isNameCharacter(char c) { return nameCharacters[static_cast<unsigned char>(c)]; }
 bool isBlank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
 class LineReader {
@@ -29,11 +30,20 @@ class LineReader {
     return name();
   }
 
+  /// Begins the line only if it is of that metric, which is quicker to check than to read.
+  bool beginAs(std::string_view metric, std::string_view line) {
+    if (metric.empty() || line.size() <= metric.size()) return false;
+    if (isNameCharacter(line[metric.size()]) || !line.starts_with(metric)) return false;
+    rest_ = line.substr(metric.size());
+    return true;
+  }
+
   bool isComment() const { return rest_.empty() || rest_.front() == '#'; }
 
   std::optional<Series> finish(std::string_view metric) {
     labels_.clear();
     unescaped_.clear();
+    hasEscapes_ = rest_.find('\\') != std::string_view::npos;
     if (rest_.size() > longestLineBytes || (take('{') && !labels())) return std::nullopt;
     take('+');
     double value = 0;
@@ -60,7 +70,7 @@ class LineReader {
   std::optional<std::string_view> quoted() {
     const auto value = rest_.substr(0, rest_.find('"'));
     if (value.size() == rest_.size()) return std::nullopt;
-    if (value.find('\\') != std::string_view::npos) return escaped();
+    if (hasEscapes_ && value.find('\\') != std::string_view::npos) return escaped();
     rest_.remove_prefix(value.size() + 1);
     return value;
   }
@@ -81,7 +91,7 @@ class LineReader {
   std::string_view name() {
     skipBlanks();
     std::size_t size = 0;
-    while (size < rest_.size() && nameCharacters[static_cast<unsigned char>(rest_[size])]) ++size;
+    while (size < rest_.size() && isNameCharacter(rest_[size])) ++size;
     const auto name = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return name;
@@ -99,6 +109,7 @@ class LineReader {
   }
 
   std::string_view rest_;
+  bool hasEscapes_ = false;
   std::vector<Label> labels_;
   std::forward_list<std::string> unescaped_;
 };
@@ -113,20 +124,18 @@ int parseExposition(std::string_view page, const std::function<bool(std::string_
   LineReader reader;
   int badLines = 0;
   // A metric's lines come together, so the answer for one usually holds for the next.
-  std::string_view lastMetric;
-  bool lastWanted = false;
+  std::string_view metric;
+  bool isWanted = false;
   while (!page.empty()) {
     const auto line = page.substr(0, page.find('\n'));
     page.remove_prefix(std::min(page.size(), line.size() + 1));
 
-    const auto metric = reader.begin(line);
-    if (metric.empty()) {
-      badLines += reader.isComment() ? 0 : 1;
-      continue;
+    if (!reader.beginAs(metric, line)) {
+      metric = reader.begin(line);
+      isWanted = !metric.empty() && wanted(metric);
+      if (metric.empty() && !reader.isComment()) ++badLines;
     }
-    if (metric != lastMetric) lastWanted = wanted(metric);
-    lastMetric = metric;
-    if (!lastWanted) continue;
+    if (!isWanted) continue;
 
     if (const auto series = reader.finish(metric)) {
       visit(*series);
