@@ -118,6 +118,19 @@ TEST_F(Accounting, AStragglerIsChargedWhatItsWholeGangLoses) {
   EXPECT_NEAR(record().lostTo("SmallReads").cost, 19.20, cent) << "a cause of its own stays";
 }
 
+TEST_F(Accounting, NoiseDoesNotEndAStallButWorkDoes) {
+  const auto stalledAt = [&](double fraction) {
+    run("a", fraction);
+    record();
+    return job().stalledSince;
+  };
+  EXPECT_EQ(stalledAt(0.03), std::nullopt);
+  const auto since = stalledAt(0.005);
+  EXPECT_EQ(since, now);
+  EXPECT_EQ(stalledAt(0.03), since);
+  EXPECT_EQ(stalledAt(0.06), std::nullopt);
+}
+
 TEST_F(Accounting, PodsOnOneNodeEachGetTheirOwnGpus) {
   addNode("a");
   addPod("fed", "a", 2).workload = jobNamed("fed");

@@ -113,18 +113,22 @@ scrape_configs: [{{job_name: goodput, honor_labels: true, static_configs: [{{tar
   };
   ASSERT_EVENTUALLY(stillEmpty(), IsEmpty());
 
-  const std::string page = replica.fetch("/metrics");
-  EXPECT_EQ(test::complaintsAbout(page), "");
+  EXPECT_EQ(test::complaintsAbout(replica.fetch("/metrics")), "");
   const std::string rules = test::readFile(test::sourcePath("helm/goodput/alerts/rules.yaml"));
   const std::regex metric("goodput_[a-z_]+");
-  std::set<std::string> absent;
-  for (std::sregex_iterator each(rules.begin(), rules.end(), metric), end; each != end; ++each) {
-    if (page.find("# TYPE " + each->str() + ' ') == std::string::npos) absent.insert(each->str());
-  }
+  const auto absentFromAlerts = [&] {
+    const std::string page = replica.fetch("/metrics");
+    std::set<std::string> absent;
+    for (std::sregex_iterator each(rules.begin(), rules.end(), metric), end; each != end; ++each) {
+      if (page.find("# TYPE " + each->str() + ' ') == std::string::npos) absent.insert(each->str());
+    }
+    return absent;
+  };
   // These need other incidents, and have tests of their own.
-  EXPECT_THAT(absent, ElementsAre("goodput_autoscaler_replacing_stopped",
-                                  "goodput_node_taint_unknown_start_timestamp_seconds",
-                                  "goodput_telemetry_prometheus_up"));
+  ASSERT_EVENTUALLY(absentFromAlerts(),
+                    ElementsAre("goodput_autoscaler_replacing_stopped",
+                                "goodput_node_taint_unknown_start_timestamp_seconds",
+                                "goodput_telemetry_prometheus_up"));
 }
 
 }  // namespace

@@ -8,8 +8,12 @@ namespace {
 
 constexpr Duration workloadRetention = 7 * 24h;
 
-bool looksHung(const PodUsage& pod) {
-  return pod.productivity && pod.productivity->fraction < 0.01 && pod.utilization > 0.5;
+/// A stall begins below the first fraction and ends at the second, so noise in power cannot end it.
+constexpr double stallBegins = 0.01;
+constexpr double stallEnds = 0.05;
+
+bool looksHung(const PodUsage& pod, double limit) {
+  return pod.productivity && pod.productivity->fraction < limit && pod.utilization > 0.5;
 }
 
 }  // namespace
@@ -123,9 +127,10 @@ void Books::recordWorkloads(const Usage& usage, Span span, Time recordedTo, Acco
     book.ended.reset();
 
     RunningBook& running = running_[workload];
+    const double limit = running.stalledSince ? stallEnds : stallBegins;
     const bool hung =
-        rate.productiveFraction() < 0.01 &&
-        std::ranges::any_of(held, [](const Held& each) { return looksHung(each.pod); });
+        rate.productiveFraction() < limit &&
+        std::ranges::any_of(held, [&](const Held& each) { return looksHung(each.pod, limit); });
     running.stalledSince = hung ? running.stalledSince.value_or(span.to) : std::optional<Time>();
     account.economics.split = running.history.add(rate);
     account.totals = book.totals;
