@@ -142,8 +142,10 @@ TEST_F(Safety, OthersTaintsSurviveConcurrentWrites) {
               "{budget: {maxNewPerMinute: 100}, rules: [{check: RaidDegraded, clearAfter: 0s}]}");
 
   std::atomic<int> written = 1;
+  // In bursts: a rival that never rests for as long as a read and a write take always wins.
+  const auto pause = [&] { return written % 25 == 0 ? 1000ms : 40ms; };
   std::jthread rival([&](std::stop_token stop) {
-    for (; !stop.stop_requested(); std::this_thread::sleep_for(40ms)) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(pause())) {
       const Json taint{{"key", fmt::format("example.com/rival-{}", written++)},
                        {"effect", "NoSchedule"}};
       client.patch(kNodes.path({}, "gpu-0"), kube::PatchType::Json,
