@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <cmath>
+#include <sstream>
 
 #include "cli/command.h"
 #include "cli/output/data.h"
@@ -72,6 +74,37 @@ class Converter {
   int& values_;
 };
 
+/// yaml-cpp never consumes a comma that begins a document, and finds empty documents there for
+/// ever.
+class ProgressCheck : public YAML::EventHandler {
+  using Mark = const YAML::Mark&;
+  using Text = const std::string&;
+
+  void OnDocumentStart(Mark mark) override {
+    if (mark.pos == lastStart_) throw YAML::ParserException(mark, "a stray character");
+    lastStart_ = mark.pos;
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(Mark, YAML::anchor_t) override {}
+  void OnAlias(Mark, YAML::anchor_t) override {}
+  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+  int lastStart_ = -1;
+};
+
+std::vector<YAML::Node> loadAll(const std::string& text) {
+  std::istringstream stream(text);
+  YAML::Parser parser(stream);
+  ProgressCheck check;
+  while (parser.HandleNextDocument(check)) {
+  }
+  return YAML::LoadAll(text);
+}
+
 }  // namespace
 
 std::string YamlDocument::mistake(std::string_view field, std::string_view what) const {
@@ -88,7 +121,7 @@ std::vector<YamlDocument> parseYaml(const std::string& text, const std::string& 
   std::vector<YamlDocument> documents;
   int values = 0;
   try {
-    for (const YAML::Node& node : YAML::LoadAll(text)) {
+    for (const YAML::Node& node : loadAll(text)) {
       if (node.IsNull()) continue;
       YamlDocument& document = documents.emplace_back(YamlDocument{.file = file});
       document.value = json::Document(jsonText(Converter(document, values).convert(node, "", 0)));

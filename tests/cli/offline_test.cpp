@@ -169,6 +169,7 @@ TEST(PolicyFiles, NameTheFileLineAndFieldOfAMistake) {
       {"  budget: {maxNewPerMinute: -1}", "6: spec.budget.maxNewPerMinute: must be at least 0"},
       {"  mode: Observe\n  mode: Enforce", "7: spec.mode: is given twice"},
       {"  mode: a: b", "6: not YAML"},
+      {"---\n, a", "7: not YAML"},
       {std::string("---\n") + kPolicy, "9: metadata.name: is used twice"},
       {"---\napiVersion: goodput.dev/v1alpha1\nkind: Policy", "8: kind: Goodput has no kind"},
       {"---\njust words", "7: kind: is required"}};
