@@ -44,7 +44,8 @@ TEST_F(Chart, GrantsEachRightOnlyWhenAskedTo) {
         {"scale", {"patch", "machinedeployments.cluster.x-k8s.io", "--subresource=scale"}}};
     std::vector<std::string> granted;
     for (const auto& [name, question] : questions) {
-      const test::Arguments ask{"auth", "can-i", "--namespace=default",
+      // Jobs are the one right that is granted in a single namespace.
+      const test::Arguments ask{"auth", "can-i", name == "jobs" ? "--namespace=default" : "-A",
                                 "--as=system:serviceaccount:goodput-system:goodput"};
       if (plane.kubectl(test::joined(ask, question)).ok()) granted.push_back(name);
     }
@@ -66,6 +67,9 @@ TEST_F(Chart, GrantsEachRightOnlyWhenAskedTo) {
   ASSERT_EVENTUALLY(rights(), ElementsAre("jobs", "patch nodes"));
   install("admission: {enabled: true}");
   ASSERT_EVENTUALLY(rights(), ElementsAre("patch pods"));
+  install(kAllPermissions);
+  ASSERT_EVENTUALLY(rights(), ElementsAre("conditions", "evict", "machines", "patch nodes",
+                                          "patch pods", "scale"));
 }
 
 TEST_F(Chart, PassesRestrictedPodSecurityAndTakesEveryExample) {

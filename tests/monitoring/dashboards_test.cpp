@@ -113,7 +113,6 @@ scrape_configs: [{{job_name: goodput, honor_labels: true, static_configs: [{{tar
   };
   ASSERT_EVENTUALLY(stillEmpty(), IsEmpty());
 
-  EXPECT_EQ(test::complaintsAbout(replica.fetch("/metrics")), "");
   const std::string rules = test::readFile(test::sourcePath("helm/goodput/alerts/rules.yaml"));
   const std::regex metric("goodput_[a-z_]+");
   const auto absentFromAlerts = [&] {
@@ -129,6 +128,7 @@ scrape_configs: [{{job_name: goodput, honor_labels: true, static_configs: [{{tar
                     ElementsAre("goodput_autoscaler_replacing_stopped",
                                 "goodput_node_taint_unknown_start_timestamp_seconds",
                                 "goodput_telemetry_prometheus_up"));
+  EXPECT_EQ(test::complaintsAbout(replica.fetch("/metrics")), "");
 }
 
 }  // namespace
