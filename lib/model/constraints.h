@@ -63,6 +63,12 @@ struct Constraints {
   std::vector<std::string> localVolumes;
   /// A further constraint, such as "pod affinity", that only the scheduler can judge.
   std::string unmodelled;
+  /// The pods that its anti-affinity may keep from more nodes than its own, as from its zone.
+  std::vector<Aversion> wideAversions;
+  /// What else hides where it would run if it were evicted, such as "the scheduler volcano".
+  /// Unlike `unmodelled`, this is no reason to try a new node.
+  std::string unmovable;
+  bool preempts = true;
 
   bool tolerates(const Taint& taint) const;
   auto operator<=>(const Constraints&) const = default;
