@@ -135,7 +135,7 @@ spec:
                   exclusiveMinimum: true
                   default: 1
                 power:
-                  description: How a GPU's power draw maps to useful work.
+                  description: How power sizes the loss of a job that a known cause slows.
                   type: object
                   x-kubernetes-validations:
                     - rule: >-
@@ -156,7 +156,8 @@ spec:
                       maximum: 1
                       default: 0.22
                     workingFraction:
-                      description: At or above this share a GPU is fully at work.
+                      description: >-
+                        The share that a well-fed GPU draws, for jobs whose own level is not known.
                       type: number
                       minimum: 0
                       maximum: 1
@@ -366,6 +367,11 @@ spec:
                       type: number
                     productiveHourlyCost:
                       description: What is paid for useful work.
+                      type: number
+                    lowPowerHourlyCost:
+                      description: >-
+                        The part of productiveHourlyCost that is busy at low power with no known
+                        cause. It may be waste; a progress counter would tell.
                       type: number
                     badputHourlyCost:
                       description: What is paid for allocated GPUs that wait.

@@ -117,7 +117,7 @@ spec:
                     Each changes one check's defaults. Checks that are not named keep
                     theirs.
                   type: array
-                  maxItems: 16
+                  maxItems: 32
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [check]
                   items:
@@ -150,12 +150,15 @@ spec:
                           - TailLatency
                           - StackBound
                           - CopyBound
+                          - GpuStalled
                       effect:
                         description: The taint's effect, or None for no taint.
                         type: string
                         enum: [NoSchedule, PreferNoSchedule, None]
                       for:
-                        description: How long the fault must last before the node is tainted.
+                        description: >-
+                          How long the fault must last before the node is tainted; for GpuStalled,
+                          before it is reported.
                         type: string
                         maxLength: 32
                         x-kubernetes-validations:
@@ -200,7 +203,7 @@ spec:
                           'NvmeThermal', 'GpuThermal', 'SlowDisk', 'PauseStorm', 'RaidSyncing',
                           'RemoteStorageSlow', 'ColdCache', 'DirtyThrottle', 'SmallReads',
                           'IoSaturated', 'TailLatency', 'StackBound', 'CopyBound',
-                          'Unexplained'])
+                          'GpuStalled', 'Unexplained'])
                         message: the name belongs to a built-in check
                     properties:
                       name:

@@ -105,6 +105,11 @@ spec:
                       evidence:
                         description: The readings behind it.
                         type: string
+                      devices:
+                        description: The arrays, drives, GPUs, mounts or interfaces concerned.
+                        type: array
+                        items:
+                          type: string
                       nextStep:
                         description: What to do about a fault.
                         type: string
@@ -180,6 +185,11 @@ spec:
                       type: number
                     productiveHourlyCost:
                       description: What is paid for useful work.
+                      type: number
+                    lowPowerHourlyCost:
+                      description: >-
+                        The part of productiveHourlyCost that is busy at low power with no known
+                        cause. It may be waste; a progress counter would tell.
                       type: number
                     badputHourlyCost:
                       description: What is paid for allocated GPUs that wait.

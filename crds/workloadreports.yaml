@@ -112,6 +112,11 @@ spec:
                     productiveHourlyCost:
                       description: What is paid for useful work.
                       type: number
+                    lowPowerHourlyCost:
+                      description: >-
+                        The part of productiveHourlyCost that is busy at low power with no known
+                        cause. It may be waste; a progress counter would tell.
+                      type: number
                     badputHourlyCost:
                       description: What is paid for allocated GPUs that wait.
                       type: number

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include "cli/output/figures.h"
+#include "model/checks/names.h"
 
 namespace goodput::cli {
 
 json::View worstCheck(json::View status) {
   for (const auto check : status["checks"].items()) {
-    const bool own = check["scope"].text() == "Node" && check["name"].text() != "RaidSyncing";
+    const bool own =
+        check["scope"].text() == "Node" && check["name"].text() != model::checkNames::raidSyncing;
     if (own && check["state"].text() == "Faulty") return check;
   }
   for (const std::string_view state : {"Faulty", "Unknown"}) {

@@ -71,6 +71,7 @@ Json encodeEconomics(const model::Economics& economics) {
 
   put("hourlyCost", split.total().cost);
   put("productiveHourlyCost", split.productive.cost);
+  put("lowPowerHourlyCost", split.lowPower.cost);
   put("badputHourlyCost", split.lost().cost);
   put("idleHourlyCost", split.idle.cost);
   put("unmeasuredHourlyCost", split.unmeasured.cost);

@@ -25,6 +25,9 @@ Json encodeFinding(const model::Finding& finding, model::Time now) {
             {"scope", spell(finding.scope)},
             {"since", kube::formatTime(finding.since)}};
   if (!finding.evidence.empty()) json["evidence"] = finding.evidence;
+  // A healthy check's devices are only under watch.
+  if (finding.state != State::Healthy && !finding.devices.empty())
+    json["devices"] = finding.devices;
   if (!finding.nextStep.empty()) json["nextStep"] = finding.nextStep;
   if (finding.needsAgent) json["needsAgent"] = true;
   if (finding.timeLeft) json["expectedEnd"] = kube::formatTime(now + *finding.timeLeft);
@@ -104,7 +107,8 @@ model::Diagnosis decodeDiagnosis(json::View status) {
         .reason = check["reason"].string(),
         .scope = unspell<model::Scope>(check["scope"].text()).value_or(model::Scope::Node),
         .evidence = check["evidence"].string(),
-        .nextStep = check["nextStep"].string()};
+        .nextStep = check["nextStep"].string(),
+        .devices = check["devices"].strings()};
     findings.push_back({verdict, check["name"].string(),
                         decodeTime(check["since"]).value_or(model::Time{}), true,
                         check["needsAgent"].flag()});

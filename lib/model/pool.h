@@ -36,11 +36,11 @@ struct Tier {
   bool operator==(const Tier&) const = default;
 };
 
-/// How a GPU's power draw maps to useful work.
+/// How power sizes the loss of a job that a known cause slows.
 struct PowerCurve {
   /// At or below this share of its limit, a GPU is waiting.
   double waiting = 0.22;
-  /// At or above this share, it is fully at work.
+  /// What a well-fed GPU draws, for a job whose own level is not known.
   double working = 0.60;
   /// For GPUs whose telemetry has no limit.
   std::optional<double> limitWatts;

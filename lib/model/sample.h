@@ -48,6 +48,8 @@ struct Gpu {
   /// "namespace/name" of the pod that holds it, where the exporter says.
   InternedText pod;
   Reading utilization, engineActivity;
+  /// Shares of time that its memory was in use: by the profiler's counters, and by the driver's.
+  Reading dramActivity, memoryUtilization;
   Reading watts, meanWatts, limitWatts, requestedLimitWatts;
   Reading celsius, slowdownCelsius, clockEvents, throttledShare;
   /// AMD counts throttled ticks among all ticks.

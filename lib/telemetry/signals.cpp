@@ -124,6 +124,8 @@ void addGpus(Table& table) {
   table.add(locate::nvidiaGpu, {
     gauge({"DCGM_FI_DEV_GPU_UTIL", "DCGM_FI_DEV_GPU_UTIL_RATIO", "dcgm_gpu_utilization"}, &Gpu::utilization).times(0.01).within(0, 1),
     gauge({"DCGM_FI_PROF_GR_ENGINE_ACTIVE", "DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO", "dcgm_fi_prof_gr_engine_active"}, &Gpu::engineActivity).within(0, 1),
+    gauge({"DCGM_FI_PROF_DRAM_ACTIVE", "DCGM_FI_PROF_DRAM_UTIL_RATIO", "dcgm_fi_prof_dram_active"}, &Gpu::dramActivity).within(0, 1),
+    gauge({"DCGM_FI_DEV_MEM_COPY_UTIL", "dcgm_mem_copy_utilization"}, &Gpu::memoryUtilization).times(0.01).within(0, 1),
     watts({"DCGM_FI_DEV_POWER_USAGE", "DCGM_FI_DEV_BOARD_POWER_WATTS", "dcgm_power_usage"}, &Gpu::watts),
     heartbeat({"DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", "dcgm_total_energy_consumption"}, &Gpu::meanWatts).times(1e-3).within(1, 5000),
     watts({"DCGM_FI_DEV_POWER_MGMT_LIMIT", "DCGM_FI_DEV_BOARD_POWER_LIMIT_REQUESTED_WATTS"}, &Gpu::requestedLimitWatts),
@@ -146,6 +148,7 @@ void addGpus(Table& table) {
   };
   table.add(locate::amdGpu, {
     gauge(amd({"gpu_gfx_activity", "gpu_usage"}), &Gpu::utilization).times(0.01).within(0, 1),
+    gauge(amd({"gpu_umc_activity"}), &Gpu::memoryUtilization).times(0.01).within(0, 1),
     watts(amd({"gpu_power_usage", "gpu_package_power", "gpu_average_package_power"}), &Gpu::watts),
     celsius(amd({"gpu_junction_temperature"}), &Gpu::celsius).shows(&Sights::gpus),
     counter(amd({"gpu_violation_current_accumulated_counter"}), &Gpu::ticksPerSecond),

@@ -18,6 +18,7 @@ std::optional<Verdict> nvmeThermal(const Subject& subject);
 
 std::optional<Verdict> gpuThermal(const Subject& subject);
 std::optional<Verdict> copyBound(const Subject& subject);
+std::optional<Verdict> gpuStalled(const Subject& subject);
 
 std::optional<Verdict> slowDisk(const Subject& subject);
 std::optional<Verdict> smallReads(const Subject& subject);

@@ -17,18 +17,18 @@ std::optional<Verdict> accountForSilence(std::optional<Verdict> verdict, Sight s
   if (!verdict && !hadSignal) return std::nullopt;
   if (!verdict && sight == Sight::Clear) return healthy("DeviceGone");
   if (!verdict || (sight == Sight::Lost && !faultSeen)) {
-    return unknown("NoSignal", "its telemetry has stopped");
+    return unknown(checkReasons::noSignal, "its telemetry has stopped");
   }
   return verdict;
 }
 
 /// Its source has most likely been switched off.
 bool isLongSilent(const Finding& finding, Time now) {
-  return finding.reason == "NoSignal" && now - finding.since > 1h;
+  return finding.reason == checkReasons::noSignal && now - finding.since > 1h;
 }
 
 void noteMounts(Diagnosis& diagnosis, Subject subject) {
-  subject.rule = ruleFor(subject.member.policy.get(), "MountStalled");
+  subject.rule = ruleFor(subject.member.policy.get(), checkNames::mountStalled);
   for (const Mount& mount : subject.sample.mounts) {
     diagnosis.tailLatencySeconds = std::max(diagnosis.tailLatencySeconds, mount.p99Seconds);
     if (!mount.stalled || subject.ignores(mount.name)) continue;
@@ -40,13 +40,15 @@ void noteMounts(Diagnosis& diagnosis, Subject subject) {
 }
 
 /// All but the findings.
-Diagnosis measure(const Subject& subject) {
+Diagnosis measure(const Subject& subject, const Diagnosis& before) {
+  const Finding* stall = before.finding(checkNames::gpuStalled);
   const Member& member = subject.member;
   const Sample& sample = subject.sample;
   Diagnosis diagnosis{
       .nodeUid = member.node->meta.uid,
       .heardAt = sample.heardAt,
-      .gpus = gpuLoads(sample.gpus, member.pool ? member.pool->power : PowerCurve{}),
+      .gpus = gpuLoads(sample.gpus, subject.powerCurve(),
+                       stall ? std::span(stall->devices) : std::span<const std::string>()),
       .readMBps = member.tier ? tierReadMBps(sample, *member.tier) : std::nullopt,
       .localReadMBps = localReadMBps(sample, member.tier.get()),
       .readLatencySeconds = readLatencySeconds(sample)};
@@ -141,11 +143,19 @@ const Finding* Diagnosis::finding(std::string_view check) const {
 }
 
 const Finding* Diagnosis::rootCause() const {
-  const Finding* found = std::ranges::find(findings, State::Faulty, &Finding::state);
+  return rootCause([](const Finding&) { return true; });
+}
+
+const Finding* Diagnosis::rootCause(const std::function<bool(const Finding&)>& counts) const {
+  const auto isCause = [&](const Finding& each) {
+    return each.state == State::Faulty && counts(each);
+  };
+  const Finding* found = std::ranges::find_if(findings, isCause);
   if (found == findings.end()) return nullptr;
   // A scrub may be of any array, such as the boot mirror, and cannot slow a remote tier.
-  const Finding* remote = found->check == "RaidSyncing" ? finding("RemoteStorageSlow") : nullptr;
-  return remote && remote->state == State::Faulty ? remote : found;
+  const bool scrub = found->check == checkNames::raidSyncing;
+  const Finding* remote = scrub ? finding(checkNames::remoteStorageSlow) : nullptr;
+  return remote && isCause(*remote) ? remote : found;
 }
 
 const Shared<Diagnosis>* FleetDiagnosis::find(std::string_view node, std::size_t place) const {
@@ -181,8 +191,12 @@ FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
     if (sample || !known) {
       if (!sample) sample.emplace();
       const Diagnosis& before = known ? **known : nothingKnown;
-      const Subject subject{member, *sample, observations.pods, now};
-      auto after = std::make_shared<Diagnosis>(measure(subject));
+      const Subject subject{.member = member,
+                            .sample = *sample,
+                            .podSamples = observations.pods,
+                            .now = now,
+                            .last = observations.last};
+      auto after = std::make_shared<Diagnosis>(measure(subject, before));
       conclude(*after, examine(subject, before), before, member, observations.warmingUp, now);
       examined.push_back({member, before, after});
       diagnosis = std::move(after);

@@ -41,6 +41,8 @@ struct Diagnosis {
   const Finding* finding(std::string_view check) const;
   /// The fault that explains the node's losses: a rebuilding array, not the busy disk under it.
   const Finding* rootCause() const;
+  /// The same, among the faults that `counts` accepts.
+  const Finding* rootCause(const std::function<bool(const Finding&)>& counts) const;
 };
 
 struct TierLoad {
@@ -79,6 +81,8 @@ struct Observations {
   /// Telemetry has only just begun, so its silence or calm does not yet outweigh a remembered
   /// finding: a fault that shows in a rate needs two samples.
   bool warmingUp = false;
+  /// No later sample will come, so a symptom that would have to last is reported as it stands.
+  bool last = false;
 };
 
 FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,

@@ -2,7 +2,9 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "model/checks/names.h"
 #include "model/time.h"
 
 namespace goodput::model {
@@ -26,6 +28,8 @@ struct Verdict {
   std::optional<Duration> timeLeft;
   /// For a symptom that counts only if a later sample shows it too.
   std::optional<Time> suspectedSince;
+  /// Those that it concerns, by the names that `ignoreDevices` matches.
+  std::vector<std::string> devices;
 
   bool operator==(const Verdict&) const = default;
 };

@@ -69,7 +69,7 @@ std::optional<Verdict> copiesOf(const Pod& pod, const Subject& subject) {
   const PodSample* sample = lookUp(subject.podSamples, pod.meta.key());
   if (!sample || !sample->copyShare) return std::nullopt;
   if (!subject.reaches(sample->copyShare, copyShareLimit)) return healthy();
-  return faulty("Copying",
+  return faulty(checkReasons::copying,
                 fmt::format("{} reports {:.0f}% of its time in copies", pod.meta.key(),
                             std::min(1.0, *sample->copyShare) * 100),
                 "Copy from pinned memory while the GPU computes, or use GPUDirect Storage.",
@@ -83,8 +83,9 @@ std::optional<Verdict> gpuThermal(const Subject& subject) {
   const auto wasHot = [&](const Gpu& gpu) {
     const Finding* last = subject.previous;
     if (!last || last->state == State::Healthy) return false;
-    const bool forgotten = last->reason == "NoSignal" && subject.member.node->ownTaint();
-    return forgotten || last->evidence.find(nameOf(gpu) + ':') != std::string::npos;
+    // Where the finding names no GPU, any may be the one that its taint is for.
+    if (last->devices.empty()) return subject.member.node->ownTaint() != nullptr;
+    return std::ranges::count(last->devices, gpu.name) > 0;
   };
   return Verdicts(subject)
       .judge(subject.sample.gpus,

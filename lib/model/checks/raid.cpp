@@ -35,7 +35,7 @@ Verdict withProgress(Verdict verdict, const RaidArray& array) {
 
 Verdict redundancyOf(const RaidArray& array) {
   if (isSet(array.failed)) {
-    return faulty("Failed", array.name + ": the array has failed",
+    return faulty(checkReasons::failed, array.name + ": the array has failed",
                   "Replace the failed drive and create the array again.");
   }
   if (!array.working || !array.wanted || isSet(array.unreadable)) {
@@ -62,7 +62,7 @@ Verdict redundancyOf(const RaidArray& array) {
 
 std::optional<Verdict> stateOf(const Volume& volume) {
   if (isSet(volume.failed)) {
-    return faulty("Failed", volume.name + " has failed or is offline",
+    return faulty(checkReasons::failed, volume.name + " has failed or is offline",
                   "Replace the failed drives and restore the volume.");
   }
   if (isSet(volume.degraded) || volume.optimal == 0) {
@@ -98,7 +98,7 @@ std::optional<Verdict> raidDegraded(const Subject& subject) {
   return Verdicts(subject)
       .judge(subject.sample.arrays, redundancyOf)
       .judge(subject.sample.volumes, stateOf)
-      .worst({"Failed", "Degraded", "Rebuilding"});
+      .worst({checkReasons::failed, "Degraded", "Rebuilding"});
 }
 
 std::optional<Verdict> raidSyncing(const Subject& subject) {

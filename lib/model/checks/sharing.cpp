@@ -65,15 +65,16 @@ std::optional<std::vector<Finding>> SharedTroubles::widen(const Diagnosis& diagn
   std::vector<Finding> findings = diagnosis.findings.thawed();
   for (Finding& finding : findings) {
     Verdict& verdict = finding;
-    if (stalled && finding.check == "MountStalled" && finding.state == State::Faulty &&
+    if (stalled && finding.check == checkNames::mountStalled && finding.state == State::Faulty &&
         !finding.remembered) {
+      verdict.reason = "StalledOnManyNodes";
+      verdict.scope = Scope::Shared;
+      verdict.evidence += ", and hangs on other nodes too";
+      verdict.nextStep =
+          "Check the storage service and the network to it; this node is not at fault.";
+    } else if (starved && finding.check == checkNames::remoteStorageSlow) {
       verdict =
-          faulty("StalledOnManyNodes", verdict.evidence + ", and hangs on other nodes too",
-                 "Check the storage service and the network to it; this node is not at fault.",
-                 Scope::Shared);
-    } else if (starved && finding.check == "RemoteStorageSlow") {
-      verdict =
-          faulty("TierBandwidthUsedUp",
+          faulty(checkReasons::tierFull,
                  fmt::format("{}: its nodes read {:.0f} of the {:.0f} MB/s that they share",
                              member.tier->meta.name, load->readMBps, *member.tier->sharedMBps),
                  std::string(fasterStorage), Scope::Shared);

@@ -5,16 +5,16 @@
 
 namespace goodput::model {
 
-Verdict healthy(std::string reason, std::string evidence) {
-  return {.state = State::Healthy, .reason = std::move(reason), .evidence = std::move(evidence)};
+Verdict healthy(std::string_view reason, std::string evidence) {
+  return {.state = State::Healthy, .reason = std::string(reason), .evidence = std::move(evidence)};
 }
 
-Verdict unknown(std::string reason, std::string evidence) {
-  return {.state = State::Unknown, .reason = std::move(reason), .evidence = std::move(evidence)};
+Verdict unknown(std::string_view reason, std::string evidence) {
+  return {.state = State::Unknown, .reason = std::string(reason), .evidence = std::move(evidence)};
 }
 
-Verdict faulty(std::string reason, std::string evidence, std::string nextStep, Scope scope) {
-  return {State::Faulty, std::move(reason), scope, std::move(evidence), std::move(nextStep)};
+Verdict faulty(std::string_view reason, std::string evidence, std::string nextStep, Scope scope) {
+  return {State::Faulty, std::string(reason), scope, std::move(evidence), std::move(nextStep)};
 }
 
 Verdicts& Verdicts::add(std::optional<Verdict>&& verdict) {
@@ -43,6 +43,9 @@ std::optional<Verdict> Verdicts::worst(std::initializer_list<std::string_view> w
     // A node's trouble ends only when that of every device does.
     worst.timeLeft = worst.timeLeft && verdict.timeLeft ? std::max(worst.timeLeft, verdict.timeLeft)
                                                         : std::nullopt;
+    for (const std::string& device : verdict.devices) {
+      if (std::ranges::count(worst.devices, device) == 0) worst.devices.push_back(device);
+    }
     if (verdict.evidence.empty() || std::ranges::count(evidence, verdict.evidence) > 0) continue;
     evidence.push_back(std::move(verdict.evidence));
   }

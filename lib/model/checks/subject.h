@@ -25,7 +25,10 @@ struct Subject {
   /// The policy's rule for this check, and its last finding. Either may be null.
   const Rule* rule = nullptr;
   const Finding* previous = nullptr;
+  /// As in `Observations`.
+  bool last = false;
 
+  PowerCurve powerCurve() const { return member.pool ? member.pool->power : PowerCurve{}; }
   bool ignores(std::string_view device) const {
     return rule && matchesAny(rule->ignoreDevices, device);
   }
@@ -35,9 +38,9 @@ struct Subject {
 };
 
 inline Verdict healthy() { return {.reason = "Healthy"}; }
-Verdict healthy(std::string reason, std::string evidence = {});
-Verdict unknown(std::string reason, std::string evidence);
-Verdict faulty(std::string reason, std::string evidence, std::string nextStep,
+Verdict healthy(std::string_view reason, std::string evidence = {});
+Verdict unknown(std::string_view reason, std::string evidence);
+Verdict faulty(std::string_view reason, std::string evidence, std::string nextStep,
                Scope scope = Scope::Node);
 
 /// Gathers a check's verdicts on single devices into one for the node.
@@ -51,13 +54,14 @@ class Verdicts {
     for (const Device& device : devices) {
       std::optional<Verdict> verdict = judge(device);
       if (isIgnored(device)) verdict = healthy();
+      if (verdict && !verdict->evidence.empty()) verdict->devices = {device.name};
       add(std::move(verdict));
     }
     return *this;
   }
   Verdicts& add(std::optional<Verdict>&& verdict);
 
-  /// The worst state with the evidence of every device in it, led by the reason that comes first
+  /// The worst state with every device in it and their evidence, led by the reason that comes first
   /// in `worstReasons`. Nothing if no device had a signal.
   std::optional<Verdict> worst(std::initializer_list<std::string_view> worstReasons = {}) const;
 

@@ -11,24 +11,43 @@ namespace {
 using namespace checks;
 using enum Effect;
 
+// clang-format off
 constexpr std::array table{
-    Check{"RaidDegraded", raidDegraded, &Sights::raid, Scope::Node, NoSchedule, 0s},
-    Check{"NvmeFailing", nvmeFailing, &Sights::smart, Scope::Node, NoSchedule, 0s},
-    Check{"MountStalled", mountStalled, &Sights::mounts, Scope::Node, NoSchedule, 1min},
-    Check{"NvmeThermal", nvmeThermal, &Sights::nvme, Scope::Node, NoSchedule, 1min},
-    Check{"GpuThermal", gpuThermal, &Sights::gpus, Scope::Node, NoSchedule, 1min},
-    Check{"SlowDisk", slowDisk, &Sights::disks, Scope::Node, PreferNoSchedule, 5min},
-    Check{"PauseStorm", pauseStorm, &Sights::network, Scope::Node, PreferNoSchedule, 1min},
-    Check{"RaidSyncing", raidSyncing, &Sights::raid, Scope::Node},
-    Check{"RemoteStorageSlow", remoteStorageSlow, nullptr, Scope::Shared},
-    Check{"ColdCache", coldCache, nullptr, Scope::Workload},
-    Check{"DirtyThrottle", dirtyThrottle, nullptr, Scope::Workload},
-    Check{"SmallReads", smallReads, nullptr, Scope::Workload},
-    Check{"IoSaturated", ioSaturated, nullptr, Scope::Workload},
-    Check{"TailLatency", tailLatency, nullptr, Scope::Workload},
-    Check{"StackBound", stackBound, nullptr, Scope::Workload},
-    Check{"CopyBound", copyBound, nullptr, Scope::Workload},
+  Check{checkNames::raidDegraded, Domain::Storage, raidDegraded, &Sights::raid, Scope::Node, NoSchedule, 0s,
+        "Nothing, if these nodes have no RAID. Else set the chart's agent.enabled=true, or scrape"
+        " node_exporter with --collector.mdadm."},
+  Check{checkNames::nvmeFailing, Domain::Storage, nvmeFailing, &Sights::smart, Scope::Node, NoSchedule, 0s,
+        "Set the chart's agent.smart=true, or scrape smartctl_exporter."},
+  Check{checkNames::mountStalled, Domain::Storage, mountStalled, &Sights::mounts, Scope::Node, NoSchedule, 1min,
+        "List your data's mounts in the chart's agent.probes.paths."},
+  Check{checkNames::nvmeThermal, Domain::Storage, nvmeThermal, &Sights::nvme, Scope::Node, NoSchedule, 1min,
+        "Set the chart's agent.enabled=true, or scrape node_exporter with --collector.hwmon."},
+  Check{checkNames::gpuThermal, Domain::Gpu, gpuThermal, &Sights::gpus, Scope::Node, NoSchedule, 1min,
+        "Add DCGM_FI_DEV_GPU_TEMP to dcgm-exporter's counters."},
+  Check{checkNames::slowDisk, Domain::Storage, slowDisk, &Sights::disks, Scope::Node, PreferNoSchedule, 5min},
+  Check{checkNames::pauseStorm, Domain::Storage, pauseStorm, &Sights::network, Scope::Node, PreferNoSchedule, 1min,
+        "Set the chart's agent.hostNetwork=true, or run node_exporter with --collector.ethtool."},
+  Check{checkNames::raidSyncing, Domain::Storage, raidSyncing, &Sights::raid, Scope::Node},
+  Check{checkNames::remoteStorageSlow, Domain::Storage, remoteStorageSlow, nullptr, Scope::Shared, None, 0s,
+        "Nothing, if these nodes read only local drives. Else give their StorageTier "
+        "spec.throughput.sharedMBps, or set the chart's agent.mountStatistics=true."},
+  Check{checkNames::coldCache, Domain::Storage, coldCache, nullptr, Scope::Workload},
+  Check{checkNames::dirtyThrottle, Domain::Storage, dirtyThrottle, nullptr, Scope::Workload, None, 0s,
+        "Set the chart's agent.enabled=true, or run node_exporter with "
+        "--collector.vmstat.fields='^(nr_dirty|nr_writeback|oom_kill|pgpg|pswp|pg.*fault).*'."},
+  Check{checkNames::smallReads, Domain::Storage, smallReads, nullptr, Scope::Workload},
+  Check{checkNames::ioSaturated, Domain::Storage, ioSaturated, nullptr, Scope::Workload, None, 0s,
+        "Set the chart's agent.enabled=true, or run node_exporter with --collector.diskstats and "
+        "--collector.pressure."},
+  Check{checkNames::tailLatency, Domain::Storage, tailLatency, nullptr, Scope::Workload, None, 0s,
+        "List your data's mounts in the chart's agent.probes.paths."},
+  Check{checkNames::stackBound, Domain::Host, stackBound, nullptr, Scope::Workload, None, 0s,
+        "Set the chart's agent.enabled=true, or run node_exporter with --collector.cpu."},
+  Check{checkNames::copyBound, Domain::Gpu, copyBound, nullptr, Scope::Workload, None, 0s,
+        "Give dcgm-exporter examples/dcgm-counters.csv, or set the chart's "
+        "agent.nvml.enabled=true."},
 };
+// clang-format on
 
 }  // namespace
 
@@ -46,7 +65,8 @@ int severityRank(std::string_view check) {
 }
 
 bool isStorageCause(std::string_view check) {
-  return builtInCheck(check) && check != "GpuThermal" && check != "CopyBound";
+  const Check* builtIn = builtInCheck(check);
+  return builtIn && builtIn->domain == Domain::Storage;
 }
 
 const Rule* ruleFor(const Policy* policy, std::string_view check) {

@@ -8,8 +8,12 @@
 
 namespace goodput::model {
 
+/// The part of a node that a check is about, and so where the remedy lies.
+enum class Domain { Storage, Gpu, Host };
+
 struct Check {
   std::string_view name;
+  Domain domain;
   std::optional<Verdict> (*run)(const Subject&);
   /// The kind of device that it reads. Null where a missing signal never means a missing device.
   Sight Sights::* sight;
@@ -18,6 +22,8 @@ struct Check {
   /// By default.
   Effect effect = Effect::None;
   Duration after{};
+  /// How to give a node its signal. Empty where a healthy node may well lack one.
+  std::string_view signalHint;
 };
 
 /// Worst first, which also puts a root cause before its symptoms.
@@ -28,7 +34,7 @@ const Check* builtInCheck(std::string_view name);
 /// Lower is worse. Custom rules come after the checks that taint by default.
 int severityRank(std::string_view check);
 
-/// Whether this cause means that GPUs wait for data.
+/// Whether this cause means that GPUs wait for storage.
 bool isStorageCause(std::string_view check);
 
 /// The policy's own rule for a check, built in or custom. Null if it has none, or is null itself.

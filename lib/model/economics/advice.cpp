@@ -20,7 +20,7 @@ struct Demand {
 
 Demand demandOf(const Pool& pool, const Split& split, const Fleet& fleet,
                 const FleetDiagnosis& diagnosis) {
-  Demand demand{split.productive.gpus + split.lostTo("RemoteStorageSlow").gpus};
+  Demand demand{split.productive.gpus + split.lostTo(checkNames::remoteStorageSlow).gpus};
   double readMBps = 0;
   int readers = 0;
   for (const Member& member : fleet.members) {
@@ -66,7 +66,8 @@ std::vector<Advice> adviseOnStorage(const Pool& pool, const PoolAccount& account
                                     const Fleet& fleet, const FleetDiagnosis& diagnosis) {
   const Split& split = account.economics.split;
   const auto current = split.costPerProductiveNodeHour();
-  if (!account.economics.priced || !current || split.lostTo("RemoteStorageSlow").gpus <= 0) {
+  if (!account.economics.priced || !current ||
+      split.lostTo(checkNames::remoteStorageSlow).gpus <= 0) {
     return {};
   }
   const Demand demand = demandOf(pool, split, fleet, diagnosis);

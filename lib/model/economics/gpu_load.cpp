@@ -29,7 +29,8 @@ std::optional<Productivity> productivityOf(const Gpu& gpu, Reading utilization,
 
 }  // namespace
 
-std::vector<GpuLoad> gpuLoads(const std::vector<Gpu>& gpus, const PowerCurve& curve) {
+std::vector<GpuLoad> gpuLoads(const std::vector<Gpu>& gpus, const PowerCurve& curve,
+                              std::span<const std::string>) {
   std::vector<GpuLoad> loads;
   loads.reserve(gpus.size());
   for (const Gpu& gpu : gpus) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,10 +25,21 @@ struct GpuLoad {
   /// Its share of one card's readings: 1, or less for each of several slices.
   double cards = 1;
   bool sliced = false;
+  bool stalled = false;
   Reading utilization;
+  /// As a share of its limit.
+  Reading power;
+  /// Nothing for a stall, and otherwise its utilisation.
   std::optional<Productivity> productivity;
+
+  /// It does more than a driver or a monitor would make it do.
+  bool busy() const { return utilization > 0.05; }
 };
 
-std::vector<GpuLoad> gpuLoads(const std::vector<Gpu>& gpus, const PowerCurve& curve);
+/// `stalledBefore` names the GPUs that were stalled in the last sample. Their thresholds lie a
+/// tenth further out, so that noise cannot end a stall.
+GpuLoad loadOf(const Gpu& gpu, const PowerCurve& curve, std::span<const std::string> stalledBefore);
+std::vector<GpuLoad> gpuLoads(const std::vector<Gpu>& gpus, const PowerCurve& curve,
+                              std::span<const std::string> stalledBefore);
 
 }  // namespace goodput::model

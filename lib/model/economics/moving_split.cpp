@@ -24,6 +24,7 @@ Split MovingSplit::add(const Split& latest) {
 
   const std::size_t slot = added_++ % smoothedIntervals;
   productive_[slot] = shareOf(latest.productive);
+  lowPower_[slot] = shareOf(latest.lowPower);
   idle_[slot] = shareOf(latest.idle);
   unmeasured_[slot] = shareOf(latest.unmeasured);
   bases_[slot] = latest.basis;
@@ -38,6 +39,7 @@ Split MovingSplit::add(const Split& latest) {
   });
 
   Split split{mean(productive_, total), mean(idle_, total), mean(unmeasured_, total)};
+  split.lowPower = mean(lowPower_, total);
   for (const auto& [blame, shares] : badput_) split.addBadput(blame, mean(shares, total));
   for (const auto& basis : bases_) split.restOn(basis);
   return split;

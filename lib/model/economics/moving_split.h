@@ -31,7 +31,7 @@ class MovingSplit {
 
   Amount mean(const Column& column, const Amount& total) const;
 
-  Column productive_{}, idle_{}, unmeasured_{};
+  Column productive_{}, idle_{}, unmeasured_{}, lowPower_{};
   std::vector<BadputColumn> badput_;
   std::array<std::optional<Basis>, smoothedIntervals> bases_{};
   std::size_t added_ = 0;

@@ -22,6 +22,7 @@ void Split::addBadput(const Blame& blame, const Amount& amount) {
 
 void Split::add(const Split& more, double factor) {
   productive += more.productive * factor;
+  lowPower += more.lowPower * factor;
   idle += more.idle * factor;
   unmeasured += more.unmeasured * factor;
   for (const auto& [blame, amount] : more.badput) addBadput(blame, amount * factor);
@@ -29,7 +30,7 @@ void Split::add(const Split& more, double factor) {
 }
 
 void Split::addByCause(const Split& more, double factor) {
-  add({more.productive, more.idle, more.unmeasured, {}, more.basis}, factor);
+  add({more.productive, more.idle, more.unmeasured, {}, more.basis, more.lowPower}, factor);
   for (const auto& [blame, amount] : more.badput) addBadput({blame.cause}, amount * factor);
 }
 

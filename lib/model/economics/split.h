@@ -51,6 +51,8 @@ struct Split {
   std::vector<Badput> badput;
   /// The weakest that went in.
   std::optional<Basis> basis;
+  /// The part of `productive` that is busy at low power with no known cause. It is not a bucket.
+  Amount lowPower;
 
   void restOn(std::optional<Basis> also) {
     if (also) basis = std::min(basis.value_or(*also), *also);

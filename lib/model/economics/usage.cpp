@@ -90,7 +90,7 @@ void blameStragglers(Usage& usage) {
 }  // namespace
 
 Usage measureUsage(const Fleet& fleet, const FleetDiagnosis& diagnosis,
-                   const ByName<PodSample>& podSamples) {
+                   const ByName<PodSample>& podSamples, const PowerLevels*) {
   Usage usage;
   usage.reserve(fleet.members.size());
   for (const Member& member : fleet.members) {

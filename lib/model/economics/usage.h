@@ -10,6 +10,8 @@
 
 namespace goodput::model {
 
+class PowerLevels;
+
 /// What one pod made of its GPUs in one interval.
 struct PodUsage {
   Shared<Pod> pod;
@@ -19,9 +21,17 @@ struct PodUsage {
   std::optional<Productivity> productivity;
   /// What the rest of its time is charged to.
   Blame blame;
-  /// Of that cause; absent when the loss is unexplained.
+  /// Of that cause; absent when no cause touches the pod.
   std::optional<Scope> scope;
   Reading utilization;
+  /// As a share of its GPUs' limit.
+  Reading power;
+  /// The part of its productive fraction that is busy at low power, with no known cause.
+  double lowPower = 0;
+  /// The share of `held` that `productivity` speaks for. The rest is unmeasured.
+  double coverage = 1;
+  /// One of its GPUs spins, and its counter does not say otherwise.
+  bool stalled = false;
 };
 
 struct NodeUsage {
@@ -30,19 +40,22 @@ struct NodeUsage {
   /// The whole node.
   Amount capacity;
   bool priced = false;
-  /// Without GPU telemetry even its free GPUs count as unmeasured.
+  /// At least one of its GPUs reports.
   bool measured = false;
   /// Those with GPUs.
   std::vector<PodUsage> pods;
   /// Its member's.
   std::size_t place = 0;
+  /// The GPUs that none of those pods holds.
+  Split unallocated;
 };
 
 /// Who held which GPUs in one interval, and what came of it. In the order of the fleet's members.
 using Usage = std::vector<NodeUsage>;
 
+/// Without `levels`, a loss is sized against the pool's `workingFraction`.
 Usage measureUsage(const Fleet& fleet, const FleetDiagnosis& diagnosis,
-                   const ByName<PodSample>& podSamples);
+                   const ByName<PodSample>& podSamples, const PowerLevels* levels = nullptr);
 
 Split splitOf(const PodUsage& usage);
 Split splitOf(const NodeUsage& usage);

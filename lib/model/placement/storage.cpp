@@ -9,10 +9,10 @@ namespace {
 /// vendor's claim.
 double shareLeftBy(const Finding& fault) {
   if (fault.state != State::Faulty || fault.scope != Scope::Node) return 1;
-  if (fault.check == "MountStalled" || fault.reason == "Failed") return 0;
-  if (fault.check == "NvmeThermal") return 0.05;
-  if (fault.check == "RaidDegraded" || fault.check == "SlowDisk") return 0.5;
-  return fault.check == "RaidSyncing" ? 0.8 : 1;
+  if (fault.check == checkNames::mountStalled || fault.reason == checkReasons::failed) return 0;
+  if (fault.check == checkNames::nvmeThermal) return 0.05;
+  if (fault.check == checkNames::raidDegraded || fault.check == checkNames::slowDisk) return 0.5;
+  return fault.check == checkNames::raidSyncing ? 0.8 : 1;
 }
 
 /// Without its tag and its digest. A colon before the last slash is a registry's port.

@@ -25,7 +25,7 @@ bool keepsUp(const PodUsage* usage, Reading progressPerSecond) {
 void noteCause(Replica& replica, const std::string& check, Scope scope, bool hurts) {
   if (!hurts) return;
   if (replica.stall.empty() && isStorageCause(check)) replica.stall = check;
-  if (replica.mishap.empty() && (scope == Scope::Node || check == "ColdCache")) {
+  if (replica.mishap.empty() && (scope == Scope::Node || check == checkNames::coldCache)) {
     replica.mishap = check;
   }
 }

@@ -64,7 +64,7 @@ void Evidence::learnTier(const Autoscaler& autoscaler, const Tier& tier,
     const Diagnosis& findings = diagnosis.of(node.node->meta.name, node.place);
     const double read = findings.readMBps.value_or(0);
     const bool atNodeLimit = tier.perNodeMBps && read >= nearlyAll * *tier.perNodeMBps;
-    const Finding* cache = findings.finding("ColdCache");
+    const Finding* cache = findings.finding(checkNames::coldCache);
     bool settled = false;
     for (const Meal& meal : appetites_.split(node, read)) {
       if (!showsInReadings(*meal.usage->pod)) continue;

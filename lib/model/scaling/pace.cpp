@@ -18,7 +18,7 @@ std::string identityOf(const Tier* tier) {
 
 /// Whether the pod's loss would pass by itself, or stay behind on its node.
 bool isExcused(const PodUsage& pod, const Diagnosis& node, const TierLoad* tier) {
-  const Finding* cache = node.finding("ColdCache");
+  const Finding* cache = node.finding(checkNames::coldCache);
   return pod.scope == Scope::Node || (cache && cache->state == State::Faulty) ||
          (tier && tier->down);
 }
@@ -58,7 +58,8 @@ void Paces::learn(const Autoscaler& autoscaler, const Fleet& fleet, const FleetD
       const double fraction = fractionOf(pod);
       slices.back().held += held;
       slices.back().productive += held * fraction;
-      if (pod.blame.cause == "RemoteStorageSlow") slices.back().lostToTier += held * (1 - fraction);
+      if (pod.blame.cause == checkNames::remoteStorageSlow)
+        slices.back().lostToTier += held * (1 - fraction);
       if (fraction < 0.9) history.cause = pod.scope ? pod.blame.cause : "";
     }
   }
