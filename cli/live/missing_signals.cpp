@@ -1,49 +1,37 @@
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <array>
+#include <map>
+#include <tuple>
 
 #include "api/node_report.h"
 #include "cli/live/checkup.h"
+#include "model/checks/names.h"
+#include "model/checks/table.h"
 
 namespace goodput::cli {
 namespace {
 
-struct Source {
-  std::string_view check;
-  /// A stock install has it, so its absence is a mistake.
-  bool stock;
-  std::string_view fix;
-};
+bool hasLostSignal(const model::Finding& finding) {
+  return finding.reason == model::checkReasons::noSignal;
+}
 
-// Only the checks that are always reported once their signal is there.
-constexpr std::array sources{
-    Source{
-        "RaidDegraded", false,
-        "Nothing, if these nodes have no RAID. Else set the chart's agent.enabled=true, or scrape "
-        "node_exporter with --collector.mdadm."},
-    Source{"NvmeThermal", false,
-           "Set the chart's agent.enabled=true, or scrape node_exporter with --collector.hwmon."},
-    Source{"NvmeFailing", false, "Set the chart's agent.smart=true, or scrape smartctl_exporter."},
-    Source{"MountStalled", false, "List your data's mounts in the chart's agent.probes.paths."},
-    Source{"GpuThermal", true, "Add DCGM_FI_DEV_GPU_TEMP to dcgm-exporter's counters."},
-    Source{
-        "PauseStorm", false,
-        "Set the chart's agent.hostNetwork=true, or run node_exporter with --collector.ethtool."},
-    Source{"IoSaturated", false,
-           "Set the chart's agent.enabled=true, or run node_exporter with --collector.diskstats "
-           "and --collector.pressure."},
-    Source{"RemoteStorageSlow", false,
-           "Nothing, if these nodes read only local drives. Else give their StorageTier "
-           "spec.throughput.sharedMBps, or set the chart's agent.mountStatistics=true."},
-    Source{"TailLatency", false, "List your data's mounts in the chart's agent.probes.paths."},
-    Source{"StackBound", false,
-           "Set the chart's agent.enabled=true, or run node_exporter with --collector.cpu."},
-    Source{"CopyBound", false,
-           "Give dcgm-exporter examples/dcgm-counters.csv, or set the chart's "
-           "agent.nvml.enabled=true."},
-    Source{"DirtyThrottle", false,
-           "Set the chart's agent.enabled=true, or run node_exporter with "
-           "--collector.vmstat.fields='^(nr_dirty|nr_writeback|oom_kill|pgpg|pswp|pg.*fault).*'."},
-};
+/// For a node on which one source has stopped, and others go on. It has no nodes yet.
+Gap lostSignals(const model::Diagnosis& diagnosis, bool tainted) {
+  std::vector<std::string_view> checks;
+  for (const model::Finding& finding : diagnosis.findings) {
+    if (hasLostSignal(finding)) checks.push_back(finding.check);
+  }
+  return {tainted || diagnosis.health == model::State::Unknown,
+          "signals",
+          fmt::format("These checks have lost their signal: {}. The others go on.",
+                      fmt::join(checks, ", ")),
+          {},
+          fmt::format("Restart the exporter or the agent that gave it. If you have switched that "
+                      "off, {}.",
+                      tainted ? "a taint that one of these checks set stays until it is back"
+                              : "they leave the reports within an hour")};
+}
 
 }  // namespace
 
@@ -64,19 +52,25 @@ std::vector<Gap> missingSignals(const model::Fleet& fleet, const Objects& nodeRe
              "signals",
              "No GPU telemetry arrives, so GPU time is unmeasured.",
              {},
-             "Make the chart's telemetry.exporters.gpu match dcgm-exporter, or set "
-             "agent.nvml.enabled=true."};
-  Gap noPower{false,
-              "signals",
-              "Productivity rests on utilisation alone, which can overstate.",
-              {},
-              "Give dcgm-exporter examples/dcgm-counters.csv, or set the GPUPool's "
-              "spec.power.limitWatts. MIG slices have no power of their own."};
-  std::vector<Gap> gaps;
-  for (const auto& [check, stock, fix] : sources) {
-    gaps.push_back(
-        {stock, "signals", std::string(check) + " has no signal.", {}, std::string(fix)});
+             "Make the chart's telemetry.exporters.gpu match dcgm-exporter, restart it if its "
+             "readings stand still, or set agent.nvml.enabled=true."};
+  Gap noProgress{false,
+                 "signals",
+                 "Productivity rests on utilisation alone, which can overstate.",
+                 {},
+                 "Have the jobs serve a counter of their work, and name it in their pods' "
+                 "annotations goodput.dev/progress-metric and goodput.dev/progress-port."};
+  std::map<std::string_view, Gap> absent;
+  for (const model::Check& check : model::builtInChecks()) {
+    if (check.signalHint.empty()) continue;
+    // A stock dcgm-exporter gives the temperature, so its absence is a mistake.
+    absent[check.name] = {check.name == model::checkNames::gpuThermal,
+                          "signals",
+                          std::string(check.name) + " has no signal.",
+                          {},
+                          std::string(check.signalHint)};
   }
+  std::map<std::tuple<bool, std::string, std::string>, Gap> lost;
 
   for (const auto& report : nodeReports) {
     const std::string name = nameOf(report);
@@ -90,18 +84,25 @@ std::vector<Gap> missingSignals(const model::Fleet& fleet, const Objects& nodeRe
     }
     const bool hasGpus = member->node->allocatable.gpus() > 0;
     const bool gpusMeasured = hasGpus && economics["productiveFraction"];
-    if (std::ranges::count(diagnosis.findings, "NoSignal", &model::Finding::reason) > 0) {
+    const auto lostChecks = std::ranges::count_if(diagnosis.findings, hasLostSignal);
+    if (lostChecks > 0 && lostChecks == std::ssize(diagnosis.findings) && !gpusMeasured) {
       stopped.nodes.push_back(name);
-    } else if (hasGpus && !gpusMeasured) {
-      noGpus.nodes.push_back(name);
+      continue;
     }
-    if (economics["basis"].text() == "Utilization") noPower.nodes.push_back(name);
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      const bool applies = sources.at(i).check != "GpuThermal" || gpusMeasured;
-      if (applies && !diagnosis.finding(sources.at(i).check)) gaps[i].nodes.push_back(name);
+    if (lostChecks > 0) {
+      const Gap gap = lostSignals(diagnosis, member->node->ownTaint() != nullptr);
+      lost.try_emplace({gap.problem, gap.what, gap.fix}, gap).first->second.nodes.push_back(name);
+    }
+    if (hasGpus && !gpusMeasured) noGpus.nodes.push_back(name);
+    if (economics["basis"].text() == "Utilization") noProgress.nodes.push_back(name);
+    for (auto& [check, gap] : absent) {
+      const bool applies = check != model::checkNames::gpuThermal || gpusMeasured;
+      if (applies && !diagnosis.finding(check)) gap.nodes.push_back(name);
     }
   }
-  gaps.insert(gaps.begin(), {silent, stopped, noGpus, noPower});
+  std::vector<Gap> gaps{silent, stopped, noGpus, noProgress};
+  for (const auto& [key, gap] : lost) gaps.push_back(gap);
+  for (const auto& [check, gap] : absent) gaps.push_back(gap);
   std::erase_if(gaps, [](const Gap& gap) { return gap.nodes.empty(); });
   return gaps;
 }
