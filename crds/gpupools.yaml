@@ -188,7 +188,7 @@ spec:
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                     timeout:
-                      description: How long the Job may run; 30m by default.
+                      description: How long the Job may run; 10m by default.
                       type: string
                       maxLength: 32
                       x-kubernetes-validations:

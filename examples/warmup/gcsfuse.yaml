@@ -13,7 +13,6 @@ spec:
     matchLabels: {pool: h100}
   price: {nodeHourly: 32.00}
   warmup:
-    timeout: 20m
     jobTemplate:
       spec:
         template:

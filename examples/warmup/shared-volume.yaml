@@ -12,7 +12,6 @@ spec:
     matchLabels: {pool: h100}
   price: {nodeHourly: 32.00}
   warmup:
-    timeout: 30m
     jobTemplate:
       spec:
         template:

@@ -140,6 +140,10 @@ spec: {pools: [h100], mode: Enforce}
 
   createJob({"train"}, 1);
   ASSERT_EVENTUALLY(nodesRunning("job-name", "node-jobs"), ElementsAre("h100-0"));
+  // Cluster Autoscaler waits 15 minutes for a node, booting included.
+  EXPECT_EQ(kubectl({"get", "jobs", "-n", "node-jobs",
+                     "-o=jsonpath={.items[0].spec.activeDeadlineSeconds}"}),
+            "600");
   fleet.awaitScrapes(8);
   EXPECT_THAT(nodesRunning("job-name=train"), IsEmpty());
   EXPECT_THAT(clusterApi().resizes("h100"), ElementsAre(1));
