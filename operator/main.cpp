@@ -33,8 +33,11 @@ std::jthread stopOnSignal(std::stop_source stop) {
   });
 }
 
-bool cleanUp(kube::Client& client) {
-  const api::Cleanup cleanup = api::cleanUp(client, false);
+bool cleanUp(kube::Client& client, const Options& options) {
+  api::Cleanup cleanup = api::cleanUp(client, false);
+  const std::string& ns = options.ns.empty() ? client.config().defaultNamespace : options.ns;
+  for (const std::string& name : options.cleanupLeases)
+    api::removeLease(client, {name, ns}, cleanup);
   for (const auto& line : cleanup.cleaned) spdlog::info("cleaned object=\"{}\"", line);
   for (const auto& line : cleanup.failures) spdlog::error("cannot clean cause=\"{}\"", line);
   return cleanup.failures.empty();
@@ -48,7 +51,7 @@ bool run(const Options& options) {
   static const std::stop_source stop;
   const auto signals = options.cleanup ? std::jthread() : stopOnSignal(stop);
   kube::Client client(kube::loadConfig(options.cluster), "goodput-operator/" GOODPUT_VERSION);
-  if (options.cleanup) return cleanUp(client);
+  if (options.cleanup) return cleanUp(client, options);
   if (!options.extenderListen.empty()) return runExtender(client, options, stop.get_token());
   return runOperator(client, options, stop);
 }

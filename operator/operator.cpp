@@ -82,7 +82,7 @@ bool runOperator(kube::Client& client, const Options& options, std::stop_source 
   controllers::Caches caches(client);
   if (!awaitCaches(caches, stop.get_token())) return true;
 
-  const controllers::Collector collector(caches, options.telemetry);
+  const controllers::Collector collector(client, caches, options.telemetry);
   std::optional<controllers::Expander> expander;
   if (!options.expander.listen.empty()) expander.emplace(client, caches, options.expander);
   const auto readiness = endpoints.declareReady(collector);

@@ -38,22 +38,20 @@ CLI::Validator matching(const char* pattern, const char* what) {
 
 CLI::Validator hostAndPort() { return matching(".{0,255}:[0-9]{1,5}", "HOST:PORT"); }
 
-void addScrapes(CLI::App& app, std::vector<telemetry::ScrapeRule>& rules) {
-  const auto parse = [&rules](const std::vector<std::string>& texts) {
+CLI::Option* addRules(CLI::App& app, const char* flag, std::vector<telemetry::ScrapeRule>& rules,
+                      const char* help) {
+  const auto parse = [flag, &rules](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
       auto rule = telemetry::parseScrapeRule(text);
       if (!rule) {
         throw CLI::ValidationError(
-            "--scrape", fmt::format("\"{}\" is not like monitoring/app=exporter:9100", text));
+            flag, fmt::format("\"{}\" is not like monitoring/app=exporter:9100", text));
       }
       rules.push_back(std::move(*rule));
     }
   };
-  app.add_option_function<std::vector<std::string>>(
-         "--scrape", parse,
-         "Scrape /metrics on these pods; repeatable. With the namespace *, only gcsfuse's series "
-         "are believed")
-      ->type_name("[https://]NAMESPACE/SELECTOR:PORT")
+  return app.add_option_function<std::vector<std::string>>(flag, parse, help)
+      ->type_name("[https://]NAMESPACE,.../SELECTOR:PORT")
       ->allow_extra_args(false);
 }
 
@@ -70,7 +68,8 @@ void addScrapeAccess(CLI::App& app, controllers::ScrapeAccess& access) {
       ->check(CLI::ExistingFile);
 }
 
-void addPrometheus(CLI::App& app, telemetry::PrometheusOptions& options) {
+void addPrometheus(CLI::App& app, telemetry::PrometheusOptions& options,
+                   std::vector<telemetry::ScrapeRule>& exporters) {
   auto* url = app.add_option("--prometheus-url", options.url,
                              "Read telemetry from Prometheus, or anything with its query API")
                   ->check(matching("https?://[^/].{0,2000}", "an http or https URL"));
@@ -84,6 +83,9 @@ void addPrometheus(CLI::App& app, telemetry::PrometheusOptions& options) {
       ->needs(url);
   app.add_option("--prometheus-matchers", options.matchers,
                  "PromQL matchers for every query, such as cluster=\"a\"")
+      ->needs(url);
+  addRules(app, "--prometheus-exporter", exporters,
+           "Believe only the series of these pods and their namespaces; repeatable")
       ->needs(url);
 }
 
@@ -143,9 +145,11 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   app.add_option("--kubeconfig", options.cluster.kubeconfig, "Else KUBECONFIG, else in-cluster");
   app.add_option("--context", options.cluster.context, "The kubeconfig's context to use");
   app.add_option("--namespace", options.ns, "Where its Lease lives; by default its own");
-  addScrapes(app, options.telemetry.scrapes);
+  addRules(app, "--scrape", options.telemetry.scrapes,
+           "Scrape /metrics on these pods; repeatable. With the namespace *, only gcsfuse's series "
+           "are believed");
   addScrapeAccess(app, options.telemetry.access);
-  addPrometheus(app, prometheus);
+  addPrometheus(app, prometheus, options.telemetry.prometheusExporters);
   addDuration(app, "--interval", options.telemetry.interval, 50ms,
               "The time between samples. Smoothing and staleness are multiples of it");
   app.add_option("--listen", options.listen, "Where to serve /healthz, /readyz and /metrics")
@@ -169,9 +173,13 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   app.add_option("--log-level", options.logLevel, "How much to log")
       ->capture_default_str()
       ->check(CLI::IsMember({"debug", "info", "warn", "error"}));
-  app.add_flag(
+  auto* cleanup = app.add_flag(
       "--cleanup", options.cleanup,
       "Remove Goodput's taints, conditions, annotations and gates, restore NodePools, and exit");
+  app.add_option("--cleanup-lease", options.cleanupLeases,
+                 "Also delete this Lease from --namespace; repeatable")
+      ->allow_extra_args(false)
+      ->needs(cleanup);
 
   try {
     app.parse(argc, argv);

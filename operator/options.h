@@ -2,6 +2,7 @@
 
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "controllers/steering/expander.h"
 #include "controllers/telemetry/collector.h"
@@ -29,6 +30,7 @@ struct Options {
   /// With an address, it is a scheduler extender and nothing else.
   std::string extenderListen;
   bool cleanup = false;
+  std::vector<std::string> cleanupLeases;
 };
 
 /// Either options to run with, or the status to exit with: help, the version or a one-line

@@ -12,6 +12,8 @@
 namespace goodput::cli {
 namespace {
 
+using Rules = std::vector<telemetry::ScrapeRule>;
+
 const kube::Resource deployments{"apps", "v1", "deployments"};
 const std::vector<std::string> exporterNames{"*node-exporter*", "*dcgm-exporter*",
                                              "*goodput*agent*", "*metrics-exporter*", "*smartctl*"};
@@ -36,6 +38,10 @@ bool runsImage(const json::Document& deployment, std::string_view name) {
                              });
 }
 
+std::string describe(const model::Workload& workload) {
+  return fmt::format("{} {}/{}", workload.kind, workload.ns, workload.name);
+}
+
 class Checkup {
  public:
   explicit Checkup(Session& session)
@@ -49,7 +55,7 @@ class Checkup {
     checkCoverage();
     std::ranges::move(missingSignals(fleet_, session_.list(api::nodeReports)),
                       std::back_inserter(gaps_));
-    checkTolerations();
+    checkExporters();
     checkRivals();
     std::ranges::stable_sort(gaps_, std::greater(), &Gap::problem);
     return std::move(gaps_);
@@ -134,26 +140,54 @@ class Checkup {
          "Install the GPU vendor's device plugin, so that nodes advertise their GPUs."});
   }
 
-  void checkTolerations() {
+  void checkExporters() {
     model::Taint taint{.key = std::string(model::names::defaultTaintKey)};
-    std::vector<telemetry::ScrapeRule> scraped;
+    Rules rules;
     for (const auto& deployment : deployments_) {
       if (deployment["metadata"]["labels"]["app.kubernetes.io/name"].text() != "goodput") continue;
       for (const auto& key : flagValues(deployment, "--taint-key")) taint.key = key;
-      for (const auto& target : flagValues(deployment, "--scrape")) {
-        // A rule for every namespace matches tenants' jobs, which the taint is there to keep off.
-        const auto rule = telemetry::parseScrapeRule(target);
-        if (rule && !rule->ns.empty()) scraped.push_back(*rule);
+      for (const char* flag : {"--scrape", "--prometheus-exporter"}) {
+        for (const auto& target : flagValues(deployment, flag)) {
+          // A rule for every namespace matches tenants' jobs, which the taint is there to keep off.
+          const auto rule = telemetry::parseScrapeRule(target);
+          if (rule && !rule->ofTenants()) rules.push_back(*rule);
+        }
       }
     }
+    const auto pods = session_.pods();
+    checkTolerations(pods, rules, taint);
+    checkNamespaces(pods, rules);
+  }
+
+  void checkNamespaces(const model::List<model::Pod>& pods, const Rules& rules) {
+    model::ByName<std::set<std::string>> unread;
+    for (const auto& pod : pods) {
+      const auto selects = [&](const auto& rule) { return rule.selector.matches(pod->labels); };
+      const auto reads = [&](const auto& rule) { return rule.matches(*pod); };
+      if (pod->controllerKind == "DaemonSet" && fleet_.member(pod->node) &&
+          std::ranges::any_of(rules, selects) && std::ranges::none_of(rules, reads)) {
+        unread[describe(*pod->workload)].insert(pod->node);
+      }
+    }
+    for (const auto& [exporter, nodes] : unread) {
+      gaps_.push_back({false,
+                       "exporters",
+                       exporter + " has an exporter's labels, but its namespace is not read.",
+                       {nodes.begin(), nodes.end()},
+                       "If it is yours and no tenant's, add its namespace to its entry in the "
+                       "chart's telemetry.exporters."});
+    }
+  }
+
+  void checkTolerations(const model::List<model::Pod>& pods, const Rules& rules,
+                        const model::Taint& taint) {
     model::ByName<std::set<std::string>> intolerant;
-    for (const auto& pod : session_.pods()) {
+    for (const auto& pod : pods) {
       const bool exporter =
           model::matchesAny(exporterNames, pod->workload->name) ||
-          std::ranges::any_of(scraped, [&](const auto& each) { return each.matches(*pod); });
+          std::ranges::any_of(rules, [&](const auto& each) { return each.matches(*pod); });
       if (exporter && fleet_.member(pod->node) && !pod->constraints().tolerates(taint)) {
-        intolerant[pod->workload->kind + ' ' + pod->workload->ns + '/' + pod->workload->name]
-            .insert(pod->node);
+        intolerant[describe(*pod->workload)].insert(pod->node);
       }
     }
     for (const auto& [exporter, nodes] : intolerant) {

@@ -40,15 +40,15 @@ telemetry::Steps sparse(const telemetry::Steps& steps, int most) {
 }
 
 /// Every GPU metric, or else those that show a kind of device on the host.
-std::string metricsOf(bool gpus) {
-  std::set<std::string_view> names;
+telemetry::MetricNames metricsOf(bool gpus) {
+  telemetry::MetricNames names;
   for (const telemetry::Signal& signal : telemetry::signals()) {
-    const bool ofGpu = std::holds_alternative<model::Reading model::Gpu::*>(signal.field);
+    const bool ofGpu = telemetry::isOfGpu(signal);
     if (gpus ? ofGpu : !ofGpu && signal.sight)
       names.insert(signal.metrics.begin(), signal.metrics.end());
   }
   if (!gpus) names.insert("node_hwmon_chip_names");
-  return fmt::format("__name__=~\"{}\"", fmt::join(names, "|"));
+  return names;
 }
 
 /// What is known so far of who is who.
@@ -83,24 +83,20 @@ struct Draft {
 };
 
 /// Names a node after the first label that speaks of one, unless it is known by its address.
-void addTargets(Draft& draft, const json::Document& reply, const std::string& nodeLabel,
-                bool gpus) {
-  const model::Cluster known = draft.cluster();
-  const telemetry::Directory directory(known, nodeLabel);
-  telemetry::forEachSeries(reply, [&](const Series& series) {
-    const std::string host(telemetry::hostOf(series["instance"]));
-    std::string name(series.firstOf(nodeLabel, "node", "kubernetes_node", "node_name"));
-    if (const model::Node* node = name.empty() ? directory.nodeOf(series) : nullptr) {
-      name = node->meta.name;
-    }
-    if (name.empty()) name = series.firstOf("nodename", "Hostname", "hostname");
-    if (name.empty()) name = host;
+void addTarget(Draft& draft, const Series& series, const telemetry::Directory& directory,
+               const std::string& nodeLabel, bool gpus) {
+  const std::string host(telemetry::hostOf(series["instance"]));
+  std::string name(series.firstOf(nodeLabel, "node", "kubernetes_node", "node_name"));
+  if (const model::Node* node = name.empty() ? directory.nodeOf(series) : nullptr) {
+    name = node->meta.name;
+  }
+  if (name.empty()) name = series.firstOf("nodename", "Hostname", "hostname");
+  if (name.empty()) name = host;
 
-    auto& labels = draft.labels[name];
-    if (gpus) labels[hasGpus] = "true";
-    draft.nodesAt[host].insert(name);
-    if (model::matchesAny(exporterPods, series["pod"])) draft.addPod(series, name);
-  });
+  auto& labels = draft.labels[name];
+  if (gpus) labels[hasGpus] = "true";
+  draft.nodesAt[host].insert(name);
+  if (model::matchesAny(exporterPods, series["pod"])) draft.addPod(series, name);
 }
 
 }  // namespace
@@ -110,18 +106,15 @@ Roster::Roster(telemetry::PrometheusApi& api, model::Cluster present, const tele
   for (const auto& node : present_.nodes) {
     for (const auto& [key, value] : node->labels.pairs()) labelKeys_.insert(asMetricLabel(key));
   }
-  const auto reply = ask(R"(__name__="kube_node_labels")", sparse(whole, 48));
-  telemetry::forEachSeries(reply, [&](const Series& series) {
+  ask({{"kube_node_labels"}}, sparse(whole, 48), [&](const Series& series) {
     for (const auto& label : series.labels) labelKeys_.emplace(label.name);
   });
 }
 
-json::Document Roster::ask(std::string_view selector, const telemetry::Steps& steps,
-                           std::string_view groupBy) {
-  const std::string& matchers = api_.options().matchers;
-  auto promql = fmt::format("{{{}{}{}}}", selector, matchers.empty() ? "" : ",", matchers);
-  if (!groupBy.empty()) promql = fmt::format("count by ({}) ({})", groupBy, promql);
-  return telemetry::queryAt(api_, promql, steps);
+void Roster::ask(const telemetry::Query& query, const telemetry::Steps& steps,
+                 const std::function<void(const Series&)>& visit) {
+  telemetry::forEachSeries(api_, query, steps,
+                           [&](const Series& series, json::View) { visit(series); });
 }
 
 model::Cluster Roster::during(const telemetry::Steps& steps) {
@@ -132,25 +125,30 @@ model::Cluster Roster::during(const telemetry::Steps& steps) {
     for (const auto& [key, value] : node->labels.pairs()) labels[asMetricLabel(key)] = value;
     for (const auto& address : node->addresses) draft.nodesAt[address].insert(node->meta.name);
   }
-  telemetry::forEachSeries(ask(R"(__name__=~"kube_node_info|kube_node_labels")", few),
-                           [&](const Series& series) {
-                             const std::string name(series.firstOf("exported_node", "node"));
-                             auto& labels = draft.labels[name];
-                             for (const auto& [key, value] : series.labels) {
-                               if (key.starts_with(labelPrefix)) labels[std::string(key)] = value;
-                             }
-                             draft.nodesAt[std::string(series["internal_ip"])].insert(name);
-                           });
-  telemetry::forEachSeries(ask(R"(__name__="kube_pod_info",pod=~".*(exporter|goodput).*")", few),
-                           [&](const Series& series) { draft.addPod(series, series["node"]); });
+  ask({.metrics = {"kube_node_info", "kube_node_labels"}}, few, [&](const Series& series) {
+    const std::string name(series.firstOf("exported_node", "node"));
+    auto& labels = draft.labels[name];
+    for (const auto& [key, value] : series.labels) {
+      if (key.starts_with(labelPrefix)) labels[std::string(key)] = value;
+    }
+    draft.nodesAt[std::string(series["internal_ip"])].insert(name);
+  });
+  ask({{"kube_pod_info"}, R"(pod=~".*(exporter|goodput).*")"}, few,
+      [&](const Series& series) { draft.addPod(series, series["node"]); });
 
   const std::string& nodeLabel = api_.options().nodeLabel;
   const std::string identity =
       "instance,node,kubernetes_node,nodename,node_name,Hostname,hostname,namespace,pod," +
       nodeLabel;
-  addTargets(draft, ask(R"(__name__="node_uname_info")", few, identity), nodeLabel, false);
-  addTargets(draft, ask(metricsOf(true), few, identity), nodeLabel, true);
-  addTargets(draft, ask(metricsOf(false), few, identity), nodeLabel, false);
+  const auto addTargets = [&](telemetry::MetricNames metrics, bool gpus) {
+    const model::Cluster known = draft.cluster();
+    const telemetry::Directory directory(known, nodeLabel);
+    ask({std::move(metrics), "", "count by (" + identity + ") ({})"}, few,
+        [&](const Series& series) { addTarget(draft, series, directory, nodeLabel, gpus); });
+  };
+  addTargets({"node_uname_info"}, false);
+  addTargets(metricsOf(true), true);
+  addTargets(metricsOf(false), false);
   return draft.cluster();
 }
 

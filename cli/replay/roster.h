@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
@@ -23,8 +24,8 @@ class Roster {
   std::vector<std::string> adapt(model::Cluster& resources) const;
 
  private:
-  json::Document ask(std::string_view selector, const telemetry::Steps& steps,
-                     std::string_view groupBy = {});
+  void ask(const telemetry::Query& query, const telemetry::Steps& steps,
+           const std::function<void(const telemetry::Series&)>& visit);
 
   telemetry::PrometheusApi& api_;
   model::Cluster present_;

@@ -26,13 +26,20 @@ void renew(telemetry::Poller& poller, const ScrapeAccess& access) {
   }
 }
 
+/// Whatever labels its page has, a pod speaks for the node that it runs on and no other.
+telemetry::Origin originOf(const Exporter& exporter) {
+  const auto& [rule, pod, node] = exporter;
+  return {node.meta.uid, rule.text, pod.meta.uid, rule.ofTenants()};
+}
+
 }  // namespace
 
-Collector::Collector(const Caches& caches, CollectorOptions options)
+Collector::Collector(kube::Client& client, const Caches& caches, CollectorOptions options)
     : caches_(caches),
       options_(std::move(options)),
       startedAt_(now()),
       store_(options_.interval),
+      exporters_(client, [this] { exportersChanged_.notify(); }),
       progress_(options_.interval),
       poller_(options_.interval),
       queue_({.name = "telemetry", .workers = 2},
@@ -44,7 +51,8 @@ Collector::Collector(const Caches& caches, CollectorOptions options)
       podsChanged_(caches.podsChanged.subscribe([this] {
         queue_.addAfter("targets", std::min<model::Duration>(options_.interval / 2, 2s));
       })),
-      specsChanged_(caches.specsChanged.subscribe([this] { queue_.add("targets"); })) {
+      specsChanged_(caches.specsChanged.subscribe([this] { queue_.add("targets"); })),
+      volumesChanged_(exportersChanged_.subscribe([this] { queue_.add("targets"); })) {
   queue_.add("targets");
   if (options_.prometheus) {
     prometheus_.emplace(*options_.prometheus);
@@ -66,22 +74,22 @@ void Collector::retarget() {
   progress_.follow(*fleet);
 
   std::vector<telemetry::Poller::Target> targets;
-  for (const model::Member& member : fleet->members) {
-    for (const auto& pod : member.pods) {
-      if (pod->phase != model::Pod::Phase::Running || pod->ip.empty()) continue;
-      for (const telemetry::ScrapeRule& rule : options_.scrapes) {
-        if (rule.matches(*pod)) targets.push_back(targetFor(rule, *pod, *member.node));
-      }
-    }
+  std::set<telemetry::Origin> scraped;
+  for (const Exporter& exporter : exporters_.find(options_.scrapes, *fleet)) {
+    targets.push_back(targetFor(exporter));
+    scraped.insert(originOf(exporter));
   }
+  for (const telemetry::Origin& origin : scraped_) {
+    if (!scraped.contains(origin)) store_.depart(origin, now());
+  }
+  scraped_ = std::move(scraped);
   renew(poller_, options_.access);
   poller_.setTargets(std::move(targets));
 }
 
-telemetry::Poller::Target Collector::targetFor(const telemetry::ScrapeRule& rule,
-                                               const model::Pod& pod, const model::Node& node) {
-  // Whatever labels its page has, a pod speaks for the node that it runs on and no other.
-  const telemetry::Origin origin{node.meta.uid, rule.text, pod.meta.uid, rule.ns.empty()};
+telemetry::Poller::Target Collector::targetFor(const Exporter& exporter) {
+  const auto& [rule, pod, node] = exporter;
+  const telemetry::Origin origin = originOf(exporter);
   auto onPage = [this, origin, tenant = origin.tenant ? pod.meta.name : "",
                  version = std::optional<std::uint64_t>()](std::string_view text) mutable {
     const auto customMetrics = customMetrics_.get();
@@ -102,15 +110,31 @@ telemetry::Poller::Target Collector::targetFor(const telemetry::ScrapeRule& rule
       .largestPage = origin.tenant ? telemetry::largestPodPageBytes : telemetry::largestPageBytes};
 }
 
+telemetry::Trust Collector::trustIn(const model::Fleet& fleet) {
+  telemetry::Trust trust;
+  for (const telemetry::ScrapeRule& rule : options_.prometheusExporters) {
+    trust.namespaces.insert("");
+    for (const auto& [name, needsHostPath] : rule.namespaces) {
+      if (!needsHostPath) trust.namespaces.insert(name);
+    }
+  }
+  for (const auto& [rule, pod, node] : exporters_.find(options_.prometheusExporters, fleet)) {
+    if (!rule.ofTenants()) trust.pods.insert(pod.meta.key());
+  }
+  return trust;
+}
+
 void Collector::askPrometheus() {
   const auto fleet = caches_.fleet();
   // A scrape is stamped when it starts and stored when it ends. Asking about a moment ago keeps
   // one from arriving between two queries.
   const model::Time at = kube::wallClock() - std::min<model::Duration>(options_.interval / 2, 3s);
+  const long skipped = prometheus_->skippedResults();
   try {
     auto scrapes = telemetry::readPrometheus(*prometheus_, fleet->cluster,
                                              telemetry::customMetricsOf(fleet->cluster.policies),
-                                             at, stop_.get_token());
+                                             at, trustIn(*fleet), stop_.get_token());
+    badLines_ += prometheus_->skippedResults() - skipped;
     for (auto& [origin, page, takenAt] : scrapes) {
       badLines_ += page.badLines;
       store_.put(origin, std::move(page), takenAt, now());

@@ -2,16 +2,19 @@
 
 #include <atomic>
 #include <optional>
+#include <set>
 #include <stop_token>
 #include <vector>
 
 #include "controllers/caches.h"
+#include "controllers/telemetry/exporters.h"
 #include "controllers/telemetry/progress_collector.h"
 #include "kube/work_queue.h"
 #include "telemetry/poller.h"
 #include "telemetry/prometheus_api.h"
 #include "telemetry/scrape_rule.h"
 #include "telemetry/store.h"
+#include "telemetry/trust.h"
 
 namespace goodput::controllers {
 
@@ -28,6 +31,8 @@ struct CollectorOptions {
   std::vector<telemetry::ScrapeRule> scrapes;
   ScrapeAccess access;
   std::optional<telemetry::PrometheusOptions> prometheus;
+  /// Whose series in Prometheus are believed. With none, all are.
+  std::vector<telemetry::ScrapeRule> prometheusExporters;
 };
 
 /// Keeps every node's telemetry fresh. It runs on all replicas, so that a new leader starts with
@@ -40,7 +45,7 @@ class Collector {
     long badLines = 0;
   };
 
-  Collector(const Caches& caches, CollectorOptions options);
+  Collector(kube::Client& client, const Caches& caches, CollectorOptions options);
   ~Collector();
 
   /// By the node's UID.
@@ -55,23 +60,26 @@ class Collector {
 
  private:
   void retarget();
-  telemetry::Poller::Target targetFor(const telemetry::ScrapeRule& rule, const model::Pod& pod,
-                                      const model::Node& node);
+  telemetry::Poller::Target targetFor(const Exporter& exporter);
+  telemetry::Trust trustIn(const model::Fleet& fleet);
   void askPrometheus();
 
   const Caches& caches_;
   CollectorOptions options_;
   model::Time startedAt_;
   telemetry::Store store_;
+  std::set<telemetry::Origin> scraped_;
   Latest<telemetry::MetricNames> customMetrics_;
   std::atomic<long> badLines_ = 0;
   std::optional<telemetry::PrometheusApi> prometheus_;
   std::atomic<bool> prometheusAnswers_ = false;
   std::stop_source stop_;
+  Notifier exportersChanged_;
+  ExporterFinder exporters_;
   ProgressCollector progress_;
   telemetry::Poller poller_;
   kube::WorkQueue queue_;
-  Subscription podsChanged_, specsChanged_;
+  Subscription podsChanged_, specsChanged_, volumesChanged_;
 };
 
 }  // namespace goodput::controllers

@@ -64,17 +64,41 @@ networkPolicy:
     - namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}
 
 telemetry:
-  # Pods to scrape, unless prometheus.url is set. Add entries, or set one to null to drop it.
-  # Each speaks for its node, so keep tenants out of these namespaces. With the namespace "*",
-  # only gcsfuse's series are believed.
+  # The exporters' pods, which are scraped unless prometheus.url is set. Add entries, or set one to
+  # null to drop it. `namespace` and `selector` each take one value or a list.
+  # Each pod speaks for its node, so keep tenants out of these namespaces. Where you cannot, write
+  # NAME+hostPath: a pod counts there only if it mounts the host's /, /proc or the kubelet's
+  # pod-resources. With the namespace "*", only gcsfuse's series are believed.
   exporters:
     node:
-      namespace: monitoring
+      namespace:
+        - monitoring
+        - kube-system
+        - default+hostPath
+        - kube-prometheus-stack+hostPath
+        - observability+hostPath
+        - prometheus+hostPath
       selector: app.kubernetes.io/name=prometheus-node-exporter
       port: 9100
     gpu:
-      namespace: gpu-operator
-      selector: app=nvidia-dcgm-exporter
+      namespace:
+        - gpu-operator
+        - nvidia-gpu-operator
+        - gpu-operator-resources
+        - gke-managed-system
+        - dcgm-exporter
+        - monitoring
+        - kube-system
+        - default+hostPath
+        - gpu-monitoring+hostPath
+        - nvidia+hostPath
+        - observability+hostPath
+        - prometheus+hostPath
+      selector:
+        # The GPU Operator's, with the device plugin and with DRA.
+        - app in (nvidia-dcgm-exporter,nvidia-dcgm-exporter-dra)
+        # NVIDIA's standalone chart's, and GKE's.
+        - app.kubernetes.io/name in (dcgm-exporter,gke-managed-dcgm-exporter)
       port: 9400
   # For exporters whose entry has `https: true`. No other is shown the token.
   https:
@@ -87,8 +111,10 @@ telemetry:
   prometheus:
     # Prometheus, or anything with its query API.
     url: ""
-    # PromQL matchers for every query. By default, only series of the exporters' namespaces above,
-    # of the release's, or of none are read.
+    # PromQL matchers for every query, such as cluster="a".
+    extraMatchers: ""
+    # The same, but all that they match is believed. Without them, only the series of the exporters
+    # above, of the release's namespace, or of no namespace are.
     matchers: ""
     # Sent as X-Scope-OrgID.
     tenant: ""

@@ -70,6 +70,15 @@ Chores choresOnNodePool(json::View object) {
   return {{"", kube::PatchType::Merge, patch, "borrowed limits and weight"}};
 }
 
+// Left on, the mark would make a node that has gone back to work the next to be deleted.
+Chores choresOnMachine(json::View object) {
+  constexpr auto deleteMark = "cluster.x-k8s.io/delete-machine";
+  if (object["metadata"]["annotations"][deleteMark].text() != "goodput") return {};
+  Json patch;
+  patch["metadata"]["annotations"][deleteMark] = nullptr;
+  return {{"", kube::PatchType::Merge, patch, "mark for deletion"}};
+}
+
 class Cleaner {
  public:
   Cleaner(kube::Client& client, bool dryRun) : client_(client), dryRun_(dryRun) {}
@@ -126,7 +135,21 @@ Cleanup cleanUp(kube::Client& client, bool dryRun) {
   if (client.find("/apis/" + nodePools.apiVersion())) {
     cleaner.sweep(nodePools, "nodepool", choresOnNodePool);
   }
+  if (const auto version = client.preferredVersion("cluster.x-k8s.io")) {
+    const Kind machines{{"cluster.x-k8s.io", *version, "machines"}, "Machine"};
+    cleaner.sweep(machines, "machine", choresOnMachine);
+  }
   return cleaner.result();
+}
+
+void removeLease(kube::Client& client, const model::Meta& lease, Cleanup& result) {
+  const Kind leases{{"coordination.k8s.io", "v1", "leases"}, "Lease"};
+  try {
+    client.remove(leases.pathOf(lease));
+    result.cleaned.push_back(fmt::format("lease/{}: deleted", lease.key()));
+  } catch (const kube::ApiError& error) {
+    if (!error.isNotFound()) result.failures.emplace_back(error.what());
+  }
 }
 
 }  // namespace goodput::api

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kube/client.h"
+#include "model/object.h"
 
 namespace goodput::api {
 
@@ -17,5 +18,8 @@ struct Cleanup {
 /// Removes all that Goodput has put on other people's objects. It goes by Goodput's own marks,
 /// never by a selector, and needs neither the operator nor its resources.
 Cleanup cleanUp(kube::Client& client, bool dryRun);
+
+/// A leader makes its Lease itself, so Helm does not know of it.
+void removeLease(kube::Client& client, const model::Meta& lease, Cleanup& result);
 
 }  // namespace goodput::api

@@ -17,7 +17,8 @@ Directory::Directory(const model::Cluster& cluster, std::string nodeLabel)
     pods_.emplace(pod->meta.key(), pod.get());
     // A finished pod's address may already be another's.
     if (pod->phase == model::Pod::Phase::Finished || pod->ip.empty()) continue;
-    if (const model::Node* node = named(pod->node)) nodes_.emplace(pod->ip, node);
+    const model::Node* node = named(pod->node);
+    if (node && nodes_.emplace(pod->ip, node).second) podsByAddress_.emplace(pod->ip, pod.get());
   }
 }
 
@@ -36,6 +37,11 @@ const model::Node* Directory::nodeOf(const Series& series) const {
   const auto pod = pods_.find(std::string(series["namespace"]).append("/").append(series["pod"]));
   if (pod != pods_.end()) return named(pod->second->node);
   return named(series.firstOf("Hostname", "hostname"));
+}
+
+const model::Pod* Directory::podAt(std::string_view address) const {
+  const auto found = podsByAddress_.find(address);
+  return found == podsByAddress_.end() ? nullptr : found->second;
 }
 
 bool Directory::holdsNoGpu(const std::string& pod) const {

@@ -21,6 +21,8 @@ class Directory {
 
   /// Null if the series is from no known node.
   const model::Node* nodeOf(const Series& series) const;
+  /// Null unless it is a pod's own address, and not its node's.
+  const model::Pod* podAt(std::string_view address) const;
   /// Whether "namespace/name" is a pod that asks for no GPU, as an exporter does.
   bool holdsNoGpu(const std::string& pod) const;
 
@@ -30,6 +32,7 @@ class Directory {
   std::string nodeLabel_;
   std::unordered_map<std::string_view, const model::Node*> nodes_;
   std::unordered_map<std::string, const model::Pod*> pods_;
+  std::unordered_map<std::string_view, const model::Pod*> podsByAddress_;
 };
 
 }  // namespace goodput::telemetry

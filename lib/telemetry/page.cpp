@@ -16,6 +16,8 @@ using model::Sight;
 constexpr std::size_t mostCustomSeries = 256;
 // DCGM writes a blank 64-bit counter as 2^63 less a little.
 constexpr double blankCounter = 9e18;
+// What a string or two in a container cost beyond their text.
+constexpr std::size_t entryBytes = 64;
 constexpr double oldestRaidFileSeconds = 2 * 3600;
 
 const std::vector<const Signal*>* signalsFor(std::string_view metric) {
@@ -52,6 +54,7 @@ const std::vector<PageBuilder::Note>& PageBuilder::notes() {
        [](PageBuilder& self, Sample&, const Series& series) {
          (series.value == 1 ? self.goodCollectors_ : self.failedCollectors_)
              .emplace(series["collector"]);
+         self.textBytes_ += entryBytes + series["collector"].size();
        }},
       {"node_hwmon_chip_names",
        [](PageBuilder& self, Sample& sample, const Series& series) {
@@ -81,8 +84,8 @@ const std::vector<PageBuilder::Note>& PageBuilder::notes() {
          sample.volumes[*place].failed = series.value > 1;
          sample.sights.raid = Sight::Clear;
        }},
-      {"node_time_seconds",
-       [](PageBuilder& self, Sample&, const Series& series) { self.hostTime_ = series.value; }},
+      {"node_time_seconds", [](PageBuilder& self, Sample&,
+                               const Series& series) { self.page_.hostSeconds = series.value; }},
       {"node_textfile_mtime_seconds",
        [](PageBuilder& self, Sample&, const Series& series) {
          for (const char* name : {"storcli", "megaraid"}) {
@@ -167,11 +170,20 @@ void PageBuilder::addCustom(const Series& series) {
   std::vector<std::string> pairs;
   for (const auto& [name, value] : series.labels) {
     custom.labels.emplace_back(name, value);
+    textBytes_ += entryBytes + 2 * (name.size() + value.size());
     pairs.push_back(fmt::format("{}=\"{}\"", name, value.substr(0, longestNameBytes)));
   }
   custom.name =
       pairs.empty() ? custom.metric : fmt::format("{}{{{}}}", custom.metric, fmt::join(pairs, ","));
   page_.sample.custom.push_back(std::move(custom));
+}
+
+std::size_t PageBuilder::bytesHeld() const {
+  const auto bytesOf = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
+  const model::Sample& sample = page_.sample;
+  return textBytes_ + bytesOf(sample.arrays, sample.volumes, sample.drives, sample.gpus,
+                              sample.disks, sample.mounts, sample.interfaces, sample.custom,
+                              page_.totals);
 }
 
 void PageBuilder::keepOnlyNvmeDrives() {
@@ -188,7 +200,8 @@ void PageBuilder::keepOnlyNvmeDrives() {
 
 // A textfile outlives the cron job that writes it, and would say "optimal" for ever.
 void PageBuilder::distrustStaleRaidFiles() {
-  if (!hostTime_ || !raidFileTime_ || *hostTime_ - *raidFileTime_ < oldestRaidFileSeconds) return;
+  const model::Reading now = page_.hostSeconds;
+  if (!now || !raidFileTime_ || *now - *raidFileTime_ < oldestRaidFileSeconds) return;
   for (model::Volume& volume : page_.sample.volumes) {
     if (isHardwareRaid(volume)) volume = {volume.name};
   }

@@ -31,6 +31,8 @@ struct Page {
   /// Whether the collectors of md arrays and of ZFS pools ran without error.
   bool listsArrays = false;
   bool listsPools = false;
+  /// The host's clock.
+  model::Reading hostSeconds;
   int badLines = 0;
 };
 
@@ -53,6 +55,8 @@ class PageBuilder {
 
   bool wants(std::string_view metric) const;
   void add(const Series& series);
+  /// Roughly, and at no cost.
+  std::size_t bytesHeld() const;
   Page finish();
 
  private:
@@ -76,8 +80,10 @@ class PageBuilder {
   MetricNames goodCollectors_, failedCollectors_;
   /// The kinds that had more devices than a sample holds.
   model::Sights overflowed_;
+  /// Of custom series and of the sets above.
+  std::size_t textBytes_ = 0;
   bool fromHost_ = false;
-  model::Reading hostTime_, raidFileTime_;
+  model::Reading raidFileTime_;
 };
 
 /// The metrics that a PageBuilder reads besides those of the signals.

@@ -7,6 +7,7 @@
 #include "model/fleet.h"
 #include "telemetry/prometheus_api.h"
 #include "telemetry/store.h"
+#include "telemetry/trust.h"
 
 namespace goodput::telemetry {
 
@@ -25,7 +26,7 @@ struct StoredScrape {
 /// half the series of a node would look like devices that have gone.
 std::vector<StoredScrape> readPrometheus(PrometheusApi& api, const model::Cluster& cluster,
                                          const MetricNames& customMetrics, model::Time at,
-                                         const std::stop_token& stop = {});
+                                         const Trust& trust = {}, const std::stop_token& stop = {});
 
 /// Evenly spaced moments.
 struct Steps {
@@ -36,22 +37,17 @@ struct Steps {
   model::Time operator[](int step) const { return first + step * length; }
 };
 
-/// Asks a query at every step. Throws PrometheusError.
-json::Document queryAt(PrometheusApi& api, const std::string& promql, const Steps& steps,
-                       const std::stop_token& stop = {});
-
-/// Visits each series of a reply once, without its values.
-void forEachSeries(const json::Document& reply, const std::function<void(const Series&)>& visit);
-
-/// Visits the values of one entry of a reply's `result` that fall on a step.
-void forEachValue(json::View result, const Steps& steps,
-                  const std::function<void(int step, double value)>& visit);
+/// Asks a query at every step, and visits each series once, as it arrives. Its values are in
+/// `result`. Returns false if the server says that some are missing. Throws PrometheusError.
+bool forEachSeries(PrometheusApi& api, const Query& query, const Steps& steps,
+                   const std::function<void(const Series&, json::View result)>& visit,
+                   const std::stop_token& stop = {});
 
 /// readPrometheus for each of the steps, in no more queries than for one.
 std::vector<std::vector<StoredScrape>> readHistory(PrometheusApi& api,
                                                    const model::Cluster& cluster,
                                                    const MetricNames& customMetrics,
-                                                   const Steps& steps,
+                                                   const Steps& steps, const Trust& trust = {},
                                                    const std::stop_token& stop = {});
 
 }  // namespace goodput::telemetry

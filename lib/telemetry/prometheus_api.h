@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <stop_token>
@@ -9,6 +10,7 @@
 
 #include "http/client.h"
 #include "json/view.h"
+#include "telemetry/prometheus_queries.h"
 
 namespace goodput::telemetry {
 
@@ -36,23 +38,34 @@ struct QueryRefused : PrometheusError {
   using PrometheusError::PrometheusError;
 };
 
-/// Prometheus's query API, which Thanos, Mimir and VictoriaMetrics also serve.
+/// Prometheus's query API, which Thanos, Mimir, VictoriaMetrics and Google Cloud also serve.
 class PrometheusApi {
  public:
   using Parameters = std::vector<std::pair<std::string, std::string>>;
+  using OnResult = std::function<void(json::View)>;
 
   explicit PrometheusApi(PrometheusOptions options);
 
   const PrometheusOptions& options() const { return options_; }
+  /// Exact, once the server has refused a query for how it named its metrics.
+  Naming naming() const { return naming_; }
+  /// How many results have been left out for their length.
+  long skippedResults() const { return skippedResults_; }
 
-  /// `endpoint` is "query" or "query_range". Returns a reply whose status is success.
+  /// `endpoint` is "query" or "query_range". Returns a reply whose status is success. `onResult`
+  /// takes the entries of its `result` instead, as they arrive, so there may be any number of them.
   json::Document call(std::string_view endpoint, const Parameters& parameters,
-                      std::stop_token stop = {});
+                      std::stop_token stop = {}, const OnResult& onResult = {});
 
  private:
+  http::Request requestFor(std::string_view endpoint, const Parameters& parameters) const;
+  http::Reply stream(const http::Request& request, const OnResult& onResult, std::stop_token stop);
+
   PrometheusOptions options_;
   http::Tls tls_;
   std::optional<http::Client> client_;
+  Naming naming_ = Naming::Regex;
+  long skippedResults_ = 0;
 };
 
 }  // namespace goodput::telemetry

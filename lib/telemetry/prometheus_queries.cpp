@@ -9,8 +9,11 @@ namespace {
 
 constexpr std::string_view cpuSeconds = "node_cpu_seconds_total";
 
-std::string selector(std::string_view own, std::string_view matchers) {
-  return fmt::format("{{{}{}{}}}", own, matchers.empty() ? "" : ",", matchers);
+std::string selector(std::string text, std::string_view own, std::string_view more) {
+  for (const auto matchers : {own, more}) {
+    if (!matchers.empty()) text.append(",").append(matchers);
+  }
+  return '{' + text + '}';
 }
 
 std::string anyOf(std::string_view label, const auto& values) {
@@ -24,18 +27,36 @@ struct Family {
   std::map<std::string_view, std::set<std::string_view>> wanted;
 
   std::string matchers() const {
-    std::string text = anyOf("__name__", metrics);
+    std::string text = fmt::format("device!~\"({}).*\"", fmt::join(ignoredDevicePrefixes, "|"));
     // The empty alternative lets through the metrics that have no such label.
     for (const auto& [label, values] : wanted) {
       text += fmt::format(",{}=~\"|{}\"", label, fmt::join(values, "|"));
     }
-    return text + fmt::format(",device!~\"({}).*\"", fmt::join(ignoredDevicePrefixes, "|"));
+    return text;
   }
 };
 
 }  // namespace
 
-std::vector<Query> sampleQueries(const MetricNames& customMetrics, std::string_view matchers) {
+std::string promqlOf(const Query& query, std::string_view matchers, Naming naming) {
+  const auto named = [&](std::string_view metric) {
+    return selector(fmt::format("__name__=\"{}\"", metric), query.matchers, matchers);
+  };
+  std::string series;
+  if (query.metrics.size() == 1) {
+    series = named(*query.metrics.begin());
+  } else if (naming == Naming::Regex) {
+    series = selector(anyOf("__name__", query.metrics), query.matchers, matchers);
+  } else {
+    for (const std::string& metric : query.metrics) {
+      series += fmt::format(R"({}label_replace({}, "{}", "{}", "", ""))",
+                            series.empty() ? "" : " or ", named(metric), metricLabel, metric);
+    }
+  }
+  return std::string(query.outer).replace(query.outer.rfind("{}"), 2, series);
+}
+
+std::vector<Query> sampleQueries(const MetricNames& customMetrics) {
   std::vector<Family> families(std::variant_size_v<Field>);
   std::set<std::string_view> cpuModes;
   for (const Signal& signal : signals()) {
@@ -58,21 +79,18 @@ std::vector<Query> sampleQueries(const MetricNames& customMetrics, std::string_v
   for (Family& family : families) {
     // A custom rule gets all its metric's series, and none may come twice.
     for (const std::string& metric : customMetrics) family.metrics.erase(metric);
-    queries.push_back({selector(family.matchers(), matchers)});
+    if (!family.metrics.empty()) queries.push_back({family.metrics, family.matchers()});
   }
   if (!customMetrics.contains(cpuSeconds)) {
-    queries.push_back({fmt::format("sum without (cpu) ({}{})", cpuSeconds,
-                                   selector(anyOf("mode", cpuModes), matchers)),
-                       std::string(cpuSeconds)});
+    queries.push_back(
+        {{std::string(cpuSeconds)}, anyOf("mode", cpuModes), "sum without (cpu) ({})"});
   }
-  if (!customMetrics.empty()) {
-    queries.push_back({selector(anyOf("__name__", customMetrics), matchers)});
-  }
+  if (!customMetrics.empty()) queries.push_back({customMetrics});
   return queries;
 }
 
-std::string scrapeTimesQuery(std::string_view matchers) {
-  return fmt::format("max by (job, instance) (timestamp(up{{{}}}))", matchers);
+Query targetsQuery() {
+  return {{"up"}, "", "max by (job, instance, namespace, pod) (timestamp({}))"};
 }
 
 }  // namespace goodput::telemetry

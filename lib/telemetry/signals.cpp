@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace goodput::telemetry {
 namespace {
 
@@ -151,7 +153,7 @@ void addGpus(Table& table) {
     gauge(amd({"gpu_umc_activity"}), &Gpu::memoryUtilization).times(0.01).within(0, 1),
     watts(amd({"gpu_power_usage", "gpu_package_power", "gpu_average_package_power"}), &Gpu::watts),
     celsius(amd({"gpu_junction_temperature"}), &Gpu::celsius).shows(&Sights::gpus),
-    counter(amd({"gpu_violation_current_accumulated_counter"}), &Gpu::ticksPerSecond),
+    heartbeat(amd({"gpu_violation_current_accumulated_counter"}), &Gpu::ticksPerSecond),
   });
   for (const char* part : {"socket_thermal", "hbm_thermal", "vr_thermal", "processor_hot"}) {
     const auto metric = fmt::format("gpu_violation_{}_residency_accumulated", part);
@@ -231,6 +233,12 @@ const std::vector<Signal>& signals() {
     return std::move(table.signals);
   }();
   return all;
+}
+
+bool describesGpu(std::string_view metric) {
+  return metric.starts_with("DCGM_") || std::ranges::any_of(signals(), [&](const Signal& signal) {
+           return isOfGpu(signal) && std::ranges::count(signal.metrics, metric) > 0;
+         });
 }
 
 }  // namespace goodput::telemetry

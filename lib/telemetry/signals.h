@@ -15,7 +15,7 @@ struct Signal {
     Gauge,
     /// The reading is its rise per second.
     Counter,
-    /// A counter that rises whenever the exporter refreshes, and so shows when it has not.
+    /// A counter of a GPU that rises whenever the exporter refreshes, and so shows when it has not.
     Heartbeat,
   };
 
@@ -40,5 +40,12 @@ struct Signal {
 
 /// The one table of what Goodput reads, for scrapes and for Prometheus alike.
 const std::vector<Signal>& signals();
+
+inline bool isOfGpu(const Signal& signal) {
+  return std::holds_alternative<model::Reading model::Gpu::*>(signal.field);
+}
+
+/// Whether it is one of a GPU exporter's metrics.
+bool describesGpu(std::string_view metric);
 
 }  // namespace goodput::telemetry

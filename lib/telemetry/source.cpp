@@ -8,8 +8,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// dcgm-exporter refreshes every 30 seconds by default, however often it is scraped.
-constexpr model::Duration slowestRefresh = 75s;
 // After this, a reader is taken to be switched off for good.
 constexpr model::Duration longestRaidOutage = 1h;
 
@@ -62,6 +60,7 @@ void Source::noticeMissingRaid(Page& page, model::Time now) {
 }
 
 model::Sample Source::update(Page page, model::Time takenAt, model::Duration shortestSpan) {
+  freezes_.dropFrozen(page, takenAt);
   noticeMissingRaid(page, takenAt);
   model::Sample& sample = page.sample;
   std::vector<std::size_t> repeatedGpus;
@@ -75,8 +74,7 @@ model::Sample Source::update(Page page, model::Time takenAt, model::Duration sho
   next.reserve(page.totals.size() + sample.custom.size());
   for (const Page::Total& total : page.totals) {
     const Signal& signal = *total.signal;
-    const bool repeated = std::holds_alternative<model::Reading model::Gpu::*>(signal.field) &&
-                          std::ranges::count(repeatedGpus, total.device) > 0;
+    const bool repeated = isOfGpu(signal) && std::ranges::count(repeatedGpus, total.device) > 0;
     next.push_back(advance({keyOf(total, sample), total.value, takenAt}, shortestSpan, !repeated));
     const model::Reading rate = next.back().rate;
     if (rate < signal.least || rate > signal.most) continue;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/time.h"
+#include "telemetry/freeze.h"
 #include "telemetry/page.h"
 
 namespace goodput::telemetry {
@@ -29,6 +30,7 @@ class Source {
 
   void noticeMissingRaid(Page& page, model::Time now);
 
+  FreezeDetector freezes_;
   std::optional<model::Time> sawArrays_, sawPools_, sawControllers_;
   /// Sorted by key.
   std::vector<Counter> counters_;

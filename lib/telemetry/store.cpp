@@ -15,13 +15,20 @@ constexpr int forgottenIntervals = 240;
 void Store::put(const Origin& origin, Page page, model::Time takenAt, model::Time now) {
   const std::lock_guard lock(mutex_);
   NodeFeeds& node = nodes_[origin.node];
-  auto known = std::ranges::find_if(node.feeds, [&](const Feed& feed) {
-    return feed.job == origin.job && (feed.instance == origin.instance || feed.stale);
-  });
+  const auto find = [&](const auto& fits) {
+    return std::ranges::find_if(
+        node.feeds, [&](const Feed& feed) { return feed.job == origin.job && fits(feed); });
+  };
+  auto known = find([&](const Feed& feed) { return feed.instance == origin.instance; });
+  if (known == node.feeds.end()) known = find([](const Feed& feed) { return feed.departed; });
+  if (known == node.feeds.end()) known = find([](const Feed& feed) { return feed.stale; });
   if (known == node.feeds.end()) known = node.feeds.insert(known, {origin.job});
 
   Feed& feed = *known;
-  if (feed.instance != origin.instance) feed = {origin.job, origin.instance};
+  // A pod's successor reads the same counters of the kernel, so their rates go on.
+  if (feed.instance != origin.instance && feed.stale) feed = {origin.job};
+  feed.instance = origin.instance;
+  feed.departed = false;
   feed.sample = feed.source.update(std::move(page), takenAt, interval_ / 2);
   feed.takenAt = takenAt;
   feed.heardAt = now;
@@ -32,6 +39,24 @@ void Store::put(const Origin& origin, Page page, model::Time takenAt, model::Tim
                                   [&](const Feed& other) { return other.takenAt > takenAt; });
   std::rotate(known, known + 1, later);
   noteChange(node, now);
+}
+
+void Store::depart(const Origin& origin, model::Time now) {
+  const std::lock_guard lock(mutex_);
+  const auto node = nodes_.find(origin.node);
+  if (node == nodes_.end()) return;
+  auto& feeds = node->second.feeds;
+  const auto gone = std::ranges::find_if(feeds, [&](const Feed& feed) {
+    return feed.job == origin.job && feed.instance == origin.instance;
+  });
+  if (gone == feeds.end()) return;
+  gone->departed = true;
+  const auto standsIn = [&](const Feed& feed) {
+    return feed.job == origin.job && !feed.stale && !feed.departed;
+  };
+  if (std::ranges::none_of(feeds, standsIn)) return;
+  feeds.erase(gone);
+  noteChange(node->second, now);
 }
 
 void Store::expire(model::Time now) {

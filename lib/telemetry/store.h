@@ -24,6 +24,8 @@ struct Origin {
   std::string instance;
   /// Any tenant could have made it, so no timer waits to hear from it.
   bool tenant = false;
+
+  auto operator<=>(const Origin&) const = default;
 };
 
 /// The latest telemetry of every node, for any thread.
@@ -38,6 +40,8 @@ class Store {
 
   /// `takenAt` is when the exporter was read, by whichever clock read it; `now` is by ours.
   void put(const Origin& origin, Page page, model::Time takenAt, model::Time now);
+  /// The source's pod is gone, so another of its job takes over without waiting for its silence.
+  void depart(const Origin& origin, model::Time now);
   /// Retires the sources that have fallen silent.
   void expire(model::Time now);
 
@@ -55,6 +59,7 @@ class Store {
     model::Time takenAt;
     model::Time heardAt;
     bool stale = false;
+    bool departed = false;
     bool tenant = false;
   };
   struct NodeFeeds {

@@ -144,6 +144,32 @@ TEST_F(OnACluster, TheDoctorNamesEachGapAndItsSetting) {
   expectRefusal(run({"cleanup", "-n", "ml"}), 2, "covers the whole cluster");
 }
 
+TEST_F(OnACluster, TheDoctorTellsOneSourceThatIsGoneFromAllAndNamesAnExporterThatIsNotRead) {
+  install();
+  apply(kResources);
+  fleet.addNode("gpu-0");
+  fleet.addDaemon("gpu-0", {"theirs", "kube-public", {{"app", "nvidia-dcgm-exporter"}}});
+  const int port = test::freePort();
+  const fleet::Exporter agent(
+      fleet.addDaemon("gpu-0", {"agent", "monitoring", {{"app", "agent"}}}), port, [] {
+        return "goodput_probe_read_latency_seconds{path=\"/data\",quantile=\"0.5\"} 0.001\n"
+               "goodput_probe_read_latency_seconds{path=\"/data\",quantile=\"0.99\"} 0.002\n";
+      });
+  auto& withAgent = startOperator({fmt::format("--scrape=monitoring/app=agent:{}", port)});
+  ASSERT_EVENTUALLY(resource("nodereports", "gpu-0")["status"]["checks"].dump(),
+                    HasSubstr("TailLatency"));
+
+  withAgent.stop();
+  startOperator();
+  ASSERT_EVENTUALLY(screen({"doctor"}),
+                    says("Suggestion These checks have lost their signal: TailLatency. The others",
+                         "DaemonSet kube-public/theirs has an exporter's labels"));
+  EXPECT_THAT(screen({"doctor"}), Not(says("Telemetry has stopped")));
+
+  fleet.setMonitoring("gpu-0", fleet::Monitoring::Down);
+  ASSERT_EVENTUALLY(screen({"doctor"}), says("Telemetry has stopped"));
+}
+
 TEST_F(OnACluster, AddsUpWorkloadsByNamespaceAndKeepsNamesAsTextInCsv) {
   install();
   const auto report = [&](const char* ns, const char* id, const char* name, double fraction) {

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "http/client.h"
 #include "plugin.h"
 #include "support/ports.h"
@@ -19,6 +21,8 @@ struct PastNode {
   /// From minute 60 to minute 180 its array is in this state, and its GPUs 40% productive.
   std::string trouble = "active";
   bool busy = true;
+  /// Its energy counters stop at minute 60.
+  bool freezes = false;
 };
 
 /// As kube-prometheus stores it: targets are known by address, and GPUs bear the exporter's pod.
@@ -59,6 +63,10 @@ std::string historyOf(const PastNode& node, int number) {
     const auto labels = fmt::format(R"({{{0},gpu="{1}",UUID="GPU-{2}-{1}"}})", gpus, gpu, number);
     add("DCGM_FI_DEV_GPU_UTIL" + labels, node.busy ? 100 : 0, 100);
     add("DCGM_FI_DEV_POWER_USAGE" + labels, node.busy ? 600 : 70, 260.4);
+    for (int minute = 0; node.freezes && minute <= kMinutes; ++minute) {
+      text += fmt::format("DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{} {} {}\n", labels,
+                          (1 + std::min(minute, 60)) * 60 * 600e3, kStart + minute * 60);
+    }
   }
   return text;
 }
@@ -138,6 +146,13 @@ TEST_F(Replaying, FindsAPlantedRebuildAndIgnoresAPlantedScrub) {
   const auto empty = run("replay", {"--until", "2020-01-01T00:00:00Z"});
   EXPECT_EQ(empty.exitCode, 1);
   EXPECT_THAT(empty.err, says("has no GPU or storage metrics"));
+}
+
+TEST_F(Replaying, CountsTheHoursOfAFrozenExporterAsUnmeasured) {
+  backfill({{.name = "gpu-0", .freezes = true}});
+  const auto replay = replayed({"-f", policy(kSelector)});
+  EXPECT_THAT(replay["totals"]["productiveCost"].number(), Optional(DoubleNear(32, 1.5)));
+  EXPECT_THAT(replay["totals"]["unmeasuredCost"].number(), Optional(DoubleNear(5 * 32, 1.5)));
 }
 
 TEST_F(Replaying, AsksForLessWherePrometheusHasALimit) {

@@ -4,9 +4,15 @@
 
 #include <cmath>
 #include <random>
+#include <sstream>
 
+#include "json/list_splitter.h"
+#include "support/files.h"
+#include "support/paths.h"
 #include "telemetry/directory.h"
 #include "telemetry/progress.h"
+#include "telemetry/scrape_rule.h"
+#include "telemetry/trust.h"
 #include "watched.h"
 
 namespace goodput::test {
@@ -204,6 +210,72 @@ TEST(Directory, FindsTheNodeUnderTheUsualChartsLabelsAndInventsNone) {
   EXPECT_TRUE(finds({{"hostname", "gpu-1"}}));
   EXPECT_TRUE(finds({{"machine", "gpu-1"}}));
   EXPECT_FALSE(finds({{"Hostname", "dcgm-exporter-zzzzz"}, {"instance", "10.9.9.9:9400"}}));
+}
+
+TEST(Trust, BelievesAnExportersGpusUnderAnyNamespaceAndNothingOfATenants) {
+  const auto pod = [](const char* name, const char* ns, const char* ip) {
+    return std::make_shared<Pod>(Pod{.meta = {name, ns}, .node = "n", .ip = ip});
+  };
+  const Cluster cluster{
+      .nodes = {std::make_shared<Node>(Node{.meta = {"n"}, .addresses = {"10.0.0.1"}})},
+      .pods = {pod("dcgm", "gpu-operator", "10.1.0.1"), pod("fake", "ml", "10.1.0.2"),
+               pod("standalone", "default", "10.1.0.3"), pod("host-network", "ml", "10.0.0.1")}};
+  const Directory directory(cluster, "");
+  const Trust trust{{"", "gpu-operator"}, {"default/standalone"}};
+  const auto believes = [&](const char* metric, const char* instance, const char* ns,
+                            bool targetCovered = false) {
+    const std::vector<Label> labels{{"instance", instance}, {"namespace", ns}};
+    return trust.believes({metric, labels}, targetCovered, directory);
+  };
+  constexpr auto heat = "DCGM_FI_DEV_GPU_TEMP";
+  EXPECT_TRUE(believes(heat, "10.1.0.1:9400", "ml"));
+  EXPECT_TRUE(believes(heat, "10.1.0.3:9400", "ml"));
+  EXPECT_TRUE(believes("amd_gpu_gfx_activity", "n:metrics", "ml", true));
+  EXPECT_TRUE(believes("node_md_disks", "10.0.0.1:9100", ""));
+  EXPECT_FALSE(believes(heat, "n:metrics", "ml"));
+  EXPECT_FALSE(believes(heat, "10.1.0.2:9400", "", true));
+  EXPECT_FALSE(believes(heat, "10.1.0.2:9400", "gpu-operator", true));
+  EXPECT_FALSE(believes("node_md_disks", "10.1.0.1:9400", "ml", true));
+}
+
+TEST(ScrapeRules, ListNamespacesAndRefuseAMalformedList) {
+  const auto rule = parseScrapeRule("a,b+hostPath/app in (x,y):80");
+  ASSERT_TRUE(rule);
+  EXPECT_FALSE(rule->find("a")->needsHostPath);
+  EXPECT_TRUE(rule->find("b")->needsHostPath);
+  EXPECT_FALSE(rule->find("c"));
+  for (const std::string list : {"", "a,", ",a", "a,*", "*+hostPath", "+hostPath", "a+host"}) {
+    EXPECT_FALSE(parseScrapeRule(list + "/app=x:80")) << list;
+  }
+}
+
+TEST(ListSplitter, GivesTheSameItemsWhereverTheTextIsCutAndSkipsALongOne) {
+  const std::string text = R"({"w":["]"],"data":{"result":[{"a":"}\"\\"}, {"b":")" +
+                           std::string(100, 'x') + R"("},{"c":[[1]]}]}})";
+  std::mt19937 random(1);
+  for (int round = 0; round < 200; ++round) {
+    std::vector<std::string> items;
+    json::ListSplitter splitter(3, 50, [&](std::string_view item) { items.emplace_back(item); });
+    for (std::size_t at = 0, length = 0; at < text.size(); at += length) {
+      splitter.feed(std::string_view(text).substr(at, length = 1 + random() % 40));
+    }
+    ASSERT_THAT(items, ElementsAre(R"({"a":"}\"\\"})", R"({"c":[[1]]})"));
+    ASSERT_EQ(splitter.skipped(), 1);
+    ASSERT_EQ(splitter.envelope(), R"({"w":["]"],"data":{"result":[]}})");
+  }
+}
+
+TEST(ExampleCounters, GiveThrottlingLimitsAndMemoryActivityUnderCurrentNames) {
+  std::istringstream lines(readFile(sourcePath("examples/dcgm-counters.csv")));
+  std::string page;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with("DCGM")) page += line.substr(0, line.find(',')) + "{gpu=\"0\"} 1\n";
+  }
+  EXPECT_THAT(page, Not(HasSubstr("CLOCK_THROTTLE_REASONS")));
+  const Gpu gpu = readPage(page).sample.gpus.at(0);
+  EXPECT_THAT((std::vector{gpu.clockEvents, gpu.limitWatts, gpu.slowdownCelsius, gpu.dramActivity,
+                           gpu.memoryUtilization}),
+              Each(Ne(std::nullopt)));
 }
 
 TEST(Progress, AStepLoadedFromACheckpointSetsNoYardstick) {

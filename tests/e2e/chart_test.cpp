@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <list>
+
 #include "health_fixture.h"
 #include "support/paths.h"
 
@@ -22,13 +25,101 @@ TEST(ChartValues, AMistakeIsRefusedByName) {
 
 TEST(ChartValues, PrometheusTakesThePlaceOfTheExporters) {
   EXPECT_THAT(render({"--set=telemetry.exporters.gpu=null"}).checked(),
-              AllOf(HasSubstr("node-exporter:9100"), Not(HasSubstr("dcgm-exporter:9400"))));
-  EXPECT_THAT(render({"--set=telemetry.prometheus.url=http://prometheus:9090"}).checked(),
+              AllOf(HasSubstr("node-exporter:9100"), Not(HasSubstr(":9400"))));
+  const std::string url = "--set=telemetry.prometheus.url=http://prometheus:9090";
+  EXPECT_THAT(render({url, "--set=telemetry.prometheus.extraMatchers=a='b'"}).checked(),
               AllOf(HasSubstr("--prometheus-url=http://prometheus:9090"),
-                    Not(HasSubstr("node-exporter:9100"))));
+                    HasSubstr("--prometheus-matchers=a='b'"), HasSubstr("--prometheus-exporter="),
+                    Not(ContainsRegex("--scrape=[^\n]*:9100"))));
+  EXPECT_THAT(
+      render({url, "--set=telemetry.prometheus.matchers=job='b'"}).checked(),
+      AllOf(HasSubstr("--prometheus-matchers=job='b'"), Not(HasSubstr("--prometheus-exporter="))));
+}
+
+TEST(ChartValues, OneNamespaceAndOneSelectorReplaceTheLists) {
+  EXPECT_THAT(
+      render({"--set=telemetry.exporters.gpu.namespace=mine,telemetry.exporters.gpu.selector=a=b"})
+          .checked(),
+      AllOf(HasSubstr("--scrape=mine/a=b:9400"), Not(HasSubstr("gpu-operator"))));
+}
+
+TEST(ChartValues, EveryExampleInTheManualIsTaken) {
+  int examples = 0;
+  for (const char* page : {"docs/install.md", "docs/telemetry.md"}) {
+    const std::string text = test::readFile(test::sourcePath(page));
+    constexpr std::string_view fence = "```yaml\n";
+    for (auto at = text.find("```yaml\ntelemetry:"); at != std::string::npos;
+         at = text.find("```yaml\ntelemetry:", at), ++examples) {
+      at += fence.size();
+      const test::TempDir files{{"values", text.substr(at, text.find("```", at) - at)}};
+      const test::Result result = render({"-f", files / "values"});
+      EXPECT_TRUE(result.ok()) << result.err;
+    }
+  }
+  EXPECT_GE(examples, 3);
 }
 
 using Chart = HealthTest;
+
+TEST_F(Chart, FindsTheUsualExportersUnaidedAndNoLookAlike) {
+  struct Case {
+    std::string node, ns;
+    Labels labels;
+    std::string hostPath;
+  };
+  const Labels standalone{{"app.kubernetes.io/name", "dcgm-exporter"}};
+  const std::string podResources = "/var/lib/kubelet/pod-resources";
+  const std::vector<Case> cases{
+      {"operator", "gpu-operator", {{"app", "nvidia-dcgm-exporter"}}},
+      {"dra", "nvidia-gpu-operator", {{"app", "nvidia-dcgm-exporter-dra"}}},
+      {"gke", "gke-managed-system", {{"app.kubernetes.io/name", "gke-managed-dcgm-exporter"}}},
+      {"standalone", "kube-system", standalone},
+      {"beside-tenants", "default", standalone, podResources},
+      {"tenant-in-default", "default", standalone},
+      {"tenant-with-data", "default", standalone, "/mnt/nvme"},
+      {"tenant-elsewhere", "ml", standalone, podResources}};
+  std::list<Exporter> exporters;
+  for (const auto& [node, ns, labels, hostPath] : cases) {
+    fleet.addNode(node, {.gpus = 0});
+    apply("apiVersion: v1\nkind: Namespace\nmetadata: {name: " + ns + "}");
+    const std::string address = newAddress();
+    exporters.emplace_back(address, fleet.gpuExporterPort(),
+                           [] { return "DCGM_FI_DEV_GPU_TEMP{UUID=\"a\"} 105\n"; });
+    const auto volumes = fmt::format(
+        R"({{"volumes": [{{"name": "host", "hostPath": {{"path": "{}"}}}}]}})", hostPath);
+    createPod({.name = node,
+               .ns = ns,
+               .gpus = 0,
+               .node = node,
+               .labels = labels,
+               .annotations = {{kAddressAnnotation, address}},
+               .specPatch = hostPath.empty() ? "{}" : volumes});
+  }
+  start();
+  // Nodes enough that the faults are not taken for a shared cause.
+  fleet.addNodes("plain", 4);
+  applyPolicy();
+
+  ASSERT_EVENTUALLY(taints(), ElementsAre(Key("beside-tenants"), Key("dra"), Key("gke"),
+                                          Key("operator"), Key("standalone")));
+  fleet.awaitScrapes(kLongEnough);
+  const auto scraped = [](const Exporter& exporter) { return exporter.scrapes() > 0; };
+  EXPECT_EQ(std::ranges::count_if(exporters, scraped), 5);
+}
+
+TEST(ChartValues, NoContainerRunsWithTheRootGroup) {
+  const test::ControlPlane plane;
+  for (const std::string file : {"operator", "agent", "scheduler", "cleanup"}) {
+    const auto manifests = render({"-s", "templates/" + file + ".yaml", "-n", "default",
+                                   "--set=scheduler.enabled=true,agent.mountStatistics=true"});
+    EXPECT_EQ(plane
+                  .kubectl({"create", "--dry-run=server", "-f", "-", "-o=jsonpath={..runAsGroup}"},
+                           manifests.checked())
+                  .checked(),
+              "65532")
+        << file;
+  }
+}
 
 TEST_F(Chart, GrantsEachRightOnlyWhenAskedTo) {
   const auto rights = [&] {
@@ -101,6 +192,34 @@ class RunningChart : public HealthTest {
   RunningChart() : HealthTest({.scheduler = true, .controllerManager = true}) {}
 };
 
+// The chart is a stand-in for the GPU Operator's: it puts each list on a pod, as that one does.
+TEST_F(RunningChart, TheManualsTolerationsLetTheGpuOperatorsPodsPastItsOwnTaintAndOurs) {
+  fleet.addNode("gpu-0",
+                {.taints = {{"nvidia.com/gpu", "present"},
+                            {kTaintKey, "GpuThermal"},
+                            {"startup-taint.cluster-autoscaler.kubernetes.io/goodput-warming"}}});
+  const std::string manual = test::readFile(test::sourcePath("docs/install.md"));
+  const auto start = manual.find("daemonsets:\n");
+  const test::TempDir chart{
+      {"Chart.yaml", "{apiVersion: v2, name: stand-in, version: 1.0.0}"},
+      {"values.yaml", manual.substr(start, manual.find("```", start) - start)},
+      {"templates/pods.yaml", R"(
+{{- range $i, $set := list .Values.daemonsets (index .Values "node-feature-discovery" "worker") }}
+---
+apiVersion: v1
+kind: Pod
+metadata: {name: pod-{{ $i }}, namespace: default, labels: {app: stand-in}}
+spec:
+  nodeSelector: {pool: h100}
+  tolerations: {{ toJson $set.tolerations }}
+  containers: [{name: main, image: modelled}]
+{{- end }})"}};
+
+  apply(test::run({"helm", "template", chart.path()}).checked());
+
+  ASSERT_EVENTUALLY(nodesRunning("app=stand-in"), ElementsAre("gpu-0", "gpu-0"));
+}
+
 TEST_F(RunningChart, UninstallingRemovesOurMarksAndKeepsTheUsersResources) {
   fleet.addNode("gpu-0", {.taints = {{"example.com/theirs"}},
                           .hardware = {.arrays = {RaidArray::memberFailed()}}});
@@ -119,8 +238,15 @@ TEST_F(RunningChart, UninstallingRemovesOurMarksAndKeepsTheUsersResources) {
   fleet.addNode("old",
                 {.taints = {{"status-taint.cluster-autoscaler.kubernetes.io/goodput-removing"}}});
 
+  clusterApi().addGroup("other", 1, {.gpus = 0, .labels = {{"pool", "other"}}});
+  ASSERT_EVENTUALLY(kubectl({"get", "machines", "-o=name"}), Not(IsEmpty()));
+  kubectl({"annotate", "machines", "--all", "cluster.x-k8s.io/delete-machine=goodput"});
+  EXPECT_THAT(kubectl({"get", "leases", "-n", kNamespace, "-o=name"}), HasSubstr("goodput"));
+
   uninstall();
 
+  EXPECT_THAT(kubectl({"get", "machines", "-o=json"}), Not(HasSubstr("delete-machine")));
+  EXPECT_EQ(kubectl({"get", "leases", "-n", kNamespace, "-o=name"}), "");
   EXPECT_THAT(kubectl({"get", "node/new", "node/old", "pod/gated", "-o=json"}),
               Not(AnyOf(HasSubstr("goodput-"), HasSubstr("prefetch-batches"))));
   EXPECT_THAT(marks("gpu-0"), IsEmpty());

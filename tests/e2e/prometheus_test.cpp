@@ -1,5 +1,6 @@
 // The whole way from the kernel's files to a taint, through the real monitoring programs.
 #include "health_fixture.h"
+#include "http/client.h"
 
 namespace goodput::fleet {
 namespace {
@@ -110,6 +111,86 @@ spec: {nodeSelector: {matchLabels: {pool: h100}}, price: {nodeHourly: 32.10}}
   startPrometheus();
   ASSERT_EVENTUALLY(taints(), IsEmpty());
 }
+
+/// Passes queries on to Prometheus. As `google`, it refuses a regex on a metric's name with the
+/// words of Google's managed Prometheus.
+http::Handler proxyTo(const std::string& endpoint, bool google) {
+  return [=](const http::Call& call, const http::Respond& respond) {
+    if (google && call.body.find(http::escape("__name__=~")) != std::string::npos) {
+      return respond({.status = 400, .body = R"({"status": "error", "errorType": "bad_data",
+          "error": "=~ is an unsupported matchtype for the __name__ label"})"});
+    }
+    const http::Reply reply =
+        http::Client().send({.method = "POST",
+                             .url = "http://" + endpoint + call.path,
+                             .headers = {{"Content-Type", call.headers.at("content-type")}},
+                             .body = call.body});
+    respond({.status = reply.failure.empty() ? reply.status : 502, .body = reply.body});
+  };
+}
+
+class WorkloadLabels : public HealthTest, public WithParamInterface<bool> {};
+
+// NVIDIA's documented job adds only the node's name, so a busy GPU keeps its workload's namespace.
+TEST_P(WorkloadLabels, BusyGpusAreReadUnderTheChartsDefaultsAndATenantIsNot) {
+  fleet.addNode("half", {.hardware = {.energyCounter = false}});
+  fleet.addNode("hot");
+  fleet.change("hot", [](Hardware& hardware) { hardware.gpuCelsius = 95; });
+  createPod({.name = "on-half", .gpus = 4, .node = "half"});
+  createPod({.name = "on-hot", .node = "hot"});
+  const std::string address = newAddress();
+  createPod({.name = "look-alike",
+             .gpus = 0,
+             .node = "half",
+             .labels = {{"app", "nvidia-dcgm-exporter"}},
+             .annotations = {{kAddressAnnotation, address}}});
+  const Exporter tenant(address, fleet.gpuExporterPort(), [] {
+    return R"(DCGM_FI_DEV_GPU_TEMP{UUID="GPU-half-0",node="half",namespace="monitoring"} 99)"
+           "\n";
+  });
+  ASSERT_EVENTUALLY(pod("look-alike")["status"]["podIP"].string(), address);
+
+  const test::TempDir files;
+  const auto config = files.write("prometheus.yaml",
+                                  fmt::format(R"(
+global: {{scrape_interval: 1s}}
+scrape_configs:
+  - job_name: gpu-metrics
+    static_configs:
+      - {{targets: ["{}"], labels: {{kubernetes_node: half}}}}
+      - {{targets: ["{}"], labels: {{kubernetes_node: hot}}}}
+      - {{targets: ["{}"], labels: {{kubernetes_node: half}}}}
+)",
+                                              fleet.gpuExporterEndpoint("half"),
+                                              fleet.gpuExporterEndpoint("hot"), tenant.endpoint()));
+  const auto endpoint = fmt::format("127.0.0.1:{}", test::freePort());
+  const test::Process prometheus({"prometheus", "--config.file=" + config,
+                                  "--storage.tsdb.path=" + files / "tsdb",
+                                  "--web.listen-address=" + endpoint});
+  const http::Server proxy({"127.0.0.1:0"}, proxyTo(endpoint, GetParam()));
+  install(fmt::format("{}interval: 1s\ntelemetry: {{prometheus: {{url: 'http://127.0.0.1:{}'}}}}",
+                      kAllPermissions, proxy.port()));
+  ASSERT_EVENTUALLY(tenant.scrapes(), Optional(Gt(1)));
+  startOperator();
+  applyPolicy();
+  apply(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: GPUPool
+metadata: {name: h100}
+spec: {nodeSelector: {matchLabels: {pool: h100}}, price: {nodeHourly: 32}}
+)");
+
+  ASSERT_EVENTUALLY(taints(), ElementsAre(Pair("hot", "GpuThermal:NoSchedule")));
+  const auto hourly = [&](const char* field) {
+    return resource("nodereports", "half")["status"]["economics"][field].number();
+  };
+  ASSERT_EVENTUALLY(hourly("productiveHourlyCost"), Optional(DoubleNear(16, 1)));
+  EXPECT_THAT(hourly("idleHourlyCost"), Optional(16));
+  EXPECT_THAT(check("half", "GpuThermal"), StartsWith("Healthy"));
+}
+
+INSTANTIATE_TEST_SUITE_P(Prometheus, WorkloadLabels, Bool(),
+                         [](const auto& test) { return test.param ? "ExactNamesOnly" : "Stock"; });
 
 }  // namespace
 }  // namespace goodput::fleet

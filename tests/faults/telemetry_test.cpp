@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "fleet/fixture.h"
 #include "http/tls_server.h"
@@ -178,6 +179,71 @@ TEST(PrometheusRound, TakesElevenQueriesWhateverTheSizeOfTheFleetAndOneMoreForCu
   EXPECT_EQ(queriesFor(1, {}), 11);
   EXPECT_EQ(queriesFor(5000, {}), 11);
   EXPECT_EQ(queriesFor(5000, {"fan_rpm", "psu_ok"}), 12);
+}
+
+/// Answers the query for GPUs with this many series, and all others with none.
+http::Handler answerWithGpus(int count, const std::function<std::string(int)>& labelsOf) {
+  std::string body = R"({"status": "success", "data": {"resultType": "vector", "result": [)";
+  for (int i = 0; i < count; ++i) {
+    body +=
+        fmt::format(R"({}{{"metric": {{"__name__": "DCGM_FI_DEV_GPU_TEMP", "job": "dcgm", {}}},)"
+                    R"("value": [1, "60"]}})",
+                    i == 0 ? "" : ",", labelsOf(i));
+  }
+  body += "]}}";
+  return [body = std::move(body)](const http::Call& call, const http::Respond& respond) {
+    const bool ofGpus = call.body.find("DCGM_FI_DEV_GPU_TEMP") != std::string::npos;
+    respond({.body = ofGpus ? body : R"({"status": "success", "data": {"result": []}})"});
+  };
+}
+
+TEST(PrometheusRound, ReadsFiveThousandNodesThoughOneFloodsItAndOneSeriesIsEndless) {
+  constexpr int nodes = 5000, flood = 20'000;
+  const http::Server server(
+      {"127.0.0.1:0"}, answerWithGpus(1 + flood + 8 * nodes, [](int i) {
+        if (i == 0) return fmt::format(R"("node": "1", "UUID": "{}")", std::string(1 << 20, 'x'));
+        if (i <= flood) return fmt::format(R"("node": "0", "instance": "{0}", "UUID": "{0}")", i);
+        return fmt::format(R"("node": "{}", "UUID": "{}")", (i - flood - 1) / 8, i);
+      }));
+  telemetry::PrometheusApi api({.url = fmt::format("http://127.0.0.1:{}", server.port())});
+  model::Cluster cluster;
+  for (int i = 0; i < nodes; ++i) {
+    const auto name = std::to_string(i);
+    cluster.nodes.push_back(
+        std::make_shared<model::Node>(model::Node{{.name = name, .uid = name}}));
+  }
+
+  int whole = 0;
+  int flooded = 0;
+  for (const auto& [origin, page, takenAt] : telemetry::readPrometheus(api, cluster, {}, {})) {
+    const bool clear = page.sample.sights.gpus == model::Sight::Clear;
+    ASSERT_EQ(clear, origin.node != "0");
+    whole += clear && page.sample.gpus.size() == 8 ? 1 : 0;
+    flooded += clear ? 0 : 1;
+  }
+  EXPECT_EQ(whole, nodes - 1);
+  EXPECT_THAT(flooded, AllOf(Gt(0), Lt(100)));
+  EXPECT_EQ(api.skippedResults(), 1);
+}
+
+TEST_F(Sources, AHugeReplyFromPrometheusIsReadInLittleMemory) {
+  if (std::getenv("ASAN_OPTIONS")) GTEST_SKIP() << "a sanitizer has memory of its own";
+  constexpr int mebibytes = 260;
+  fleet.addNode("gpu-0");
+  const http::Server server(
+      {"127.0.0.1:0"}, answerWithGpus(mebibytes * 1024, [](int i) {
+        return fmt::format(R"("node": "gpu-0", "UUID": "{}", "more": "{:x>1024}")", i % 8, i);
+      }));
+  install(fmt::format("interval: 5s\ntelemetry: {{prometheus: {{url: 'http://127.0.0.1:{}'}}}}",
+                      server.port()));
+  apply(kPolicy);
+  const Operator& replica = startOperator();
+
+  ASSERT_EVENTUALLY(resource("nodereports", "gpu-0")["status"]["health"].string(), "Healthy");
+  const auto status = test::readFile(fmt::format("/proc/{}/status", replica.process().pid()));
+  const double peak = std::stod(status.substr(status.find("VmHWM:") + 6)) / 1024;
+  RecordProperty("peakMebibytes", static_cast<int>(peak));
+  EXPECT_LT(peak, mebibytes / 2);
 }
 
 TEST_F(MockPrometheus, NeitherPartialDataNorSilenceEndsAFaultAndANewCaIsFollowed) {

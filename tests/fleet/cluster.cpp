@@ -62,7 +62,7 @@ void Cluster::install(std::string_view values) {
 interval: 500ms
 agent: {{enabled: false}}
 nodeSelector: {{pool: system}}
-telemetry: {{exporters: {{node: {{port: {}}}, gpu: {{namespace: monitoring, port: {}}}}}}}
+telemetry: {{exporters: {{node: {{port: {}}}, gpu: {{port: {}}}}}}}
 )",
                                               fleet.nodeExporterPort(), fleet.gpuExporterPort()));
   plane

@@ -39,6 +39,7 @@ securityContext:
 {{- define "goodput.pod" -}}
 securityContext:
   runAsNonRoot: true
+  runAsGroup: 65532
   seccompProfile: {type: RuntimeDefault}
 {{- with .Values.image.pullSecrets }}
 imagePullSecrets:
@@ -68,13 +69,18 @@ the certificate: those who trust it would not see a new one in time.
 {{- toYaml $tls -}}
 {{- end }}
 
-{{/* A matcher that leaves out what tenants' pods say: any series could name any node. */}}
-{{- define "goodput.trustedSeries" -}}
-{{- $namespaces := list "" .Release.Namespace -}}
-{{- range .Values.telemetry.exporters -}}
-{{- if and . (ne .namespace "*") -}}
-{{- $namespaces = append $namespaces .namespace -}}
+{{/* The operator's rules for the exporters, as a JSON list. */}}
+{{- define "goodput.exporterRules" -}}
+{{- $rules := list -}}
+{{- range $exporter := values (.Values.telemetry.exporters | default dict) | compact -}}
+{{- $scheme := $exporter.https | default false | ternary "https://" "" -}}
+{{- range kindIs "slice" $exporter.selector | ternary $exporter.selector (list $exporter.selector) -}}
+{{- $rules = append $rules (printf "%s%s/%s:%d" $scheme (join "," $exporter.namespace) . (int $exporter.port)) -}}
 {{- end -}}
 {{- end -}}
-namespace=~"{{ uniq $namespaces | join "|" }}"
+{{- sortAlpha $rules | toJson -}}
+{{- end }}
+
+{{- define "goodput.agentRule" -}}
+{{ .Release.Namespace }}/app.kubernetes.io/instance={{ .Release.Name }},app.kubernetes.io/component=agent:{{ int .Values.agent.port }}
 {{- end }}

@@ -45,6 +45,7 @@ spec:
       securityContext:
         runAsNonRoot: {{ not $root }}
         runAsUser: {{ if $root }}0{{ else }}65532{{ end }}
+        runAsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: agent

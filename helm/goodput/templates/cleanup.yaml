@@ -1,9 +1,10 @@
 {{- /*
-Takes our taints, conditions, annotations and gates away on uninstall. It runs after the operator
+Takes our taints, conditions, annotations, gates and Leases away on uninstall. It runs after the operator
 has lost its rights, so that nothing puts them back, and therefore brings rights of its own. They do
 not depend on `permissions`, which may have been wider when the marks were made.
 */ -}}
 {{- $name := printf "%s-cleanup" (include "goodput.name" .) -}}
+{{- $leases := list "goodput-operator" (printf "%s-scheduler" (include "goodput.name" .)) -}}
 {{- define "goodput.cleanupMetadata" -}}
 name: {{ include "goodput.name" . }}-cleanup
 labels: {{- include "goodput.labels" . | nindent 2 }}
@@ -30,6 +31,13 @@ rules:
   - apiGroups: [karpenter.sh]
     resources: [nodepools]
     verbs: [get, list, patch]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machines]
+    verbs: [get, list, patch]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: {{ toJson $leases }}
+    verbs: [delete]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -59,5 +67,10 @@ spec:
         - name: cleanup
           {{- include "goodput.container" . | nindent 10 }}
           command: [goodput-operator]
-          args: [--cleanup]
+          args:
+            - --cleanup
+            - --namespace={{ .Release.Namespace }}
+            {{- range $leases }}
+            - --cleanup-lease={{ . }}
+            {{- end }}
           resources: {{- toYaml .Values.resources | nindent 12 }}

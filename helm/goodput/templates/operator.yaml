@@ -1,4 +1,5 @@
 {{- $prometheus := .Values.telemetry.prometheus -}}
+{{- $exporters := include "goodput.exporterRules" . | fromJsonArray -}}
 {{- $https := .Values.telemetry.https -}}
 {{- if and $https.caSecret $https.insecureSkipVerify -}}
 {{- fail "telemetry.https: set caSecret or insecureSkipVerify, not both" -}}
@@ -53,7 +54,14 @@ spec:
             {{- end }}
             {{- if $prometheus.url }}
             - {{ print "--prometheus-url=" $prometheus.url | quote }}
-            - {{ print "--prometheus-matchers=" ($prometheus.matchers | default (include "goodput.trustedSeries" .)) | quote }}
+            {{- with list $prometheus.matchers $prometheus.extraMatchers | compact }}
+            - {{ print "--prometheus-matchers=" (join "," .) | quote }}
+            {{- end }}
+            {{- if not $prometheus.matchers }}
+            {{- range append $exporters (include "goodput.agentRule" .) }}
+            - {{ print "--prometheus-exporter=" . | quote }}
+            {{- end }}
+            {{- end }}
             {{- with $prometheus.tenant }}
             - {{ print "--prometheus-tenant=" . | quote }}
             {{- end }}
@@ -67,10 +75,8 @@ spec:
             - --prometheus-ca-file=/etc/goodput/prometheus/ca.crt
             {{- end }}
             {{- else }}
-            {{- range $exporter := .Values.telemetry.exporters }}
-            {{- with $exporter }}
-            - {{ printf "--scrape=%s%s/%s:%d" (ternary "https://" "" (default false .https)) .namespace .selector (int .port) | quote }}
-            {{- end }}
+            {{- range $exporters }}
+            - {{ print "--scrape=" . | quote }}
             {{- end }}
             {{- end }}
             {{- if $https.caSecret }}
@@ -86,7 +92,7 @@ spec:
             - --scrape-token-file=/etc/goodput/scrape-token/token
             {{- end }}
             {{- if .Values.agent.enabled }}
-            - --scrape={{ .Release.Namespace }}/app.kubernetes.io/instance={{ .Release.Name }},app.kubernetes.io/component=agent:{{ int .Values.agent.port }}
+            - --scrape={{ include "goodput.agentRule" . }}
             {{- end }}
             {{- if .Values.admission.enabled }}
             - --admission-listen=:{{ int .Values.admission.port }}
