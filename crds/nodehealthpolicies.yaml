@@ -315,8 +315,8 @@ spec:
                           message: must be a duration such as 90s or 1h30m
                 budget:
                   description: >-
-                    Bounds on tainting. The worst faults go first, and releases are never
-                    held up.
+                    Bounds on tainting. A worse fault takes the place of a lesser one, and releases
+                    are never held up.
                   type: object
                   default: {}
                   properties:
@@ -370,7 +370,7 @@ spec:
                   description: Those that it would taint if it enforced.
                   type: integer
                 heldByBudget:
-                  description: Those that a budget keeps it from tainting.
+                  description: Those left untainted because a budget is full or their rule is widespread.
                   type: integer
                 unknown:
                   description: Those whose health is not known.
@@ -381,7 +381,8 @@ spec:
                   format: int64
                 conditions:
                   description: >-
-                    Ready, and Conflict where an older policy has some of its nodes.
+                    Ready; Conflict where an older policy has some of its nodes; and RuleWidespread
+                    where a rule fires on over half of them, and so adds no taint.
                   type: array
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys: [type]

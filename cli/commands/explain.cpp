@@ -120,6 +120,8 @@ void printCause(const json::Document& report, const json::Document& subject, mod
   }
   printField("Should end", relative(api::decodeTime(check["expectedEnd"]), now));
   printField("Taint", status["taint"]["state"].text());
+  if (status["taint"]["state"].text() == "HeldByBudget")
+    printField("Why", status["taint"]["message"].text());
   printField("Next step", check["nextStep"].text());
 }
 

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <iterator>
+
 #include "api/economics.h"
 #include "cli/commands/commands.h"
 #include "cli/live/actions.h"
@@ -30,6 +33,23 @@ struct Status {
   }
 };
 
+/// These come before all else: until such a rule is mended, its findings crowd out real faults.
+std::vector<Action> widespreadRules(const Objects& policies) {
+  std::vector<Action> actions;
+  for (const auto& policy : policies) {
+    for (const auto condition : policy["status"]["conditions"].items()) {
+      if (condition["type"].text() != "RuleWidespread" || condition["status"].text() != "True")
+        continue;
+      actions.push_back(
+          {{},
+           fmt::format("In the policy {}, {}", nameOf(policy), condition["message"].text()),
+           "",
+           "nodes --faulty -o wide"});
+    }
+  }
+  return actions;
+}
+
 Status gather(Session& session) {
   const Objects reports = session.list(api::nodeReports);
   Status status{.pools = session.list(api::pools), .nodeCount = reports.size()};
@@ -38,7 +58,9 @@ Status gather(Session& session) {
     ++status.nodes[report["status"]["taint"]["state"].string()];
   }
   status.bill = fleetBill(status.pools, reports);
-  status.actions = actionsFor(status.pools, reports, decisionsOf(session), kube::wallClock());
+  status.actions = widespreadRules(session.tryList(api::policies).value_or(Objects()));
+  std::ranges::move(actionsFor(status.pools, reports, decisionsOf(session), kube::wallClock()),
+                    std::back_inserter(status.actions));
   std::ranges::stable_sort(status.pools, std::greater(), [](const json::Document& pool) {
     return pool["status"]["economics"]["hourlyCost"].number();
   });

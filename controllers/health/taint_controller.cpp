@@ -51,8 +51,11 @@ std::optional<model::Duration> TaintController::reconcile() {
                      context_.permissions.allow("patch", api::nodes, "status");
   diagnose(context_.caches.fleet());
 
-  model::HealthSettings settings{
-      .taintKey = context_.taintKey, .mayTaint = health_.mayTaint, .jobs = jobs_.list()};
+  model::HealthSettings settings{.taintKey = context_.taintKey,
+                                 .mayTaint = health_.mayTaint,
+                                 .jobs = jobs_.list(),
+                                 .widespread = widespread_,
+                                 .interval = context_.interval};
   const auto autoscalers = context_.caches.autoscalers.list();
   for (const auto& autoscaler : *autoscalers) {
     std::ranges::copy(autoscaler->replacements, std::back_inserter(settings.replacements));
@@ -60,6 +63,8 @@ std::optional<model::Duration> TaintController::reconcile() {
   model::HealthPlan plan =
       model::planHealth(*health_.fleet, *health_.diagnosis, health_.records, settings, now());
   announce(plan.records);
+  announce(plan.tallies);
+  widespread_ = std::move(plan.widespread);
   health_.records = std::move(plan.records);
   health_.tests = std::move(plan.tests);
   health_.tallies = std::move(plan.tallies);
@@ -116,6 +121,17 @@ void TaintController::announce(const model::ByName<model::TaintRecord>& records)
   }
 }
 
+void TaintController::announce(const model::ByName<model::PolicyTally>& tallies) const {
+  for (const auto& policy : health_.fleet->cluster.policies) {
+    for (const model::WidespreadRule& rule : tallies.at(policy->meta.name).widespread) {
+      const auto* before = model::lookUp(widespread_, policy->meta.name, rule.check);
+      if (before && before->since) continue;
+      context_.events.record({api::policies.referTo(policy->meta), kube::EventType::Warning,
+                              "RuleWidespread", rule.describe() + ", so it adds no taint."});
+    }
+  }
+}
+
 bool TaintController::carryOut(const std::vector<model::TaintEdit>& edits) {
   bool done = true;
   for (const model::TaintEdit& edit : edits) {
@@ -146,8 +162,9 @@ void TaintController::write(const model::TaintEdit& edit) {
   health_.records[node.name] = edit.record;
   spdlog::info("wrote taints node={} reason={} message=\"{}\"", node.name, edit.reason,
                edit.message);
+  const bool stillFaulty = edit.record.standing != Standing::Clear;
   context_.events.record({api::nodes.referTo(node),
-                          edit.taint ? kube::EventType::Warning : kube::EventType::Normal,
+                          stillFaulty ? kube::EventType::Warning : kube::EventType::Normal,
                           edit.reason, edit.message});
 }
 

@@ -25,6 +25,7 @@ class TaintController {
   void restore();
   void diagnose(const model::Shared<model::Fleet>& fleet);
   void announce(const model::ByName<model::TaintRecord>& records) const;
+  void announce(const model::ByName<model::PolicyTally>& tallies) const;
   /// False if any is still to do.
   bool carryOut(const std::vector<model::TaintEdit>& edits);
   void write(const model::TaintEdit& edit);
@@ -34,6 +35,7 @@ class TaintController {
   const NodeJobs& jobs_;
   Latest<Health>& results_;
   Health health_;
+  model::WidespreadRules widespread_;
   bool warmingUp_ = true;
   /// The revision of the telemetry that was last diagnosed.
   std::uint64_t diagnosed_ = 0;

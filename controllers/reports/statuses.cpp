@@ -34,8 +34,9 @@ void Statuses::writePolicy(const std::string& name) {
   const auto health = results_.health.get();
   const auto policy = model::named(health->fleet->cluster.policies, name);
   if (!policy) return;
-  writer_.write(api::policies, policy->meta, api::encodePolicyStatus(health->tallies.at(name)),
-                api::policyConditions(*policy, *health->fleet, health->mayTaint));
+  const model::PolicyTally& tally = health->tallies.at(name);
+  writer_.write(api::policies, policy->meta, api::encodePolicyStatus(tally),
+                api::policyConditions(*policy, *health->fleet, tally, health->mayTaint));
 }
 
 void Statuses::writePool(const std::string& name) {

@@ -25,6 +25,16 @@ Condition readinessOf(const model::Policy& policy, bool mayTaint) {
                   "value permissions.taint to true.");
 }
 
+Condition spreadOf(const model::PolicyTally& tally) {
+  if (tally.widespread.empty()) return {"RuleWidespread", false, "NoneWidespread", ""};
+  std::string message;
+  for (const model::WidespreadRule& rule : tally.widespread) {
+    message += rule.describe() + ", so it adds no taint. ";
+  }
+  return {"RuleWidespread", true, tally.widespread.front().check,
+          message + "Look for a mistake in the rule, or a cause that the nodes share."};
+}
+
 Condition readinessOf(const model::Pool& pool, const model::Fleet& fleet) {
   if (!pool.problem.empty()) return notReady("InvalidSpec", pool.problem);
   if (!pool.nodeHourly) {
@@ -57,8 +67,8 @@ Json encodePolicyStatus(const model::PolicyTally& tally) {
 }
 
 std::vector<Condition> policyConditions(const model::Policy& policy, const model::Fleet& fleet,
-                                        bool mayTaint) {
-  return {readinessOf(policy, mayTaint),
+                                        const model::PolicyTally& tally, bool mayTaint) {
+  return {readinessOf(policy, mayTaint), spreadOf(tally),
           conflictCondition(model::lookUp(fleet.policyConflicts, policy.meta.name), "policy")};
 }
 

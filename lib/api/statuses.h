@@ -11,7 +11,7 @@ namespace goodput::api {
 
 Json encodePolicyStatus(const model::PolicyTally& tally);
 std::vector<Condition> policyConditions(const model::Policy& policy, const model::Fleet& fleet,
-                                        bool mayTaint);
+                                        const model::PolicyTally& tally, bool mayTaint);
 
 Json encodePoolStatus(const model::PoolAccount& account, const std::vector<model::Advice>& advice);
 std::vector<Condition> poolConditions(const model::Pool& pool, const model::Fleet& fleet);

@@ -30,6 +30,9 @@ constexpr Metric policyTaints{"goodput_policy_taints",
                               "The policy's nodes that have or deserve a taint, by standing."};
 constexpr Metric policyMaxTaints{"goodput_policy_max_taints",
                                  "How many nodes the policy's budget.maxTainted allows."};
+constexpr Metric policyWidespread{
+    "goodput_policy_widespread_rules",
+    "The policy's rules that fire on so many of its nodes that they add no taint."};
 
 template <typename Enum>
 std::string word(Enum value) {
@@ -108,6 +111,7 @@ void addPolicy(Page& page, const model::Policy& policy, const controllers::Healt
                                         std::pair(Standing::HeldByBudget, tally.heldByBudget)}) {
     page.add(policyTaints, with(labels, {{"standing", word(standing)}}), count);
   }
+  page.add(policyWidespread, labels, static_cast<double>(tally.widespread.size()));
 }
 
 }  // namespace

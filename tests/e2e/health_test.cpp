@@ -1,5 +1,9 @@
 // What taints a node, what does not, and how many at once.
+#include <regex>
+#include <set>
+
 #include "health_fixture.h"
+#include "support/paths.h"
 
 namespace goodput::fleet {
 namespace {
@@ -73,7 +77,7 @@ TEST_F(Health, HeatTaintsByTheDevicesOwnLimitAndTheWorstFaultNamesTheTaint) {
   ASSERT_EVENTUALLY(taints(), expected);
 }
 
-TEST_F(Health, AScrubEverywhereTaintsNothingAndAFaultEverywhereStopsAtTheBudget) {
+TEST_F(Health, AScrubEverywhereTaintsNothingAndManyFaultsStopAtTheBudget) {
   const auto nodes =
       fleet.addNodes("gpu", 11, {.hardware = {.arrays = {RaidArray::scrubbing(0.3)}}});
   start();
@@ -83,8 +87,8 @@ TEST_F(Health, AScrubEverywhereTaintsNothingAndAFaultEverywhereStopsAtTheBudget)
   EXPECT_THAT(taints(), IsEmpty());
   EXPECT_EQ(resource("nodereports", "gpu-10")["status"]["health"].text(), "Healthy");
 
-  for (const auto& name : nodes) fleet.setArray(name, RaidArray::memberFailed());
-  ASSERT_EVENTUALLY(count("h100", "heldByBudget"), 9);
+  for (int i = 0; i < 5; ++i) fleet.setArray(nodes[i], RaidArray::memberFailed());
+  ASSERT_EVENTUALLY(count("h100", "heldByBudget"), 3);
   const auto first = taints();
   ASSERT_THAT(first, SizeIs(2)) << "a tenth of eleven, rounded up";
 
@@ -92,12 +96,91 @@ TEST_F(Health, AScrubEverywhereTaintsNothingAndAFaultEverywhereStopsAtTheBudget)
   const std::string mended = first.begin()->first;
   fleet.setArray(mended, {});
   ASSERT_EVENTUALLY(taints(), AllOf(SizeIs(2), Not(Contains(Key(mended)))));
-  ASSERT_EVENTUALLY(count("h100", "heldByBudget"), 8);
+  ASSERT_EVENTUALLY(count("h100", "heldByBudget"), 2);
+}
+
+TEST_F(Health, ADegradedArrayTakesTheBudgetFromALesserFaultAndGivesItBack) {
+  fleet.addNodes("gpu", 9);
+  fleet.addNode("hot", {.hardware = {.gpuCelsius = 95}});
+  start();
+  applyPolicy("h100", R"({budget: null, rules: [{check: RaidDegraded, clearAfter: 1s},
+                          {check: GpuThermal, for: 0s, effect: PreferNoSchedule}]})");
+  const auto lesser = ElementsAre(Pair("hot", "GpuThermal:PreferNoSchedule"));
+  ASSERT_EVENTUALLY(taints(), lesser);
+  const auto record = [&] { return resource("nodereports", "hot"); };
+  const auto version = client.list(kNodes.path(), [](json::View) {});
+
+  fleet.setArray("gpu-3", RaidArray::memberFailed());
+  ASSERT_EVENTUALLY(taints(), ElementsAre(Pair("gpu-3", kRaidTaint)));
+  ASSERT_EVENTUALLY(events("hot"), Contains(AllOf(StartsWith("TaintDisplaced"),
+                                                  HasSubstr("RaidDegraded on gpu-3"))));
+  ASSERT_EVENTUALLY(record()["status"]["taint"]["state"].string(), "HeldByBudget");
+
+  fleet.setArray("gpu-3", {});
+  ASSERT_EVENTUALLY(taints(), lesser);
+  ASSERT_EVENTUALLY(record()["status"]["taint"]["state"].string(), "Tainted");
+  EXPECT_THAT(record()["status"]["taint"]["offences"].strings(), SizeIs(1));
+
+  // Every version of every Node since, in the order in which they were stored.
+  std::vector<std::set<std::string>> history{{"hot"}};
+  client.watch(kNodes.path(), version,
+               [&](std::string_view type, json::View node) {
+                 if (type != "MODIFIED") return;
+                 auto tainted = history.back();
+                 const std::string name = node["metadata"]["name"].string();
+                 tainted.erase(name);
+                 if (node["metadata"]["annotations"]["goodput.dev/tainted-by"])
+                   tainted.insert(name);
+                 if (tainted != history.back()) history.push_back(tainted);
+               },
+               {}, {.timeout = std::chrono::seconds(5)});
+  EXPECT_THAT(history, ElementsAre(ElementsAre("hot"), IsEmpty(), ElementsAre("gpu-3"), IsEmpty(),
+                                   ElementsAre("hot")));
+}
+
+TEST_F(Health, ARuleThatFiresEverywhereTaintsNothingAndIsNamed) {
+  const auto nodes =
+      fleet.addNodes("gpu", 10, {.hardware = {.nodeExporterLines = "inlet_celsius 24\n"}});
+  const Operator& replica = start();
+  const auto faultyAbove = [&](int celsius) {
+    applyPolicy("h100",
+                fmt::format(R"({{budget: null, customRules: [{{name: HotInlet, effect: NoSchedule,
+                                        metric: {{name: inlet_celsius, above: {}}}}}]}})",
+                            celsius));
+  };
+  const auto widespread = [&] {
+    return condition(resource("nodehealthpolicies", "h100"), "RuleWidespread");
+  };
+  const auto plugin = [&](const test::Arguments& command) {
+    const auto text = test::run(test::joined({test::program("kubectl-goodput"), "--kubeconfig",
+                                              plane.kubeconfig()},
+                                             command))
+                          .checked();
+    return std::regex_replace(text, std::regex("\\s+"), " ");
+  };
+  for (const auto& name : nodes)
+    ASSERT_EVENTUALLY(check(name, "RaidDegraded"), StartsWith("Healthy"));
+
+  faultyAbove(9);
+  const auto namesTheRule = HasSubstr("HotInlet fires on 10 of 10 nodes");
+  ASSERT_EVENTUALLY(widespread(), AllOf(StartsWith("True/HotInlet"), namesTheRule));
+  ASSERT_EVENTUALLY(events("h100"), Contains(StartsWith("RuleWidespread: HotInlet")));
+  EXPECT_THAT(plugin({"status"}), namesTheRule);
+  ASSERT_EVENTUALLY(plugin({"explain", "node/gpu-0"}), HasSubstr("Not tainted, as HotInlet fires"));
+  EXPECT_THAT(replica.fetch("/metrics"), HasSubstr(R"(widespread_rules{policy="h100"} 1)"));
+  EXPECT_THAT(replica.log(), Not(HasSubstr("wrote taints")));
+
+  fleet.setArray("gpu-3", RaidArray::memberFailed());
+  ASSERT_EVENTUALLY(taints(), ElementsAre(Pair("gpu-3", kRaidTaint)));
+
+  faultyAbove(90);
+  ASSERT_EVENTUALLY(widespread(), StartsWith("False"));
+  ASSERT_EVENTUALLY(count("h100", "heldByBudget"), 0);
 }
 
 TEST_F(Health, TheRateAndEachDomainHaveBudgetsOfTheirOwnAndTheWorstFaultGoesFirst) {
   const Hardware degraded{.arrays = {RaidArray::memberFailed()}};
-  fleet.addNodes("rate", 4, {.labels = {{"pool", "rate"}}, .hardware = degraded});
+  fleet.addNodes("rate", 3, {.labels = {{"pool", "rate"}}, .hardware = degraded});
   const auto in = [](const char* zone) { return Labels{{"pool", "zoned"}, {"zone", zone}}; };
   fleet.addNode("east-hot", {.labels = in("east"), .hardware = {.gpuClockEvents = 0x40}});
   fleet.addNode("east-raid", {.labels = in("east"), .hardware = degraded});
@@ -112,7 +195,7 @@ TEST_F(Health, TheRateAndEachDomainHaveBudgetsOfTheirOwnAndTheWorstFaultGoesFirs
 
   const auto applied = std::chrono::steady_clock::now();
   applyPolicy("rate", "{budget: {maxNewPerMinute: 1}}");
-  ASSERT_EVENTUALLY(count("rate", "heldByBudget"), 3);
+  ASSERT_EVENTUALLY(count("rate", "heldByBudget"), 2);
   // A restart is no way round the rate.
   replica.stop();
   replica.start();
@@ -128,6 +211,7 @@ TEST_F(Health, NoTaintChangesWhileMonitoringIsDown) {
   for (const auto& name : blinded) fleet.addNode(name, {.hardware = degraded});
   fleet.addNode("unseen");
   fleet.addNode("watched");
+  fleet.addNodes("sound", 5);
   start();
   applyPolicy();
   ASSERT_EVENTUALLY(taints(), SizeIs(3));

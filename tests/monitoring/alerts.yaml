@@ -93,6 +93,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'goodput_policy_taints{policy="gpu-nodes",standing="HeldByBudget"}', values: 3x20}
+      - {series: 'goodput_policy_widespread_rules{policy="gpu-nodes"}', values: 0x20}
       - {series: 'goodput_policy_taints{policy="paced",standing="HeldByBudget"}', values: 30 20 10 0x20}
       - {series: 'goodput_policy_taints{policy="paced",standing="Tainted"}', values: 10 20 30 40x20}
     alert_rule_test:
@@ -104,6 +105,23 @@ tests:
             exp_annotations:
               summary: "The budget of gpu-nodes is full. Faulty nodes left untainted: 3."
               runbook: Run `kubectl goodput nodes`. Many like faults suggest one cause or a wrong rule; otherwise repair nodes or raise spec.budget.
+
+  - name: a widespread rule alerts, and not as a full budget
+    interval: 1m
+    input_series:
+      - {series: 'goodput_policy_taints{policy="gpu-nodes",standing="HeldByBudget"}', values: 10x20}
+      - {series: 'goodput_policy_widespread_rules{policy="gpu-nodes"}', values: 1x20}
+      - {series: 'goodput_policy_widespread_rules{policy="calm"}', values: 0x20}
+    alert_rule_test:
+      - {alertname: GoodputTaintBudgetFull, eval_time: 16m}
+      - {alertname: GoodputRuleWidespread, eval_time: 4m}
+      - alertname: GoodputRuleWidespread
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: critical, policy: gpu-nodes}
+            exp_annotations:
+              summary: A rule of gpu-nodes fires on most of its nodes, so it taints none.
+              runbook: Run `kubectl goodput status`, which names the rule. Look for a mistake in it, or a cause that the nodes share.
 
   - name: stopped replacing alerts at once
     interval: 1m

@@ -57,11 +57,20 @@ groups:
           max without (instance, pod, standing) (
             last_over_time(goodput_policy_taints{standing="HeldByBudget"}[2m])
           ) > 0
+          unless max without (instance, pod) (last_over_time(goodput_policy_widespread_rules[2m])) > 0
         for: 15m
         labels: {severity: critical}
         annotations:
           summary: "The budget of {{ $labels.policy }} is full. Faulty nodes left untainted: {{ $value }}."
           runbook: "Run `kubectl goodput nodes`. Many like faults suggest one cause or a wrong rule; otherwise repair nodes or raise spec.budget."
+
+      - alert: GoodputRuleWidespread
+        expr: max without (instance, pod) (last_over_time(goodput_policy_widespread_rules[2m])) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "A rule of {{ $labels.policy }} fires on most of its nodes, so it taints none."
+          runbook: "Run `kubectl goodput status`, which names the rule. Look for a mistake in it, or a cause that the nodes share."
 
       - alert: GoodputTaintUnknown
         expr: |

@@ -28,6 +28,15 @@ void Budget::countReplaced(const std::string& domain) {
   ++domains_[domain].tainted;
 }
 
+void Budget::countLeaving(const Node& node) {
+  ++all_.leaving;
+  ++domains_.at(domainOf(node)).leaving;
+}
+
+bool Budget::isRateUsedUp() const {
+  return std::cmp_greater_equal(lastMinute_.size(), limits_.maxNewPerMinute);
+}
+
 std::optional<std::string> Budget::refusal(const Node& node) const {
   if (const int most = limits_.maxTainted.of(all_.nodes); all_.tainted >= most) {
     return fmt::format("budget.maxTainted allows {} of {}", most, counted(all_.nodes, "node"));
@@ -40,10 +49,19 @@ std::optional<std::string> Budget::refusal(const Node& node) const {
                          counted(tally.nodes, "node"), limits_.perDomain->topologyKey, domain);
     }
   }
-  if (std::cmp_greater_equal(lastMinute_.size(), limits_.maxNewPerMinute)) {
+  if (isRateUsedUp())
     return fmt::format("budget.maxNewPerMinute allows {}", limits_.maxNewPerMinute);
-  }
   return std::nullopt;
+}
+
+std::optional<Budget::Shortfall> Budget::shortfall(const Node& node) const {
+  if (isRateUsedUp()) return std::nullopt;
+  const auto under = [](const Quota& quota, const Tally& tally) {
+    return std::max(0, tally.tainted - tally.leaving + 1 - quota.of(tally.nodes));
+  };
+  const auto& perDomain = limits_.perDomain;
+  return Shortfall{under(limits_.maxTainted, all_),
+                   perDomain ? under(perDomain->maxTainted, domains_.at(domainOf(node))) : 0};
 }
 
 void Budget::spend(const Node& node) {
@@ -53,9 +71,7 @@ void Budget::spend(const Node& node) {
 }
 
 std::optional<Time> Budget::rateFreesAt() const {
-  if (lastMinute_.empty() || std::cmp_less(lastMinute_.size(), limits_.maxNewPerMinute)) {
-    return std::nullopt;
-  }
+  if (lastMinute_.empty() || !isRateUsedUp()) return std::nullopt;
   return std::ranges::min(lastMinute_) + 1min;
 }
 

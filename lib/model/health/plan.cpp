@@ -3,11 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
+#include <utility>
 
 #include "model/checks/table.h"
 #include "model/health/budget.h"
-#include "model/health/holds.h"
+#include "model/health/causes.h"
+#include "model/health/severity.h"
 
 namespace goodput::model {
 namespace {
@@ -17,24 +20,41 @@ using Standing = TaintRecord::Standing;
 constexpr Duration offenceMemory = 24h;
 constexpr Duration snoozeAfterRemoval = 1h;
 
-/// A node that deserves a taint and has none yet.
-struct Candidate {
+/// A node that has a taint, or deserves one.
+struct Claim {
   const Member* member;
-  Holds holds;
+  TaintCauses causes;
   TaintRecord record;
+  std::string domain;
+  /// Of its worst cause. A holder keeps its taint against any fault that is no worse.
+  Severity severity;
+  /// Of its worst cause that a fresh sample shows. Only such a fault may take another's taint.
+  Severity confirmed;
 
-  /// Lower is worse; among equals the fault that has lasted longest goes first.
-  auto urgency() const {
-    const Finding& worst = *holds.findings.front();
-    return std::tuple(holds.effect != Effect::NoSchedule, severityRank(worst.check),
-                      worst.reason != "Failed", worst.since, member->name());
-  }
+  const std::string& check() const { return causes.findings.front()->check; }
+  Time since() const { return causes.findings.front()->since; }
 };
+
+/// The worst first, and among equals the fault that has lasted longest.
+bool isServedBefore(const Claim& a, const Claim& b) {
+  if (a.confirmed != b.confirmed) return a.confirmed > b.confirmed;
+  return std::tuple(a.since(), a.member->place) < std::tuple(b.since(), b.member->place);
+}
+
+/// The mildest first. Among equals, recovering goes before unknown and unknown before faulty.
+bool givesWayBefore(const Claim& a, const Claim& b) {
+  const auto standing = [](const Claim& claim) {
+    return std::tuple(claim.severity, claim.causes.leastHealthy().state);
+  };
+  return standing(a) != standing(b) ? standing(a) < standing(b) : isServedBefore(b, a);
+}
 
 class Planner {
  public:
-  Planner(const Fleet& fleet, const HealthSettings& settings, Time now)
+  Planner(const Fleet& fleet, const FleetDiagnosis& diagnosis, const HealthSettings& settings,
+          Time now)
       : fleet_(fleet), settings_(settings), now_(now) {
+    plan_.widespread = findWidespread(fleet, diagnosis, settings.widespread, samplingLag(), now);
     for (const auto& policy : fleet.cluster.policies) {
       plan_.tallies[policy->meta.name];
       budgets_.try_emplace(policy->meta.name, policy->budget, now);
@@ -53,7 +73,9 @@ class Planner {
     }
     if (member.policy) {
       const bool tainted = member.node->ownTaint() || record.standing == Standing::WouldTaint;
-      budgets_.at(member.policy->meta.name).count(*member.node, tainted, record.offences);
+      Budget& budget = budgets_.at(member.policy->meta.name);
+      budget.count(*member.node, tainted, record.offences);
+      if (member.node->ownTaint() && isBeingReleased(member)) budget.countLeaving(*member.node);
       PolicyTally& tally = plan_.tallies.at(member.policy->meta.name);
       ++tally.nodes;
       tally.faulty += diagnosis.health == State::Faulty ? 1 : 0;
@@ -68,8 +90,13 @@ class Planner {
   }
 
   HealthPlan finish() {
-    std::ranges::sort(candidates_, {}, &Candidate::urgency);
-    for (Candidate& candidate : candidates_) admit(candidate);
+    std::ranges::sort(candidates_, isServedBefore);
+    for (auto& [policy, holders] : holders_) std::ranges::sort(holders, givesWayBefore);
+    for (Claim& candidate : candidates_) admit(candidate);
+    for (const auto& [policy, rules] : plan_.widespread) {
+      std::ranges::copy_if(rules, std::back_inserter(plan_.tallies.at(policy).widespread),
+                           [](const WidespreadRule& rule) { return rule.since.has_value(); });
+    }
     for (const auto& [name, record] : plan_.records) {
       const auto tally = plan_.tallies.find(record.policy);
       if (tally == plan_.tallies.end()) continue;
@@ -81,6 +108,14 @@ class Planner {
   }
 
  private:
+  /// How far apart two nodes' samples may show one event. A rate needs two samples.
+  Duration samplingLag() const { return 2 * settings_.interval; }
+
+  bool isBeingReleased(const Member& member) const {
+    return !plan_.edits.empty() && plan_.edits.back().node == member.node &&
+           !plan_.edits.back().taint;
+  }
+
   /// For a node with our annotation: whether its taint is still its policy's to keep or release.
   bool stillOwned(const Member& member, const TaintRecord& record) {
     const Node& node = *member.node;
@@ -109,39 +144,105 @@ class Planner {
     const bool observed = !taint && (member.policy->mode == Mode::Observe || !settings_.mayTaint);
     adopt(record, member, observed);
     const bool standing = taint || (observed && record.standing == Standing::WouldTaint);
-    if (!standing) record.checks.clear();
+    if (!standing && !record.displaced) record.checks.clear();
     if (taint && std::ranges::count(record.checks, taint->value) == 0) {
       record.checks.push_back(taint->value);
     }
     // Tainted just before a crash, with no time to write the report.
-    if (taint && record.standing != Standing::Tainted) record.offences.push_back(now_);
+    if (taint && record.standing != Standing::Tainted) noteOffence(record);
 
     const auto owes = [&](const Finding& finding) {
-      return taint && owesTest(member, diagnosis, finding);
+      return (taint || record.displaced) && owesTest(member, diagnosis, finding);
     };
-    const Holds holds = holdsOn(diagnosis, *member.policy, record.checks,
-                                static_cast<int>(record.offences.size()), owes, now_);
-    wakeAt(holds.nextChange);
-    orderTest(member, diagnosis, holds);
+    const auto credible = [&](const Finding& each) { return !isSetAside(each, record, standing); };
+    const auto any = [](const Finding&) { return true; };
+    const TaintCauses causes = taintCauses(diagnosis, *member.policy, record, credible, owes, now_);
+    const TaintCauses setAside =
+        causes.findings.empty() && plan_.widespread.contains(record.policy)
+            ? taintCauses(diagnosis, *member.policy, record, any, owes, now_)
+            : TaintCauses{};
+    wakeAt(causes.nextChange);
+    wakeAt(setAside.nextChange);
+    if (taint) orderTest(member, diagnosis, causes);
     if (taint) record.standing = Standing::Tainted;
-    const auto exemption = holds.findings.empty() ? std::nullopt : exemptionOf(*member.node);
+    const bool deserving = !causes.findings.empty() || !setAside.findings.empty();
+    const auto exemption = deserving ? exemptionOf(*member.node) : std::nullopt;
 
-    if (taint && (holds.findings.empty() || exemption)) {
+    if (taint && (!deserving || exemption)) {
       release(member, record, "Released", exemption.value_or("No check holds the taint any more."));
-    } else if (holds.findings.empty()) {
+    } else if (!deserving) {
       record = cleared(record);
     } else if (exemption) {
-      record = standingAs(Standing::Exempt, record, holds, *exemption);
+      record = standingAs(Standing::Exempt, cleared(record),
+                          causes.findings.empty() ? setAside : causes, *exemption);
+    } else if (causes.findings.empty()) {
+      spare(member, setAside, record);
     } else if (!standing) {
-      record = cleared(record);
-      candidates_.push_back({&member, holds, record});
+      if (!record.displaced) record = cleared(record);
+      candidates_.push_back(claimOf(member, causes, record));
     } else {
-      record = standingAs(taint ? Standing::Tainted : Standing::WouldTaint, record, holds);
-      if (taint && *taint != taintFor(holds, taint->timeAdded)) {
+      record = standingAs(taint ? Standing::Tainted : Standing::WouldTaint, record, causes);
+      // A real taint that the operator may not remove cannot give way.
+      if (!taint || settings_.mayTaint)
+        holders_[record.policy].push_back(claimOf(member, causes, record));
+      if (taint && *taint != taintFor(causes, taint->timeAdded)) {
         plan_.edits.push_back(
-            {member.node, taintFor(holds), {}, "TaintChanged", holds.describe(), record});
+            {member.node, taintFor(causes), {}, "TaintChanged", causes.describe(), record});
       }
     }
+  }
+
+  /// A widespread rule adds no taint, and keeps only those that it held before the wave. The nodes
+  /// that are sampled first in a wave are tainted before it can be told from a few faults.
+  bool isSetAside(const Finding& finding, const TaintRecord& record, bool standing) const {
+    const WidespreadRule* rule = lookUp(plan_.widespread, record.policy, finding.check);
+    if (!rule) return false;
+    if (!standing || std::ranges::count(record.checks, finding.check) == 0) return true;
+    if (!rule->since || finding.state != State::Faulty) return false;
+    const Time wave = *rule->since - samplingLag();
+    // A gap in the signal also restarts a finding, so an older taint vouches for its own check.
+    const bool vouched = record.checks.front() == finding.check && !record.offences.empty() &&
+                         record.offences.back() < wave;
+    return finding.since >= wave && !vouched;
+  }
+
+  /// For a node that only widespread rules would taint.
+  void spare(const Member& member, const TaintCauses& causes, TaintRecord& record) {
+    const WidespreadRule& rule =
+        *lookUp(plan_.widespread, record.policy, causes.leastHealthy().check);
+    TaintRecord spared = cleared(record);
+    // A taint that is taken back was never the node's offence.
+    const bool takenBack = !record.checks.empty() && record.checks.front() == rule.check;
+    if (takenBack && !spared.offences.empty()) spared.offences.pop_back();
+    if (rule.since) {
+      spared =
+          standingAs(Standing::HeldByBudget, spared, causes,
+                     fmt::format("Not tainted, as {}: a mistake in the rule, or a shared cause.",
+                                 rule.describe()));
+    }
+    if (member.node->ownTaint()) {
+      plan_.edits.push_back(
+          {.node = member.node,
+           .reason = takenBack ? "TaintWithdrawn" : "Released",
+           .message = rule.describe() + ", so it adds no taint, and no other check holds this one.",
+           .record = std::move(spared)});
+    } else {
+      record = std::move(spared);
+    }
+  }
+
+  Claim claimOf(const Member& member, const TaintCauses& causes, const TaintRecord& record) const {
+    Claim claim{&member, causes, record, budgets_.at(record.policy).domainOf(*member.node)};
+    for (const Finding* finding : causes.findings) {
+      const bool widespread = lookUp(plan_.widespread, record.policy, finding->check) != nullptr;
+      const Severity severity = severityOf(*finding, *member.policy, widespread);
+      claim.severity = std::max(claim.severity, severity);
+      if (finding->state == State::Faulty && finding->scope == Scope::Node &&
+          !finding->remembered) {
+        claim.confirmed = std::max(claim.confirmed, severity);
+      }
+    }
+    return claim;
   }
 
   /// Each spell of health has a Job of its own, so a pass does not count if the load brought the
@@ -165,34 +266,94 @@ class Planner {
   }
 
   /// No load is put on a node while anything else holds its taint.
-  void orderTest(const Member& member, const Diagnosis& diagnosis, const Holds& holds) {
-    if (holds.untested.empty() || holds.untested.size() < holds.findings.size()) return;
+  void orderTest(const Member& member, const Diagnosis& diagnosis, const TaintCauses& causes) {
+    if (causes.untested.empty() || causes.untested.size() < causes.findings.size()) return;
     const std::string name = testName(member, diagnosis);
     if (named(settings_.jobs, name)) return;
     plan_.tests.push_back({name, member.node, member.policy->recoveryTest->recipe});
   }
 
-  void admit(Candidate& candidate) {
-    auto& [member, holds, record] = candidate;
-    Budget& budget = budgets_.at(record.policy);
-    if (const auto refusal = budget.refusal(*member->node)) {
-      plan_.records[member->name()] =
-          standingAs(Standing::HeldByBudget, record, holds, "Not tainted, as " + *refusal + ".");
+  void admit(Claim& candidate) {
+    const Node& node = *candidate.member->node;
+    Budget& budget = budgets_.at(candidate.record.policy);
+    const auto refusal = budget.refusal(node);
+    if (refusal && !makeRoom(candidate)) {
       wakeAt(budget.rateFreesAt());
+      return hold(candidate, "Not tainted, as " + *refusal + ".");
+    }
+    budget.spend(node);
+    // The next plan adds the taint, once the Nodes show that its place is free.
+    if (refusal && !candidate.record.observed) {
+      return hold(candidate, "It is tainted as soon as another node's taint has gone.");
+    }
+
+    const TaintCauses& causes = candidate.causes;
+    TaintRecord record = candidate.record;
+    noteOffence(record);
+    if (record.observed) {
+      plan_.records[node.meta.name] = standingAs(Standing::WouldTaint, record, causes);
       return;
     }
-    budget.spend(*member->node);
+    plan_.edits.push_back({.node = candidate.member->node,
+                           .taint = taintFor(causes),
+                           .reason = "Tainted",
+                           .message = causes.describe() + ' ' + causes.findings.front()->nextStep,
+                           .record = standingAs(Standing::Tainted, record, causes)});
+  }
+
+  void hold(const Claim& candidate, const std::string& why) {
+    plan_.records[candidate.member->name()] =
+        standingAs(Standing::HeldByBudget, candidate.record, candidate.causes, why);
+  }
+
+  /// Takes taints from lesser faults, if that makes room under every cap. Otherwise takes none.
+  bool makeRoom(const Claim& candidate) {
+    const std::string& policy = candidate.record.policy;
+    const auto shortfall = budgets_.at(policy).shortfall(*candidate.member->node);
+    if (!shortfall) return false;
+
+    std::vector<Claim>& holders = holders_[policy];
+    int inDomain = shortfall->inDomain;
+    int anywhere = std::max(0, shortfall->inPolicy - inDomain);
+    std::vector<std::ptrdiff_t> chosen;
+    for (auto holder = holders.begin(); inDomain + anywhere > 0; ++holder) {
+      if (holder == holders.end() || holder->severity >= candidate.confirmed) return false;
+      int& wanted = inDomain > 0 && holder->domain == candidate.domain ? inDomain : anywhere;
+      if (wanted == 0) continue;
+      --wanted;
+      chosen.push_back(holder - holders.begin());
+    }
+    for (; !chosen.empty(); chosen.pop_back()) {
+      displace(holders[chosen.back()], candidate);
+      holders.erase(holders.begin() + chosen.back());
+    }
+    return true;
+  }
+
+  void displace(const Claim& holder, const Claim& worse) {
+    const Shared<Node>& node = holder.member->node;
+    budgets_.at(holder.record.policy).countLeaving(*node);
+    TaintRecord record = standingAs(
+        Standing::HeldByBudget, holder.record, holder.causes,
+        fmt::format("The budget is full, so its taint gives way to {} on {}, and comes back when "
+                    "there is room.",
+                    worse.check(), worse.member->name()));
+    record.displaced = true;
+    if (record.observed) {
+      plan_.records[node->meta.name] = std::move(record);
+      return;
+    }
+    std::erase_if(plan_.edits, [&](const TaintEdit& edit) { return edit.node == node; });
+    plan_.edits.push_back(
+        {.node = node, .reason = "TaintDisplaced", .message = record.message, .record = record});
+  }
+
+  /// A taint that comes back counts against the rate, and is the same offence as before.
+  void noteOffence(TaintRecord& record) const {
+    if (std::exchange(record.displaced, false) && !record.offences.empty())
+      record.offences.pop_back();
     std::erase_if(record.offences, [&](Time offence) { return now_ - offence >= offenceMemory; });
     record.offences.push_back(now_);
-    if (record.observed) {
-      plan_.records[member->name()] = standingAs(Standing::WouldTaint, record, holds);
-      return;
-    }
-    plan_.edits.push_back({.node = member->node,
-                           .taint = taintFor(holds),
-                           .reason = "Tainted",
-                           .message = holds.describe() + ' ' + holds.findings.front()->nextStep,
-                           .record = standingAs(Standing::Tainted, record, holds)});
   }
 
   /// What was only observed, or done under another policy or to a namesake, is not held against it.
@@ -220,8 +381,9 @@ class Planner {
     return std::nullopt;
   }
 
-  Taint taintFor(const Holds& holds, std::string timeAdded = {}) const {
-    return {settings_.taintKey, holds.findings.front()->check, holds.effect, std::move(timeAdded)};
+  Taint taintFor(const TaintCauses& causes, std::string timeAdded = {}) const {
+    return {settings_.taintKey, causes.findings.front()->check, causes.effect,
+            std::move(timeAdded)};
   }
 
   TaintRecord cleared(const TaintRecord& record) const {
@@ -232,12 +394,12 @@ class Planner {
             .observed = record.observed};
   }
 
-  static TaintRecord standingAs(Standing standing, TaintRecord record, const Holds& holds,
+  static TaintRecord standingAs(Standing standing, TaintRecord record, const TaintCauses& causes,
                                 const std::string& why = {}) {
     record.standing = standing;
-    record.checks = holds.checks();
-    record.releaseAt = holds.releaseAt;
-    record.message = why.empty() ? holds.describe() : holds.describe() + ' ' + why;
+    record.checks = causes.checks();
+    record.releaseAt = causes.releaseAt;
+    record.message = why.empty() ? causes.describe() : causes.summary() + ' ' + why;
     return record;
   }
 
@@ -257,7 +419,9 @@ class Planner {
   const HealthSettings& settings_;
   Time now_;
   ByName<Budget> budgets_;
-  std::vector<Candidate> candidates_;
+  std::vector<Claim> candidates_;
+  /// By policy: the nodes that keep their taints, unless a worse fault needs the place.
+  ByName<std::vector<Claim>> holders_;
   HealthPlan plan_;
 };
 
@@ -266,7 +430,7 @@ class Planner {
 HealthPlan planHealth(const Fleet& fleet, const FleetDiagnosis& diagnosis,
                       const ByName<TaintRecord>& records, const HealthSettings& settings,
                       Time now) {
-  Planner planner(fleet, settings, now);
+  Planner planner(fleet, diagnosis, settings, now);
   for (const Member& member : fleet.members) {
     const TaintRecord* record = lookUp(records, member.name());
     planner.consider(member, diagnosis.of(member), record ? *record : TaintRecord{});

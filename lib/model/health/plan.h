@@ -7,6 +7,7 @@
 #include "model/checks/diagnosis.h"
 #include "model/health/replacement.h"
 #include "model/health/taint_record.h"
+#include "model/health/widespread.h"
 #include "model/names.h"
 
 namespace goodput::model {
@@ -31,13 +32,16 @@ struct PolicyTally {
   int tainted = 0;
   int wouldTaint = 0;
   int heldByBudget = 0;
+  std::vector<WidespreadRule> widespread;
 };
 
 struct HealthPlan {
+  /// Any of them may fail: none that adds a taint counts on another that removes one.
   std::vector<TaintEdit> edits;
   /// As things stand before the edits. A node with nothing to remember has none.
   ByName<TaintRecord> records;
   ByName<PolicyTally> tallies;
+  WidespreadRules widespread;
   /// Recovery tests that are due and have no Job.
   std::vector<JobOrder> tests;
   /// When time alone would next change the plan.
@@ -50,6 +54,10 @@ struct HealthSettings {
   bool mayTaint = true;
   std::vector<Replacement> replacements;
   List<NodeJob> jobs;
+  /// As the last plan found them.
+  WidespreadRules widespread;
+  /// The time between a node's samples.
+  Duration interval = 15s;
 };
 
 /// Decides which nodes bear the health taint. The Nodes say what is tainted; `records` add what

@@ -15,6 +15,7 @@ struct TaintRecord {
     Tainted,
     /// The policy only observes.
     WouldTaint,
+    /// A budget is full, or the node's rule is widespread.
     HeldByBudget,
     /// Snoozed, opted out, or tainted under our key by someone else.
     Exempt,
@@ -29,6 +30,9 @@ struct TaintRecord {
   std::vector<Time> offences;
   /// Those offences were only observed.
   bool observed = false;
+  /// Its taint went to a worse fault. Its checks and timers run on as if it still had the taint,
+  /// and getting that back is no new offence.
+  bool displaced = false;
   /// When the taint goes if every check stays healthy.
   std::optional<Time> releaseAt;
   /// What happens next, and why.

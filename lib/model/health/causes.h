@@ -11,7 +11,7 @@
 namespace goodput::model {
 
 /// The findings that call for a node's taint, budgets aside.
-struct Holds {
+struct TaintCauses {
   /// Worst first.
   std::vector<const Finding*> findings;
   /// The strongest of theirs.
@@ -25,17 +25,22 @@ struct Holds {
   std::vector<const Finding*> untested;
 
   std::vector<std::string> checks() const;
-  /// The worst finding, and what will release the taint.
+  /// The first that is faulty, else unknown, else recovering.
+  const Finding& leastHealthy() const;
+  /// A sentence on that finding.
+  std::string summary() const;
+  /// The same, and what will release the taint.
   std::string describe() const;
 };
 
 /// Whether a finding that has been healthy for long enough still owes a recovery test.
 using OwesTest = std::function<bool(const Finding&)>;
 
-/// `holding` are the checks that hold the taint so far, and `offences` how often the node has been
-/// tainted within a day.
-Holds holdsOn(const Diagnosis& diagnosis, const Policy& policy,
-              const std::vector<std::string>& holding, int offences, const OwesTest& owesTest,
-              Time now);
+/// Which of a node's findings to weigh.
+using Counts = std::function<bool(const Finding&)>;
+
+/// `record` has the checks that hold the taint so far, and the offences that lengthen their wait.
+TaintCauses taintCauses(const Diagnosis& diagnosis, const Policy& policy, const TaintRecord& record,
+                        const Counts& counts, const OwesTest& owesTest, Time now);
 
 }  // namespace goodput::model

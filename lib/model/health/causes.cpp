@@ -1,4 +1,4 @@
-#include "model/health/holds.h"
+#include "model/health/causes.h"
 
 #include <fmt/core.h>
 
@@ -17,35 +17,42 @@ Duration probation(Duration clearAfter, int offences) {
 
 }  // namespace
 
-std::vector<std::string> Holds::checks() const {
+std::vector<std::string> TaintCauses::checks() const {
   std::vector<std::string> checks;
   for (const Finding* finding : findings) checks.push_back(finding->check);
   return checks;
 }
 
-std::string Holds::describe() const {
-  const Finding& worst = **std::ranges::max_element(findings, {}, &Finding::state);
+const Finding& TaintCauses::leastHealthy() const {
+  return **std::ranges::max_element(findings, {}, &Finding::state);
+}
+
+std::string TaintCauses::summary() const {
+  const Finding& worst = leastHealthy();
   switch (worst.state) {
     case State::Faulty: return fmt::format("{}: {}.", worst.check, worst.evidence);
-    case State::Unknown:
-      return fmt::format("{} is unknown: {}. The taint stays until it is healthy.", worst.check,
-                         worst.evidence);
+    case State::Unknown: return fmt::format("{} is unknown: {}.", worst.check, worst.evidence);
     case State::Healthy: break;
   }
-  if (!untested.empty()) {
-    return fmt::format("{} is healthy again. The taint goes once the recovery test passes.",
-                       untested.front()->check);
-  }
-  return fmt::format("{} is healthy again. The taint goes if that lasts{}.", worst.check,
+  return fmt::format("{} is healthy again.", (untested.empty() ? worst : *untested.front()).check);
+}
+
+std::string TaintCauses::describe() const {
+  const Finding& worst = leastHealthy();
+  if (worst.state == State::Faulty) return summary();
+  if (worst.state == State::Unknown) return summary() + " The taint stays until it is healthy.";
+  if (!untested.empty()) return summary() + " The taint goes once the recovery test passes.";
+  return fmt::format("{} The taint goes if that lasts{}.", summary(),
                      releaseAt ? " " + formatDuration(*releaseAt - worst.since) : "");
 }
 
-Holds holdsOn(const Diagnosis& diagnosis, const Policy& policy,
-              const std::vector<std::string>& holding, int offences, const OwesTest& owesTest,
-              Time now) {
+TaintCauses taintCauses(const Diagnosis& diagnosis, const Policy& policy, const TaintRecord& record,
+                        const Counts& counts, const OwesTest& owesTest, Time now) {
+  const std::vector<std::string>& holding = record.checks;
+  const int offences = static_cast<int>(record.offences.size());
   if (holding.empty() && diagnosis.health != State::Faulty) return {};
 
-  Holds holds;
+  TaintCauses causes;
   bool allClearing = true;
   for (const Finding& finding : diagnosis.findings) {
     const bool held = std::ranges::count(holding, finding.check) > 0;
@@ -53,7 +60,7 @@ Holds holdsOn(const Diagnosis& diagnosis, const Policy& policy,
     const State state = finding.scope == Scope::Node ? finding.state : State::Healthy;
     if (!held && state != State::Faulty) continue;
     const Consequence consequence = consequenceOf(&policy, finding.check);
-    if (consequence.effect == Effect::None) continue;
+    if (consequence.effect == Effect::None || !counts(finding)) continue;
 
     // One timer at most runs: a fault's towards a taint, or a recovery's towards release.
     const bool timed = !finding.remembered && state == (held ? State::Healthy : State::Faulty);
@@ -61,18 +68,18 @@ Holds holdsOn(const Diagnosis& diagnosis, const Policy& policy,
     const Time due = finding.since + wait;
     const bool borneOut = wait == 0s || diagnosis.heardAt.value_or(now) >= due;
     const bool fired = timed && now >= due && borneOut;
-    if (timed && now < due) holds.nextChange = std::min(holds.nextChange.value_or(due), due);
+    if (timed && now < due) causes.nextChange = std::min(causes.nextChange.value_or(due), due);
     const bool untested = held && fired && owesTest(finding);
-    if (untested) holds.untested.push_back(&finding);
+    if (untested) causes.untested.push_back(&finding);
     if (held == fired && !untested) continue;
 
-    holds.findings.push_back(&finding);
-    holds.effect = std::max(holds.effect, consequence.effect);
+    causes.findings.push_back(&finding);
+    causes.effect = std::max(causes.effect, consequence.effect);
     allClearing &= state == State::Healthy;
-    holds.releaseAt = std::max(holds.releaseAt.value_or(due), due);
+    causes.releaseAt = std::max(causes.releaseAt.value_or(due), due);
   }
-  if (!allClearing || !holds.untested.empty()) holds.releaseAt.reset();
-  return holds;
+  if (!allClearing || !causes.untested.empty()) causes.releaseAt.reset();
+  return causes;
 }
 
 }  // namespace goodput::model
