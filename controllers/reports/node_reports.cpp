@@ -29,10 +29,11 @@ Gist gistOf(const model::Member& member, const model::Diagnosis& diagnosis,
     const bool urgent =
         finding.state == model::State::Faulty && finding.scope == model::Scope::Node;
     mix(urgent ? gist.urgentFacts : gist.facts, finding.check, finding.state, finding.reason);
+    if (!gist.timeLeft) gist.timeLeft = finding.timeLeft;
   }
   if (record) {
     mix(gist.urgentFacts, record->standing, record->checks.size(), record->offences.size(),
-        record->releaseAt.has_value());
+        record->releaseAt.has_value(), record->displaced);
   }
   if (account) gist.split = account->economics.split;
   return gist;

@@ -36,6 +36,20 @@ bool refreshFallsBetween(model::Time from, model::Time to, std::string_view name
 
 }  // namespace
 
+// The kernel's first estimates of a rebuild can be out by hours, and later ones are noisy. So the
+// least gap between writes grows with the rebuild's age, and their number with its logarithm.
+bool ReportSchedule::estimateIsDue(std::optional<model::Duration> timeLeft, model::Time now) const {
+  const model::Duration elapsed = now - *writtenAt_;
+  if (!timeLeft) return false;
+  if (!written_.timeLeft) return true;
+  if (elapsed < (*writtenAt_ - estimatedSince_) / 2) return false;
+  const auto isOff = [&](model::Duration said) {
+    return std::chrono::abs(said - *timeLeft) > std::max(said, *timeLeft) / 5;
+  };
+  // A report gives the estimate twice: as a span in its evidence, and as a time.
+  return isOff(*written_.timeLeft) || isOff(*written_.timeLeft - elapsed);
+}
+
 ReportSchedule::Due ReportSchedule::consider(std::string_view name, Gist gist, Pace pace,
                                              model::Time now) {
   const double moved = movement(gist.split, written_.split);
@@ -45,9 +59,11 @@ ReportSchedule::Due ReportSchedule::consider(std::string_view name, Gist gist, P
   if (changed) settlesAt_ = now + pace.interval * (model::smoothedIntervals + 1);
   if (settled) settlesAt_.reset();
   const bool drifted = settled && moved > 1e-4;
-  if (!changed && !drifted && !refreshFallsBetween(*writtenAt_, now, name, pace.refresh)) {
+  if (!changed && !drifted && !estimateIsDue(gist.timeLeft, now) &&
+      !refreshFallsBetween(*writtenAt_, now, name, pace.refresh)) {
     return Due::No;
   }
+  if (urgent || !written_.timeLeft) estimatedSince_ = now;
   written_ = std::move(gist);
   writtenAt_ = now;
   return urgent ? Due::Now : Due::Soon;

@@ -16,6 +16,8 @@ struct Gist {
   std::size_t urgentFacts = 0;
   std::size_t facts = 0;
   model::Split split;
+  /// The hardware's estimate of how long a rebuild or a scrub will last.
+  std::optional<model::Duration> timeLeft;
 };
 
 /// Mixes values into a Gist's hash.
@@ -41,8 +43,12 @@ class ReportSchedule {
   Due consider(std::string_view name, Gist gist, Pace pace, model::Time now);
 
  private:
+  bool estimateIsDue(std::optional<model::Duration> timeLeft, model::Time now) const;
+
   Gist written_;
   std::optional<model::Time> writtenAt_;
+  /// When the written estimate's rebuild first had one.
+  model::Time estimatedSince_;
   /// Figures are means, so they go on moving for a while after a change.
   std::optional<model::Time> settlesAt_;
 };

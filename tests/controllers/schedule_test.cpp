@@ -12,7 +12,8 @@ class Schedule : public ::testing::Test {
  protected:
   Due at(double fraction, std::size_t urgentFacts = 0) {
     Gist gist{.urgentFacts = urgentFacts,
-              .split = {.productive = {fraction}, .idle = {.cost = price}}};
+              .split = {.productive = {fraction}, .idle = {.cost = price}},
+              .timeLeft = timeLeft};
     gist.split.addBadput({}, {1 - fraction});
     return schedule_.consider("gpu-17", gist, {15s, refresh}, now_ += 15s);
   }
@@ -25,6 +26,7 @@ class Schedule : public ::testing::Test {
 
   model::Duration refresh = 1000000h;
   double price = 0;
+  std::optional<model::Duration> timeLeft;
 
  private:
   ReportSchedule schedule_;
@@ -47,6 +49,34 @@ TEST_F(Schedule, APriceThatReachesTheBooksLateIsWritten) {
   writesOver(100, 0.4);
   price = 32;
   EXPECT_EQ(at(0.4), Due::Soon);
+}
+
+TEST_F(Schedule, ARebuildsEstimateFollowsTheKernels) {
+  writesOver(100, 0.5);
+  timeLeft = 9h + 5min;
+  EXPECT_EQ(at(0.5, 1), Due::Now);
+  timeLeft = 11s;
+  EXPECT_EQ(at(0.5, 1), Due::Soon);
+}
+
+TEST_F(Schedule, AnEstimateThatComesLateOrStandsStillIsWrittenAndOneThatHoldsIsNot) {
+  writesOver(100, 0.5);
+  timeLeft = 2h;
+  EXPECT_EQ(at(0.5), Due::Soon);
+  for (int i = 0; i < 60; ++i) {
+    *timeLeft -= 15s;
+    EXPECT_EQ(at(0.5), Due::No);
+  }
+  EXPECT_EQ(writesOver(100, 0.5), 1) << "the end has slipped by 25 minutes";
+}
+
+TEST_F(Schedule, AnEstimateThatSwingsWithEverySampleCostsFewWrites) {
+  int writes = 0;
+  for (int i = 0; i < 2400; ++i) {
+    timeLeft = i % 2 == 0 ? 1h : 9h;
+    writes += writesOver(1, 0.5);
+  }
+  EXPECT_LE(writes, 22) << "in ten hours";
 }
 
 TEST_F(Schedule, NoiseCostsOnlyTheRefresh) {

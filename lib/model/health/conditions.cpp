@@ -30,7 +30,10 @@ ConditionChanges conditionChanges(const Member& member, const Diagnosis& diagnos
       if (current->reason == wanted.reason) continue;
       wanted.since = current->since;
     }
-    changes.updates.push_back({std::move(wanted), finding.evidence});
+    // The message is not rewritten as an estimate moves, and the first one can be hours out.
+    const char* caveat =
+        finding.timeLeft ? " at first; the NodeReport has the latest estimate" : "";
+    changes.updates.push_back({std::move(wanted), finding.evidence + caveat});
   }
   for (const NodeCondition& condition : node.conditions) {
     const std::string_view type = condition.type;
