@@ -13,6 +13,8 @@ struct Written {
   std::string uid;
   Json status;
   model::Time at;
+  /// False if an old CRD dropped some of it.
+  bool whole = true;
 };
 
 Json withoutTotals(Json status) {
@@ -21,16 +23,6 @@ Json withoutTotals(Json status) {
 }
 
 }  // namespace
-
-json::Document replaceStatus(kube::Client& client, const api::Kind& kind, const model::Meta& meta,
-                             const Json& status) {
-  Json patch = Json::array();
-  if (!meta.uid.empty()) {
-    patch.push_back({{"op", "test"}, {"path", "/metadata/uid"}, {"value", meta.uid}});
-  }
-  patch.push_back({{"op", "add"}, {"path", "/status"}, {"value", status}});
-  return client.patch(kind.pathOf(meta, "status"), kube::PatchType::Json, patch);
-}
 
 struct StatusWriter::Memory {
   std::mutex mutex;
@@ -48,7 +40,10 @@ struct StatusWriter::Memory {
 };
 
 StatusWriter::StatusWriter(kube::Client& client, model::Duration totalsEvery)
-    : client_(client), totalsEvery_(totalsEvery), memory_(std::make_unique<Memory>()) {}
+    : client_(client),
+      statuses_(client),
+      totalsEvery_(totalsEvery),
+      memory_(std::make_unique<Memory>()) {}
 
 StatusWriter::~StatusWriter() = default;
 
@@ -62,12 +57,13 @@ void StatusWriter::write(const api::Kind& kind, const model::Meta& meta, Json st
       memory_->keep(path, last);
     }
     api::addConditions(status, conditions, meta.generation, last.status, now());
-    if (status == last.status ||
-        (now() - last.at < totalsEvery_ && withoutTotals(status) == withoutTotals(last.status))) {
-      return;
-    }
-    replaceStatus(client_, kind, meta, status);
-    memory_->keep(path, {meta.uid, std::move(status), now()});
+    const model::Duration age = now() - last.at;
+    const bool unchanged =
+        status == last.status ||
+        (age < totalsEvery_ && withoutTotals(status) == withoutTotals(last.status));
+    if (unchanged && (last.whole || age < StrictStatus::retryAfter)) return;
+    const bool whole = statuses_.replace(kind, meta, status, now());
+    memory_->keep(path, {meta.uid, std::move(status), now(), whole});
   } catch (const kube::ApiError& error) {
     // The write may have been stored all the same, so what is there has to be read again.
     memory_->keep(path, {});

@@ -5,13 +5,10 @@
 
 #include "api/conditions.h"
 #include "api/kinds.h"
+#include "controllers/strict_status.h"
 #include "kube/client.h"
 
 namespace goodput::controllers {
-
-/// Replaces an object's whole status. With a UID in `meta`, a namesake is spared.
-json::Document replaceStatus(kube::Client& client, const api::Kind& kind, const model::Meta& meta,
-                             const Json& status);
 
 /// Writes the status of resources that users own, when it has changed. Safe from any thread, as
 /// long as each object is written by one at a time.
@@ -29,6 +26,7 @@ class StatusWriter {
   struct Memory;
 
   kube::Client& client_;
+  StrictStatus statuses_;
   model::Duration totalsEvery_;
   std::unique_ptr<Memory> memory_;
 };

@@ -6,6 +6,7 @@
 #include "api/node.h"
 #include "controllers/clock.h"
 #include "controllers/once.h"
+#include "controllers/strict_status.h"
 #include "controllers/sweep.h"
 
 namespace goodput::controllers {
@@ -40,8 +41,8 @@ void ConditionController::reconcile(const std::string& node) {
   const auto changes = model::conditionChanges(member, health->diagnosis->of(node));
   if (changes.empty()) return;
   const auto written =
-      context_.client.patch(api::nodes.path("", node, "status"), kube::PatchType::Strategic,
-                            api::conditionsPatch(changes, now()));
+      context_.client.patch(strictly(api::nodes.path("", node, "status")),
+                            kube::PatchType::Strategic, api::conditionsPatch(changes, now()));
   context_.caches.nodes.accept(written.root());
 }
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "api/fields.h"
-#include "controllers/status_writer.h"
+#include "controllers/clock.h"
 
 namespace goodput::controllers {
 namespace {
@@ -16,21 +16,21 @@ ReportStore::Stub decodeStub(json::View report) {
 }  // namespace
 
 ReportStore::ReportStore(kube::Client& client, const api::Kind& kind)
-    : client_(client), kind_(kind), stubs_(client, kind, {}, decodeStub) {}
+    : client_(client), kind_(kind), statuses_(client), stubs_(client, kind, {}, decodeStub) {}
 
 void ReportStore::write(const Json& blank, const Json& status) {
   const Json& metadata = blank.at("metadata");
   const model::Meta meta{.name = metadata.at("name"), .ns = metadata.value("namespace", "")};
   if (!stubs_.find(meta.ns, meta.name)) {
     try {
-      stubs_.accept(client_.create(kind_.path(meta.ns), blank).root());
+      stubs_.accept(client_.create(strictly(kind_.path(meta.ns)), blank).root());
     } catch (const kube::ApiError& error) {
       // Its namespace has gone, or is going.
       if (error.isNotFound() || error.hasCause("NamespaceTerminating")) return;
       if (!error.isConflict()) throw;
     }
   }
-  replaceStatus(client_, kind_, meta, status);
+  statuses_.replace(kind_, meta, status, now());
 }
 
 void ReportStore::remove(std::string_view ns, std::string_view name) {

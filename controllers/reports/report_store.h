@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "api/kinds.h"
+#include "controllers/strict_status.h"
 #include "kube/informer.h"
 
 namespace goodput::controllers {
@@ -31,6 +32,7 @@ class ReportStore {
  private:
   kube::Client& client_;
   const api::Kind& kind_;
+  StrictStatus statuses_;
   kube::Informer<Stub> stubs_;
 };
 

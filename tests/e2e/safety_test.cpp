@@ -5,6 +5,7 @@
 
 #include "health_fixture.h"
 #include "kube/time.h"
+#include "support/paths.h"
 
 namespace goodput::fleet {
 namespace {
@@ -197,6 +198,43 @@ TEST_F(Safety, ARestartOrAFailoverLosesNoTimer) {
   awaitLeader("after-failover");
   EXPECT_EQ(timers(), before);
   EXPECT_THAT(taints(), ElementsAre(Key("mended")));
+}
+
+TEST_F(Safety, AnOlderCrdIsReportedAndCostsOnlyTheFieldsThatItLacks) {
+  fleet.addNode("gpu-0", kDegraded);
+  install();
+  const auto dropFromStatus = [&](const std::string& plural, const std::string& field) {
+    const Json removal{
+        {"op", "remove"},
+        {"path", "/spec/versions/0/schema/openAPIV3Schema/properties/status/properties/" + field}};
+    kubectl({"patch", "crd", plural + ".goodput.dev", "--type=json", "-p",
+             Json::array({removal}).dump()});
+  };
+  dropFromStatus("gpupools", "economics/properties/idleHourlyCost");
+  dropFromStatus("nodereports", "nodeUID");
+  apply(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: GPUPool
+metadata: {name: h100}
+spec: {nodeSelector: {matchLabels: {pool: h100}}, price: {nodeHourly: 3600}}
+)");
+  const Operator& replica = startOperator();
+  const auto cost = [&] {
+    return resource("gpupools", "h100")["status"]["totals"]["cost"].number();
+  };
+
+  for (const char* field : {"status.economics.idleHourlyCost", "status.nodeUID"}) {
+    ASSERT_EVENTUALLY(replica.log(),
+                      ContainsRegex(fmt::format("CRD is older.*unknown field .{}", field)));
+  }
+  ASSERT_EVENTUALLY(check("gpu-0", "RaidDegraded"), StartsWith("Faulty"));
+  ASSERT_EVENTUALLY(cost(), Optional(Gt(3)));
+  const auto before = cost();
+
+  kubectl({"apply", "-f", test::sourcePath("crds")});
+  ASSERT_EVENTUALLY(resource("gpupools", "h100")["status"]["economics"]["idleHourlyCost"].number(),
+                    Optional(3600));
+  EXPECT_GE(cost(), before);
 }
 
 TEST_F(Safety, ABadResourceIsRefusedOrExplainedAndStopsNoOther) {
