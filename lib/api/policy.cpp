@@ -5,6 +5,7 @@
 #include "api/fields.h"
 #include "api/node_job.h"
 #include "api/spelling.h"
+#include "model/checks/names.h"
 #include "model/text.h"
 
 namespace goodput::api {
@@ -39,8 +40,7 @@ model::Rule decodeRule(json::View view, std::string check, const std::string& fi
   return {.check = std::move(check),
           .effect = unspell<model::Effect>(view["effect"].text()),
           .after = problems.duration(view["for"], field + ".for"),
-          .clearAfter = problems.duration(view["clearAfter"], field + ".clearAfter"),
-          .ignoreDevices = view["ignoreDevices"].strings()};
+          .clearAfter = problems.duration(view["clearAfter"], field + ".clearAfter")};
 }
 
 decltype(model::CustomRule::signal) decodeSignal(json::View rule) {
@@ -69,6 +69,7 @@ model::Policy decodePolicy(json::View object) {
   for (const auto rule : spec["rules"].items()) {
     const auto field = fmt::format("spec.rules[{}]", policy.rules.size());
     policy.rules.push_back(decodeRule(rule, rule["check"].string(), field, problems));
+    policy.rules.back().ignoreDevices = rule["ignoreDevices"].strings();
   }
   for (const auto rule : spec["customRules"].items()) {
     const auto field = fmt::format("spec.customRules[{}]", policy.customRules.size());
@@ -77,7 +78,9 @@ model::Policy decodePolicy(json::View object) {
   }
   const auto test = spec["recoveryTest"];
   if (auto recipe = decodeJobRecipe(test, "spec.recoveryTest", problems)) {
-    policy.recoveryTest = {test["checks"].strings(), std::move(*recipe)};
+    const std::vector<std::string> thermal{std::string(model::checkNames::nvmeThermal),
+                                           std::string(model::checkNames::gpuThermal)};
+    policy.recoveryTest = {test["checks"] ? test["checks"].strings() : thermal, std::move(*recipe)};
   }
   policy.problem = problems.text();
   return policy;
