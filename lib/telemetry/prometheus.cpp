@@ -47,25 +47,6 @@ json::Document callAt(PrometheusApi& api, const std::string& promql, const Steps
                   stop, onResult);
 }
 
-/// Visits the values of one entry of a reply's `result` that fall on a step.
-template <typename Visit>
-void forEachValue(json::View result, const Steps& steps, Visit visit) {
-  if (steps.count == 1) {
-    const auto point = result["value"].items();
-    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
-    if (value) visit(0, *value);
-  }
-  for (const auto each : result["values"].items()) {
-    const auto point = each.items();
-    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
-    if (!value) continue;
-    const double since =
-        point[0].number().value_or(0) - model::toSeconds(steps.first.time_since_epoch());
-    const double step = std::round(since / model::toSeconds(steps.length));
-    if (step >= 0 && step < steps.count) visit(static_cast<int>(step), *value);
-  }
-}
-
 std::size_t targetKey(std::string_view job, std::string_view instance) {
   const std::hash<std::string_view> hash;
   return hash(job) * 31 + hash(instance);
@@ -193,25 +174,48 @@ MetricNames customMetricsOf(const model::List<model::Policy>& policies) {
   return names;
 }
 
+Series seriesOf(json::View result, std::vector<Label>& labels) {
+  std::string_view metric;
+  labels.clear();
+  for (const auto& [name, value] : result["metric"].fields()) {
+    if (name == "__name__" || name == metricLabel) {
+      metric = value.text();
+    } else {
+      labels.push_back({name, value.text().substr(0, longestNameBytes)});
+    }
+  }
+  return {metric, labels};
+}
+
+void forEachValue(json::View result, const Steps& steps,
+                  const std::function<void(int step, double value)>& visit) {
+  if (steps.count == 1) {
+    const auto point = result["value"].items();
+    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
+    if (value) visit(0, *value);
+  }
+  for (const auto each : result["values"].items()) {
+    const auto point = each.items();
+    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
+    if (!value) continue;
+    const double since =
+        point[0].number().value_or(0) - model::toSeconds(steps.first.time_since_epoch());
+    const double step = std::round(since / model::toSeconds(steps.length));
+    if (step >= 0 && step < steps.count) visit(static_cast<int>(step), *value);
+  }
+}
+
 bool forEachSeries(PrometheusApi& api, const Query& query, const Steps& steps,
                    const std::function<void(const Series&, json::View result)>& visit,
                    const std::stop_token& stop) {
-  // Aggregation drops a metric's name.
-  const std::string_view onlyMetric =
-      query.metrics.size() == 1 ? std::string_view(*query.metrics.begin()) : "";
   std::vector<Label> labels;
   const auto onResult = [&](json::View result) {
-    std::string_view metric = onlyMetric;
-    labels.clear();
-    for (const auto& [name, value] : result["metric"].fields()) {
-      if (name == "__name__" || name == metricLabel) {
-        metric = value.text();
-      } else {
-        labels.push_back({name, value.text().substr(0, longestNameBytes)});
-      }
-    }
-    visit({metric, labels}, result);
+    Series series = seriesOf(result, labels);
+    // Aggregation drops a metric's name.
+    if (query.metrics.size() == 1) series.metric = *query.metrics.begin();
+    visit(series, result);
   };
+  // A server that refuses the regex is asked again by exact names.
   while (true) {
     const Naming naming = api.naming();
     try {

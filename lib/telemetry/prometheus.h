@@ -37,6 +37,13 @@ struct Steps {
   model::Time operator[](int step) const { return first + step * length; }
 };
 
+/// The name and labels of one entry of a reply's `result`. `labels` holds them meanwhile.
+Series seriesOf(json::View result, std::vector<Label>& labels);
+
+/// Visits the values of one such entry that fall on a step.
+void forEachValue(json::View result, const Steps& steps,
+                  const std::function<void(int step, double value)>& visit);
+
 /// Asks a query at every step, and visits each series once, as it arrives. Its values are in
 /// `result`. Returns false if the server says that some are missing. Throws PrometheusError.
 bool forEachSeries(PrometheusApi& api, const Query& query, const Steps& steps,

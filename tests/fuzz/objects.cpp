@@ -122,14 +122,15 @@ bool borrowedNote(const std::string& note) {
 
 void reply(const json::Document& answer) {
   telemetry::PageBuilder page;
-  telemetry::forEachSeries(answer, [&](const auto& series) { page.add(series); });
-  page.finish();
+  std::vector<telemetry::Label> labels;
   const telemetry::Steps steps{model::Time(), std::chrono::seconds(15), 2};
   for (const auto result : answer["data"]["result"].items()) {
+    page.add(telemetry::seriesOf(result, labels));
     telemetry::forEachValue(result, steps, [](int step, double) {
       require(step == 0 || step == 1, "a value falls on a step");
     });
   }
+  page.finish();
 }
 
 }  // namespace
