@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
+
 #include "api/node.h"
 #include "api/scaling/gate.h"
 #include "api/scaling/status.h"
@@ -38,8 +40,7 @@ bool Actuator::carryOut(const FleetPlan& plan, const std::vector<Move>& moves) {
   }
   for (const auto& pod : plan.letThrough) lift({pod});
   for (const Move& move : moves) {
-    if (move.verdict != Move::Verdict::Go) continue;
-    for (const auto& pod : move.pods) evict(*pod);
+    if (move.verdict == Move::Verdict::Go) evictAllOrNone(move.pods);
   }
   return !failed_;
 }
@@ -62,7 +63,9 @@ void Actuator::storeThenAct(const Plan& plan) {
         {api::autoscalers.referTo(autoscaler), kube::EventType::Normal, "Resized",
          fmt::format("{} goes from {} to {} nodes.", resize.pool, resize.from, resize.to)});
   }
-  for (const auto& pod : plan.evictions) evict(*pod);
+  model::ByName<model::List<model::Pod>> drains;
+  for (const auto& pod : plan.evictions) drains[pod->node].push_back(pod);
+  for (const auto& [node, pods] : drains) evictAllOrNone(pods);
 }
 
 void Actuator::lift(const Admission& admission) {
@@ -92,6 +95,18 @@ void Actuator::setRemovalTaint(const model::Node& node, bool wanted) {
                                             api::taintsPatch(node, taints))
                                      .root());
   });
+}
+
+// A dry run shows what no model can, such as an admission webhook that guards one of the pods.
+void Actuator::evictAllOrNone(const model::List<model::Pod>& pods) {
+  const auto wouldGo = [&](const model::Shared<model::Pod>& pod) {
+    return attempt("evict", pod->meta, [&] {
+      context_.client.create(api::pods.pathOf(pod->meta, "eviction") + "?dryRun=All",
+                             api::evictionOf(*pod));
+    });
+  };
+  if (pods.size() > 1 && !std::ranges::all_of(pods, wouldGo)) return;
+  for (const auto& pod : pods) evict(*pod);
 }
 
 void Actuator::evict(const model::Pod& pod) {

@@ -25,6 +25,7 @@ class Actuator {
   void storeThenAct(const model::scaling::Plan& plan);
   void lift(const model::scaling::Admission& admission);
   void setRemovalTaint(const model::Node& node, bool wanted);
+  void evictAllOrNone(const model::List<model::Pod>& pods);
   void evict(const model::Pod& pod);
 
   template <typename Write>

@@ -47,7 +47,7 @@ void Announcer::announce(const Plan& plan) {
     for (const auto& pod : decision.pods) {
       say({api::pods.referTo(pod->meta), Warning, reason, decision.message});
     }
-    if (decision.reason == reasons::provisioningFailed) {
+    if (decision.reason == reasons::provisioningFailed && !decision.pool.empty()) {
       say({autoscaler, Warning, reason, decision.message}, decision.pool);
     }
     if (decision.action <= Action::Admit || decision.reason == reasons::nodesOnTheWay) continue;

@@ -20,6 +20,7 @@ void Surroundings::addTo(model::scaling::Snapshot& snapshot,
   const auto volumes = volumes_.list();
   for (const auto& volume : *volumes) {
     if (!volume->reach.terms.empty()) snapshot.volumes[volume->claim] = volume->reach;
+    if (volume->shared) snapshot.sharedClaims.insert(volume->claim);
   }
 
   for (const auto& pod : waiting) {

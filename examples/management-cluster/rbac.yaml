@@ -11,7 +11,7 @@ metadata:
   name: goodput
 rules:
   - apiGroups: [cluster.x-k8s.io]
-    resources: [machinedeployments, machinepools, machinesets]
+    resources: [clusters, machinedeployments, machinepools, machinesets]
     verbs: [get, list, watch]
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments/scale, machinepools/scale, machinesets/scale]

@@ -1,5 +1,7 @@
 #include "api/pod.h"
 
+#include <algorithm>
+
 #include "api/fields.h"
 #include "api/hints.h"
 #include "api/scaling/constraints.h"
@@ -31,7 +33,15 @@ std::string gpuImage(json::View spec) {
 model::Pod::Phase phaseOf(std::string_view phase) {
   using enum model::Pod::Phase;
   if (phase == "Succeeded" || phase == "Failed") return Finished;
-  return phase == "Running" ? Running : Pending;
+  // Only a pod that has had a kubelet can be Unknown, and disruption budgets guard it.
+  return phase == "Running" || phase == "Unknown" ? Running : Pending;
+}
+
+/// A binding has no field manager, so one that owns `nodeName` made the pod with it.
+bool namesItsNode(json::View metadata) {
+  return std::ranges::any_of(metadata["managedFields"].items(), [](json::View entry) {
+    return static_cast<bool>(entry["fieldsV1"]["f:spec"]["f:nodeName"]);
+  });
 }
 
 }  // namespace
@@ -82,8 +92,9 @@ model::Pod decodePod(json::View object) {
   pod.workload = workloadOf(pod, controller, spec);
   pod.gang = gangOf(pod);
   pod.declared = decodeHints(pod.annotations);
-  pod.constrained = controller.kind == "DaemonSet" ? decodeDaemonConstraints(spec)
-                                                   : decodeConstraints(spec, pod.meta);
+  pod.constrained = controller.kind == "DaemonSet"
+                        ? decodeDaemonConstraints(spec, pod.meta)
+                        : decodeConstraints(spec, pod.meta, namesItsNode(meta));
   if (pod.requests.gpus() > 0) pod.image = gpuImage(spec);
   return pod;
 }

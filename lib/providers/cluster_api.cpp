@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include "kube/informer.h"
 #include "providers/cluster_api_objects.h"
@@ -56,9 +57,17 @@ class ClusterApi final : public Provider {
     if (!found)
       return {.problem = fmt::format("there is no {} {}/{}.", id_.kind, id_.ns, id_.name)};
 
-    NodeGroup group = *found;
+    NodeGroup group = found->group;
     const auto machines = machines_->list();
     for (const auto& each : *machines) group.machines.push_back(each->machine);
+    if (group.cannotShrink.empty())
+      group.cannotShrink = cluster_api::objectionToShrinking(*machines);
+    if (const auto paused = paused_->find(id_.ns, found->cluster); paused && *paused) {
+      group.problem = fmt::format("its Cluster {} is paused.", found->cluster);
+    }
+    if (how == Read::Live && std::exchange(resizedFrom_, std::nullopt) == group.target) {
+      group.refusal = fmt::format("another controller set its replicas back to {}", group.target);
+    }
     return group;
   }
 
@@ -72,12 +81,17 @@ class ClusterApi final : public Provider {
       if (target != resize.from) {
         throw TargetMoved(fmt::format("{} has {} replicas, not {}", id_.name, target, resize.from));
       }
+      if (resize.to < resize.from) {
+        const NodeGroup group = read(Read::Cached);
+        if (!group.cannotShrink.empty()) throw TargetMoved(group.cannotShrink);
+      }
       markOnly(resize.machines);
       try {
         client_.patch(
             path, kube::PatchType::Merge,
             {{"metadata", {{"resourceVersion", scale["metadata"]["resourceVersion"].text()}}},
              {"spec", {{"replicas", resize.to}}}});
+        resizedFrom_ = resize.from;
         return;
       } catch (const kube::ApiError& error) {
         if (!error.isConflict() || attempt == 5) throw;
@@ -103,13 +117,21 @@ class ClusterApi final : public Provider {
         cluster_api::decodeGroup, onChange_);
     machines_.emplace(
         client_, machinesResource_,
-        kube::InformerOptions{.ns = id_.ns, .labelSelector = names.label + ('=' + id_.name)},
+        kube::InformerOptions{
+            .ns = id_.ns,
+            .labelSelector = names.label + ('=' + cluster_api::labelValueOf(id_.name))},
         cluster_api::decodeMachine, onChange_);
+    paused_.emplace(
+        client_, kube::Resource{apiGroup, *version, "clusters"},
+        kube::InformerOptions{.ns = id_.ns},
+        [](json::View cluster) { return cluster["spec"]["paused"].flag(); }, onChange_);
     // An empty cache would read as a fault, or as a group with no machines.
     const auto settled = [](const auto& cache) {
       return cache.synced() || !cache.problem().empty();
     };
-    while (!settled(*group_) || !settled(*machines_)) std::this_thread::sleep_for(5ms);
+    while (!settled(*group_) || !settled(*machines_) || !settled(*paused_)) {
+      std::this_thread::sleep_for(5ms);
+    }
     return !group_->missing();
   }
 
@@ -137,7 +159,11 @@ class ClusterApi final : public Provider {
   Clock::time_point nextDiscovery_;
   kube::Resource groups_;
   kube::Resource machinesResource_;
-  std::optional<kube::Informer<NodeGroup>> group_;
+  /// The replicas before our last resize, until a live read has shown what became of it.
+  std::optional<int> resizedFrom_;
+  /// By Cluster. An account that may not read them can still resize the group.
+  std::optional<kube::Informer<bool>> paused_;
+  std::optional<kube::Informer<cluster_api::Group>> group_;
   std::optional<kube::Informer<cluster_api::Machine>> machines_;
 };
 

@@ -1,11 +1,17 @@
 #include "providers/cluster_api_objects.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
 #include <ranges>
+#include <set>
 
 #include "api/fields.h"
 #include "api/spelling.h"
 #include "api/workload.h"
 #include "kube/quantity.h"
+#include "model/text.h"
 
 namespace goodput::providers::cluster_api {
 namespace {
@@ -52,6 +58,15 @@ std::optional<model::NodeShape> declaredShape(json::View annotations) {
   return shape;
 }
 
+/// Where a Cluster's topology gives the replicas, its controller forces them back.
+bool topologyOwnsReplicas(json::View metadata) {
+  return metadata["labels"]["topology.cluster.x-k8s.io/owned"] &&
+         std::ranges::any_of(metadata["managedFields"].items(), [](json::View entry) {
+           return entry["manager"].text() == "capi-topology" &&
+                  entry["fieldsV1"]["f:spec"]["f:replicas"];
+         });
+}
+
 }  // namespace
 
 Machine decodeMachine(json::View object) {
@@ -59,16 +74,19 @@ Machine decodeMachine(json::View object) {
   const auto status = object["status"];
   const auto legacy = status["deprecated"] ? status["deprecated"]["v1beta1"] : status;
   const bool failed = status["phase"].text() == "Failed";
+  const auto mark = object["metadata"]["annotations"][deleteMark];
   return {{.name = meta.name,
            .node = status["nodeRef"]["name"].string(),
            .providerId = object["spec"]["providerID"].string(),
            .created = meta.created,
            .deleting = static_cast<bool>(object["metadata"]["deletionTimestamp"]),
            .failure = legacy["failureMessage"].string(failed ? "its Machine is Failed" : "")},
-          object["metadata"]["annotations"][deleteMark].text() == ourMark};
+          mark.text() == ourMark,
+          mark && mark.text() != ourMark,
+          object["metadata"]["labels"]["cluster.x-k8s.io/set-name"].string()};
 }
 
-model::scaling::NodeGroup decodeGroup(json::View object) {
+Group decodeGroup(json::View object) {
   const auto meta = object["metadata"];
   const auto annotations = meta["annotations"];
   model::scaling::NodeGroup group{.target = object["spec"]["replicas"].integer(),
@@ -77,8 +95,11 @@ model::scaling::NodeGroup decodeGroup(json::View object) {
 
   if (annotations["cluster.x-k8s.io/cluster-api-autoscaler-node-group-max-size"].text("0") != "0") {
     group.otherOwner = name + " has the size annotations that hand it to Cluster Autoscaler";
-  } else if (annotations["cluster.x-k8s.io/replicas-managed-by"]) {
+  } else if (annotations["cluster.x-k8s.io/replicas-managed-by"].text("false") != "false") {
     group.otherOwner = name + " says that its replicas are managed elsewhere";
+  } else if (topologyOwnsReplicas(meta)) {
+    group.otherOwner =
+        name + " gets its replicas from the Cluster's topology; drop `replicas` there";
   }
   if (const auto owner = api::controllerOf(meta); owner.kind == "MachineDeployment") {
     group.problem =
@@ -86,7 +107,44 @@ model::scaling::NodeGroup decodeGroup(json::View object) {
   } else if (annotations["cluster.x-k8s.io/paused"]) {
     group.problem = name + " is paused.";
   }
-  return group;
+  // Cluster API promises the mark only for MachineSets. AWS, for one, ends whichever it likes.
+  group.hidesInstances = object["kind"].text() == "MachinePool";
+  if (group.hidesInstances && annotations[allowShrink].text() != "true") {
+    group.cannotShrink = fmt::format(
+        "its MachinePool's provider may delete any machine. If it heeds {}, annotate the "
+        "MachinePool {}=true",
+        deleteMark, allowShrink);
+  }
+  return {std::move(group), object["spec"]["clusterName"].string()};
+}
+
+std::string objectionToShrinking(const model::List<Machine>& machines) {
+  std::set<std::string> sets;
+  for (const auto& each : machines) {
+    if (each->machine.deleting) continue;
+    if (each->markedByOthers) {
+      return fmt::format("the Machine {} has the annotation {}, and might go in its place",
+                         each->machine.name, deleteMark);
+    }
+    sets.insert(each->machineSet);
+  }
+  if (sets.size() <= 1) return {};
+  return fmt::format(
+      "the MachineSets {} all have machines, and Cluster API would choose which of them shrinks",
+      model::listSome({sets.begin(), sets.end()}));
+}
+
+std::string labelValueOf(const std::string& name) {
+  if (name.size() <= 63) return name;
+  // 32 bits of FNV-1a, in URL-safe base64 with no padding.
+  std::uint32_t hash = 2166136261U;
+  for (const unsigned char byte : name) hash = (hash ^ byte) * 16777619U;
+  constexpr std::string_view digits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+  std::string text;
+  for (int shift = 30; shift >= 0; shift -= 6)
+    text += digits[std::uint64_t{hash} << 4 >> shift & 63];
+  return "hash_" + text + "_z";
 }
 
 }  // namespace goodput::providers::cluster_api

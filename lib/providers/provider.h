@@ -11,7 +11,7 @@
 
 namespace goodput::providers {
 
-/// The group's target is no longer what the resize was planned from.
+/// The group is no longer what the resize was planned from.
 struct TargetMoved : std::runtime_error {
   using std::runtime_error::runtime_error;
 };

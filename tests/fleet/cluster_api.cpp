@@ -36,7 +36,7 @@ spec:
       subresources: {{status: {{}}, {2}}}
       schema: {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}
 )",
-                     kind, plural, kind == "Machine" ? "" : kScale);
+                     kind, plural, kind == "Machine" || kind == "Cluster" ? "" : kScale);
 }
 
 Labels groupLabels(const std::string& group) {
@@ -71,10 +71,11 @@ Json ownedBy(Json object, const char* kind, const std::string& name, std::string
 
 ClusterApi::ClusterApi(const test::ControlPlane& plane, kube::Client& client, Fleet& fleet)
     : client_(client), fleet_(fleet), loop_("cluster-api", due_, [this] { step(); }) {
-  const std::string definitions = fmt::format(
-      "{}\n---\n{}\n---\n{}\n---\n{}", definition("MachineDeployment", "machinedeployments"),
-      definition("MachineSet", "machinesets"), definition("MachinePool", "machinepools"),
-      definition("Machine", "machines"));
+  const std::string definitions =
+      fmt::format("{}\n---\n{}\n---\n{}\n---\n{}\n---\n{}", definition("Cluster", "clusters"),
+                  definition("MachineDeployment", "machinedeployments"),
+                  definition("MachineSet", "machinesets"),
+                  definition("MachinePool", "machinepools"), definition("Machine", "machines"));
   plane.kubectl({"create", "--validate=false", "-f", "-"}, definitions).checked();
   for (const auto* resource : {&kMachineDeployments, &kMachineSets, &kMachines}) {
     if (!test::eventually([&] { return client_.find(resource->path()).has_value(); })) {

@@ -54,6 +54,18 @@ TEST_F(Fit, OurOwnTaintIsNotCopiedToTheNextNode) {
   EXPECT_EQ(target(), 2);
 }
 
+TEST_F(Fit, NorAreKarpentersPassingTaints) {
+  addNodes(1);
+  node("h100-0").taints = {{"karpenter.sh/disrupted"}};
+  addPool("fresh", 20, "slow");
+  addNodes(1, "fresh");
+  node("fresh-0").taints = {{"karpenter.sh/unregistered"}};
+  submit({.name = "a", .edit = constrain(inPool("h100"))});
+  submit({.name = "b", .edit = constrain(inPool("fresh"))});
+  step();
+  EXPECT_THAT(resizes, ElementsAre(2, 2));
+}
+
 TEST_F(Fit, APoolWithNoTemplateGrowsFromZeroAgain) {
   pools[0].scaling->shape.reset();
   addNodes(1);
@@ -265,10 +277,20 @@ TEST_F(Provisioning, AFailedMachineIsGivenUpAtOnceAndItsSiblingsAreNot) {
 }
 
 TEST_F(Provisioning, ANodeThatNeverGetsItsGpusIsRemoved) {
-  gpuDelay = 24h;
-  submit({"train"});
+  addNodes(1);
+  gpuDelay = 48h;
+  submit({"train", 2});
   run(16min);
-  EXPECT_THAT(resizes, ElementsAre(1, 0));
+  EXPECT_THAT(resizes, ElementsAre(2, 1));
+}
+
+TEST_F(Provisioning, ATargetThatIsSetBackIsNotSentAgainAtOnce) {
+  submit({"train"});
+  run(1min);
+  groups["h100"] = {};
+  run(4min);
+  EXPECT_THAT(resizes, ElementsAre(1));
+  EXPECT_THAT(decision("h100").message, HasSubstr("set back from 1 to 0"));
 }
 
 TEST_F(Provisioning, ALeaderThatDiesBeforeOrAfterSendingBuysOnce) {

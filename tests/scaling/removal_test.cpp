@@ -1,4 +1,5 @@
 #include "model/health/plan.h"
+#include "model/names.h"
 #include "world.h"
 
 namespace goodput::model::scaling {
@@ -10,16 +11,41 @@ using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 using ::testing::Not;
 using ::testing::SizeIs;
+using ::testing::UnorderedElementsAre;
 using ScaleDown = World;
 using Replace = World;
+using NotUnderstood = World;
+using LateMachine = World;
 
 std::function<void(Pod&)> annotate(const std::string& key, const std::string& value) {
   return [=](Pod& pod) { pod.annotations = {{key, value}}; };
 }
 
-Shared<DisruptionBudget> budgetOf(int allowed) {
-  return std::make_shared<const DisruptionBudget>(Meta{"keep", "default"}, Selector{}, allowed);
+Shared<DisruptionBudget> budgetOf(int allowed, const std::string& name = "keep",
+                                  Selector pods = {}) {
+  return std::make_shared<const DisruptionBudget>(Meta{name, "default"}, std::move(pods), allowed);
 }
+
+std::function<void(Pod&)> runningOn(const std::string& node, std::function<void(Pod&)> edit = {}) {
+  return [=](Pod& pod) {
+    pod.node = node;
+    pod.phase = Pod::Phase::Running;
+    if (edit) edit(pod);
+  };
+}
+
+std::function<void(Pod&)> awayFromTenant(const std::string& topology) {
+  return withSpec(
+      R"("affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution":
+      [{"labelSelector": {"matchLabels": {"job": "tenant"}}, "topologyKey": ")" +
+      topology + R"("}]}})");
+}
+
+const std::string claimsGpus = R"("resourceClaims": [{"name": "gpu", "resourceClaimName": "gpu"}])";
+const std::string usesVgpu =
+    R"("containers": [{"resources": {"limits": {"k8s.amazonaws.com/vgpu": 1}}}])";
+const std::string mountsData =
+    R"("volumes": [{"name": "v", "persistentVolumeClaim": {"claimName": "data"}}])";
 
 TEST_F(ScaleDown, EmptyNodesGoDownToTheMinimumAndARestartLosesNoTimer) {
   pools[0].scaling->minNodes = 2;
@@ -80,6 +106,86 @@ TEST_F(ScaleDown, ProtectedAndFaultyNodesStay) {
   EXPECT_THAT(resizes, IsEmpty());
 }
 
+TEST_F(ScaleDown, APodThatHoldsItsGpusByAClaimStays) {
+  addNodes(2);
+  submit({.name = "claimant", .gpus = 0, .edit = runningOn("h100-1", withSpec(claimsGpus))});
+  run(1h);
+  EXPECT_THAT(evicted, IsEmpty());
+  EXPECT_THAT(resizes, ElementsAre(1));
+  EXPECT_THAT(decision("h100-1").message, HasSubstr("resource claims"));
+}
+
+TEST_F(ScaleDown, ABusyGpuKeepsItsNodeWhoeverUsesIt) {
+  addNodes(5);
+  submit({"anchor", 1, 4});
+  submit({.name = "unasking", .gpus = 0, .edit = runningOn("h100-1")});
+  strayWork["h100-1"] = {pods.back().meta.key()};
+  submit({.name = "daemon", .gpus = 1, .edit = runningOn("h100-2", [](Pod& pod) {
+                                         pod.controllerKind = "DaemonSet";
+                                       })});
+  submit({.name = "small", .gpus = 1, .edit = runningOn("h100-3")});
+  natures["daemon"].utilization = natures["small"].utilization = 0.95;
+  strayWork["h100-3"] = strayWork["h100-4"] = {""};
+  run(1h);
+  EXPECT_THAT(evicted, IsEmpty());
+  EXPECT_THAT(resizes, IsEmpty());
+  for (const char* name : {"h100-1", "h100-2", "h100-3", "h100-4"}) {
+    EXPECT_THAT(decision(name).message, HasSubstr("GPUs is busy")) << name;
+  }
+
+  strayWork.clear();
+  run(15min);
+  EXPECT_THAT(evicted, UnorderedElementsAre("unasking", "small"));
+  EXPECT_EQ(target(), 2);
+}
+
+TEST_F(ScaleDown, NothingIsEvictedOrLoweredWhileTheProviderWouldChooseWhatGoes) {
+  addNodes(3);
+  submit({"anchor", 1, 6});
+  submit({.name = "tenant", .gpus = 1, .edit = runningOn("h100-1")});
+  groups["h100"].cannotShrink = "a rollout is under way";
+  run(1h);
+  EXPECT_THAT(evicted, IsEmpty());
+  EXPECT_THAT(resizes, IsEmpty());
+  EXPECT_EQ(decision("h100-2").message, "h100-2 stays: a rollout is under way.");
+
+  groups["h100"].cannotShrink.clear();
+  run(15min);
+  EXPECT_EQ(target(), 1);
+}
+
+TEST_F(ScaleDown, ARemovalThatTheProviderIsSlowToMakeLowersTheTargetOnce) {
+  addNodes(3);
+  submit({"train", 2});
+  ignoresRemovals = true;
+  run(2h);
+  EXPECT_THAT(resizes, ElementsAre(2));
+  EXPECT_THAT(node("h100-2").taints, SizeIs(1)) << "it can still go at any moment";
+}
+
+TEST_F(ScaleDown, ATargetThatIsRaisedAgainIsLeftAloneForAWhile) {
+  addNodes(1);
+  while (resizes.empty()) step();
+  step();
+  restart();
+  addNodes(1);
+  run(29min);
+  EXPECT_THAT(resizes, ElementsAre(0));
+}
+
+TEST_F(ScaleDown, ANodeThatAnotherAutoscalerRetiresIsNoRoom) {
+  addPool("other", 32, "slow");
+  autoscaler.pools = {"h100"};
+  addNodes(1);
+  addNodes(1, "other");
+  submit({.name = "tenant", .gpus = 1, .edit = runningOn("h100-0")});
+  step();
+  EXPECT_EQ(verdict("h100-0"), "None/Unneeded");
+  node("other-0").taints = {{std::string(names::removalTaint)}};
+  step();
+  EXPECT_THAT(decision("h100-0").message, HasSubstr("fits on no other node"));
+}
+
 /// `tenant` has one GPU of h100-1, and would fit beside `anchor` on h100-0.
 class Drain : public World {
  protected:
@@ -89,6 +195,7 @@ class Drain : public World {
     submit({.name = "tenant", .gpus = 1, .edit = [&](Pod& pod) {
               pod.node = "h100-1";
               pod.started = now;
+              pod.phase = Pod::Phase::Running;
               if (edit) edit(pod);
             }});
     run(15min);
@@ -107,6 +214,63 @@ TEST_F(Drain, WaitsForADisruptionBudget) {
   EXPECT_THAT(decision("h100-1").message, HasSubstr("the disruption budget default/keep"));
   budgets = {budgetOf(1)};
   run(12min);
+  EXPECT_THAT(resizes, ElementsAre(1));
+}
+
+TEST_F(Drain, APodUnderTwoBudgetsBlocksItAndItsBystanderStays) {
+  const Selector tenant{{{"job", Requirement::Operator::In, {"tenant"}}}};
+  budgets = {budgetOf(5, "first", tenant), budgetOf(5, "second", tenant)};
+  submit({.name = "bystander", .gpus = 1, .edit = runningOn("h100-1")});
+  runWith({});
+  EXPECT_THAT(evicted, IsEmpty());
+  EXPECT_EQ(verdict("h100-1"), "None/Blocked");
+  EXPECT_THAT(decision("h100-1").message, HasSubstr("two disruption budgets, first and second"));
+}
+
+TEST_F(Drain, AnotherPodsAntiAffinityByZoneBlocksIt) {
+  submit({.name = "shy", .gpus = 0, .edit = runningOn("h100-0", awayFromTenant("zone"))});
+  runWith({});
+  EXPECT_THAT(evicted, IsEmpty());
+  EXPECT_THAT(decision("h100-1").message, HasSubstr("the anti-affinity of default/shy"));
+}
+
+TEST_F(Drain, AHostPortThatIsTakenElsewhereBlocksIt) {
+  const auto listens = withSpec(R"("containers": [{"ports": [{"hostPort": 80}]}])");
+  submit({.name = "web", .gpus = 0, .edit = runningOn("h100-0", listens)});
+  runWith(listens);
+  EXPECT_THAT(decision("h100-1").message, HasSubstr("fits on no other node"));
+}
+
+TEST_F(Drain, APodThatNeverPreemptsDoesNotCountOnAnExpendablePodsRoom) {
+  submit({.name = "filler", .gpus = 2, .priority = -11, .edit = runningOn("h100-0")});
+  runWith(withSpec(R"("preemptionPolicy": "Never")"));
+  EXPECT_THAT(decision("h100-1").message, HasSubstr("fits on no other node"));
+}
+
+TEST_F(Drain, ASharedVolumeAndTheChartsSchedulerDoNotBlock) {
+  sharedClaims = {"default/data"};
+  runWith(withSpec(mountsData + R"(, "schedulerName": "goodput")"));
+  EXPECT_THAT(resizes, ElementsAre(1));
+}
+
+TEST_F(Drain, APodHasAllOfALongGracePeriod) {
+  gracePeriod = 1h;
+  runWith({});
+  run(50min);
+  EXPECT_THAT(evicted, SizeIs(1));
+  EXPECT_THAT(resizes, IsEmpty());
+  run(10min);
+  EXPECT_THAT(resizes, ElementsAre(1));
+}
+
+TEST_F(Drain, WaitsForTheReadingsOfAnEvictedPodToEnd) {
+  onPlan = [&](const FleetPlan& plan, const auto&) {
+    for (const auto& pod : plan.plans[0].evictions) strayWork["h100-1"] = {pod->meta.key()};
+  };
+  runWith({});
+  EXPECT_THAT(resizes, IsEmpty());
+  strayWork.clear();
+  step();
   EXPECT_THAT(resizes, ElementsAre(1));
 }
 
@@ -153,7 +317,132 @@ INSTANTIATE_TEST_SUITE_P(
         Blocker{[](Pod& pod) { pod.controllerKind.clear(); }, "has no controller"},
         Blocker{[](Pod& pod) { pod.meta.ns = "kube-system"; }, "system pod"},
         Blocker{[](Pod& pod) { pod.gang = std::make_shared<const Gang>(); }, "running gang"},
+        Blocker{awayFromTenant("topology.kubernetes.io/zone"), "its pod anti-affinity"},
+        Blocker{withSpec(R"("affinity": {"podAffinity":
+            {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "zone"}]}})"),
+                "its pod affinity"},
+        Blocker{
+            withSpec(R"("topologySpreadConstraints": [{"whenUnsatisfiable": "DoNotSchedule"}])"),
+            "its topology spread"},
+        Blocker{withSpec(claimsGpus), "its resource claims"},
+        Blocker{withSpec(usesVgpu), "the resource k8s.amazonaws.com/vgpu"},
+        Blocker{withSpec(R"("schedulerName": "volcano")"), "the scheduler volcano"},
+        Blocker{withSpec(mountsData), "the claim default/data"},
+        Blocker{withSpec(R"("volumes": [{"name": "scratch", "ephemeral": {}}])"),
+                "its volume scratch"},
         Blocker{[](Pod& pod) { pod.requests.add("nvidia.com/gpu", 2); }, "fits on no other"}));
+
+/// The pool has one good node, which is full, and buys a second that is ready but sells no GPU.
+class LateNode : public World {
+ protected:
+  LateNode() {
+    addNodes(1);
+    submit({"train", 2});
+    onBoot = [](Node& node) { node.allocatable.others = {{"k8s.amazonaws.com/vgpu", 8}}; };
+    run(10min);
+    onBoot = {};
+  }
+};
+
+TEST_F(LateNode, IsDrainedBeforeItGoes) {
+  submit({.name = "web", .gpus = 0, .edit = runningOn("h100-1")});
+  run(7min);
+  EXPECT_THAT(nodesOf("web"), ElementsAre("h100-0"));
+  EXPECT_THAT(resizes, ElementsAre(2, 1));
+}
+
+TEST_F(LateNode, StaysForItsWorkAndDoesNotKeepThePoolFromGrowing) {
+  submit({.name = "serve", .gpus = 0, .edit = runningOn("h100-1", withSpec(usesVgpu))});
+  run(7min);
+  restart();
+  run(1h);
+  EXPECT_EQ(verdict("h100-1"), "None/Blocked");
+  EXPECT_THAT(nodesOf("serve"), ElementsAre("h100-1"));
+  EXPECT_THAT(nodesOf("train"), ElementsAre("h100-0", "h100-2"));
+
+  autoscaler.scaleDown.enabled = false;
+  finish("serve");
+  run(1min);
+  EXPECT_THAT(resizes, ElementsAre(2, 3, 2));
+}
+
+TEST_F(LateNode, APodThatLandsAsItIsGivenUpOnSavesIt) {
+  while (node("h100-1").taints.empty()) step();
+  submit({.name = "serve", .gpus = 0, .edit = runningOn("h100-1", withSpec(usesVgpu))});
+  run(2min);
+  EXPECT_THAT(resizes, ElementsAre(2));
+  EXPECT_THAT(node("h100-1").taints, IsEmpty());
+}
+
+TEST_F(NotUnderstood, APoolThatSellsItsGpusUnderAnotherNameIsLeftAloneAndSaysSo) {
+  pools[0].scaling->minNodes = 2;
+  onBoot = [](Node& node) { node.allocatable.others = {{"k8s.amazonaws.com/vgpu", 8}}; };
+  run(10min);
+  EXPECT_THAT(last.plans[0].troubles, IsEmpty()) << "the device plugin may yet start";
+  submit({.name = "serve", .gpus = 0, .edit = runningOn("h100-0", withSpec(usesVgpu))});
+  run(6min);
+  submit({.name = "train", .pods = 3, .gated = true});
+  run(2h);
+  EXPECT_THAT(resizes, ElementsAre(2));
+  EXPECT_THAT(evicted, IsEmpty());
+  EXPECT_EQ(gatedPods("train"), 0);
+  EXPECT_EQ(last.plans[0].troubles.at(0).reason, "PoolNotUnderstood");
+}
+
+TEST_F(NotUnderstood, EndsWhenTheGpusShow) {
+  gpuDelay = 20min;
+  submit({"train"});
+  run(20min);
+  EXPECT_THAT(last.plans[0].troubles, SizeIs(1));
+  run(10min);
+  EXPECT_THAT(last.plans[0].troubles, IsEmpty());
+  EXPECT_THAT(nodesOf("train"), ElementsAre("h100-0"));
+  EXPECT_THAT(resizes, ElementsAre(1));
+}
+
+TEST_F(LateMachine, ATargetWithNoMachineIsLoweredOnlyIfTheProviderListsThemAll) {
+  backOrders = true;
+  groups["h100"].hidesInstances = true;
+  submit({"train"});
+  run(1h);
+  EXPECT_THAT(resizes, ElementsAre(1));
+  EXPECT_THAT(decision("h100").message, HasSubstr("no machine to name"));
+
+  groups["h100"].hidesInstances = false;
+  step();
+  EXPECT_THAT(resizes, ElementsAre(1, 0));
+}
+
+TEST_F(LateMachine, StaysWhileANodeThatNoMachineClaimsMayBeItsOwn) {
+  submit({"train", 2});
+  capacity["h100"] = 1;
+  run(10min);
+  groups["h100"].machines[0].node.clear();
+  capacity["h100"] = 0;
+  run(10min);
+  EXPECT_THAT(resizes, ElementsAre(2));
+  EXPECT_THAT(decision("h100").message, HasSubstr("it may be the machine of h100-0"));
+}
+
+TEST_F(LateMachine, APartlyFilledGangThatIsAtWorkKeepsItsNodes) {
+  capacity["h100"] = 2;
+  natures["train"].utilization = 0.95;
+  submit({.name = "train", .pods = 4, .gang = 4});
+  run(18min);
+  EXPECT_THAT(resizes, ElementsAre(4, 2));
+  EXPECT_THAT(evicted, IsEmpty());
+}
+
+TEST_F(Replace, AFaultyNodeStaysForWorkThatAsksForNoGpu) {
+  pools[0].scaling->replaceFaultyNodes = true;
+  addNodes(2);
+  submit({"train"});
+  submit({.name = "claimant", .gpus = 0, .edit = runningOn("h100-1", withSpec(claimsGpus))});
+  fault("h100-1");
+  run(1h);
+  EXPECT_EQ(verdict("h100-1"), "None/Blocked");
+  EXPECT_THAT(resizes, IsEmpty());
+}
 
 TEST_F(Replace, AnEmptyFaultyNodeMakesWayForANewOne) {
   pools[0].scaling->replaceFaultyNodes = true;
@@ -273,6 +562,14 @@ TEST_F(Evacuate, AFaultOfUnknownLengthIsLeftOnceItHasCostARestart) {
   EXPECT_THAT(evicted, IsEmpty());
   run(10min);
   EXPECT_THAT(evicted, SizeIs(1));
+}
+
+TEST_F(Evacuate, LeavesAPodWhoseConstraintsAreNotModelled) {
+  addNodes(1);
+  for (Pod& pod : pods) constrain({.unmodelled = "pod affinity"})(pod);
+  fault("h100-7", 5h);
+  run(5min);
+  EXPECT_THAT(evicted, IsEmpty());
 }
 
 TEST_F(Evacuate, NeitherMovesNorBuysAgainstADisruptionBudget) {

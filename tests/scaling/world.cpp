@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "api/pod.h"
 #include "api/scaling/memory.h"
 #include "model/names.h"
 #include "model/scaling/nodes.h"
@@ -34,6 +35,15 @@ Selector poolSelector(const std::string& pool) {
 std::function<void(Pod&)> constrain(Constraints constraints) {
   return [shared = std::make_shared<const Constraints>(std::move(constraints))](Pod& pod) {
     pod.constrained = shared;
+  };
+}
+
+std::function<void(Pod&)> withSpec(const std::string& members) {
+  const json::Document object(R"({"metadata": {"namespace": "default"}, "spec": {)" + members +
+                              "}}");
+  return [decoded = api::decodePod(object.root())](Pod& pod) {
+    pod.constrained = decoded.constrained;
+    pod.requests += decoded.requests;
   };
 }
 
@@ -228,17 +238,24 @@ FleetDiagnosis World::observe(const Fleet& fleet) const {
     node.findings = std::move(findings);
     for (const auto& pod : member.pods) {
       const Nature* known = lookUp(natures, pod->workload->name);
-      auto [pace, appetite] = known ? *known : Nature{};
+      auto [pace, appetite, utilization] = known ? *known : Nature{};
       if (level && appetite > 0) pace = std::min(pace, *level / appetite);
       if (fault) pace = std::min(pace, fault->pace);
       if (pod->gang && gangPaces.contains(pod->gang->name)) pace = gangPaces[pod->gang->name];
       if (tier == tierThatIsDown) pace = 0;
       *node.readMBps += pace * appetite * pod->requests.gpus();
       node.gpus.insert(node.gpus.end(), static_cast<std::size_t>(pod->requests.gpus()),
-                       {.pod = pod->meta.key(), .productivity = Productivity{pace, Basis::Power}});
+                       {.pod = pod->meta.key(),
+                        .utilization = utilization,
+                        .productivity = Productivity{pace, Basis::Power}});
     }
-    node.gpus.resize(static_cast<std::size_t>(member.node->allocatable.gpus()),
-                     {.productivity = Productivity{0, Basis::Power}});
+    if (const auto* holders = lookUp(strayWork, member.name())) {
+      for (const std::string& pod : *holders)
+        node.gpus.push_back({.pod = pod, .utilization = 0.95});
+    }
+    node.gpus.resize(
+        std::max(node.gpus.size(), static_cast<std::size_t>(member.node->allocatable.gpus())),
+        {.productivity = Productivity{0, Basis::Power}});
     TierLoad& load = diagnosis.tiers[tier];
     load.readMBps += *node.readMBps;
     load.down = tier == tierThatIsDown;
@@ -249,6 +266,8 @@ FleetDiagnosis World::observe(const Fleet& fleet) const {
 
 void World::step() {
   now += interval;
+  std::erase_if(pods,
+                [&](const Pod& pod) { return pod.deleting && now >= stopsAt_[pod.meta.name]; });
   playCloud();
   playScheduler();
   const Fleet fleet = resolveFleet();
@@ -257,7 +276,8 @@ void World::step() {
   evidence_.learn(autoscaler, fleet, diagnosis, usage, now);
   losses_.learn(usage);
 
-  const Snapshot snapshot{fleet, diagnosis, groups, budgets, daemons, volumes};
+  Snapshot snapshot{fleet, diagnosis, groups, budgets, daemons, volumes};
+  snapshot.sharedClaims = sharedClaims;
   const std::vector<Move> moves = planMoves(snapshot, losses_, now);
   std::vector<Scaler> scalers{
       {std::make_shared<const Autoscaler>(autoscaler), &evidence_, memory_}};
@@ -265,6 +285,7 @@ void World::step() {
   last = plan(snapshot, std::move(scalers), refugeesOf(moves), now);
   memory_ = last.plans.front().memory;
 
+  if (onPlan) onPlan(last, moves);
   carryOut(last);
   for (const Move& move : moves) {
     if (move.verdict != Move::Verdict::Go) continue;
@@ -310,13 +331,17 @@ void World::resize(const Resize& resize) {
   NodeGroup& group = groups.at(resize.pool);
   EXPECT_EQ(resize.from, group.target);
   resizes.push_back(group.target = resize.to);
+  if (ignoresRemovals && resize.to < resize.from) return;
   for (const std::string& name : resize.machines) {
+    std::erase_if(pods, [&](const Pod& pod) {
+      return pod.node == name && pod.controllerKind == "DaemonSet";
+    });
     std::erase_if(group.machines, [&](const Machine& machine) { return machine.name == name; });
     std::erase_if(nodes, [&](const Node& node) { return node.meta.name == name; });
     EXPECT_EQ(std::ranges::count(pods, name, &Pod::node), 0) << name << " went with pods on it";
   }
   EXPECT_LE(std::ssize(group.machines), group.target) << "the provider must pick a machine";
-  while (std::ssize(group.machines) < group.target) {
+  while (!backOrders && std::ssize(group.machines) < group.target) {
     group.machines.push_back(
         {.name = fmt::format("{}-{}", resize.pool, machinesMade_[resize.pool]++), .created = now});
   }
@@ -325,6 +350,10 @@ void World::resize(const Resize& resize) {
 void World::evict(const Pod& gone) {
   evicted.push_back(gone.workload->name);
   Pod& pod = *std::ranges::find(pods, gone.meta, &Pod::meta);
+  if (gracePeriod > 0s) {
+    pods.emplace_back(pod).deleting = true;
+    stopsAt_[pod.meta.name] = now + gracePeriod;
+  }
   pod.meta = {fmt::format("{}-{}", pod.workload->name, podsMade_++), "default", "", now};
   pod.node.clear();
   pod.phase = Pod::Phase::Pending;

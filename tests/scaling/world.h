@@ -5,6 +5,7 @@
 #include <deque>
 #include <limits>
 #include <list>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,7 @@ struct Job {
 struct Nature {
   double pace = 1;
   double mbpsPerGpu = 0;
+  Reading utilization;
 };
 
 /// A modelled cluster on a fake clock, with a first-fit scheduler and a cloud. It starts with the
@@ -77,8 +79,12 @@ class World : public ::testing::Test {
   List<DisruptionBudget> budgets;
   List<Pod> daemons;
   ByName<NodeAffinity> volumes;
+  std::set<std::string> sharedClaims;
 
   ByName<Nature> natures;
+  /// By node, the GPUs that are busy although no pod asks for them, each with the pod that the
+  /// exporter names, if any.
+  ByName<std::vector<std::string>> strayWork;
   /// What each tier can truly deliver.
   ByName<double> sharedMBps;
   std::string tierThatIsDown;
@@ -92,6 +98,14 @@ class World : public ::testing::Test {
   std::function<bool(const Pod&, const Node&)> schedulerVeto;
   /// Resizes are planned and stored, but never reach the provider.
   bool loseResizes = false;
+  /// The provider raises its target, and makes no machine.
+  bool backOrders = false;
+  /// The provider lowers its target, and deletes no machine.
+  bool ignoresRemovals = false;
+  /// How long an evicted pod takes to stop.
+  Duration gracePeriod{};
+  /// Sees each plan, and the evacuations, before they are carried out.
+  std::function<void(const FleetPlan&, const std::vector<Move>&)> onPlan;
   /// As under the webhook, for pods that are made in place of evicted ones.
   bool successorsAreGated = false;
 
@@ -120,12 +134,15 @@ class World : public ::testing::Test {
   FaultLosses losses_;
   Memory memory_;
   ByName<Fault> faults_;
+  ByName<Time> stopsAt_;
   ByName<int> machinesMade_;
   int podsMade_ = 0;
 };
 
 /// For Job::edit.
 std::function<void(Pod&)> constrain(Constraints constraints);
+/// The constraints and requests that the operator reads from the members of a JSON pod spec.
+std::function<void(Pod&)> withSpec(const std::string& members);
 Constraints inPool(const std::string& pool);
 
 }  // namespace goodput::model::scaling

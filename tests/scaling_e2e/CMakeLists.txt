@@ -1,3 +1,3 @@
 goodput_test(scaling_e2e
-  LIBRARIES goodput::fleet goodput::providers fmt::fmt
+  LIBRARIES goodput::api goodput::fleet goodput::providers fmt::fmt
   PROGRAMS goodput-operator)

@@ -41,15 +41,24 @@ void addHostPorts(json::View spec, model::Constraints& constraints) {
 
 void addAversions(json::View spec, const std::string& ns, model::Constraints& constraints) {
   for (const auto term : spec["affinity"]["podAntiAffinity"][required].items()) {
+    // Namespaces' labels are not read, so a selector of them is taken to select them all.
     const auto namespaces = term["namespaceSelector"];
-    if (term["topologyKey"].text() != "kubernetes.io/hostname" || !namespaces.fields().empty()) {
-      constraints.unmodelled = "pod anti-affinity";
-    } else if (term["labelSelector"]) {
-      auto listed = namespaces ? std::vector<std::string>{} : term["namespaces"].strings();
-      if (!namespaces && listed.empty()) listed = {ns};
-      constraints.aversions.push_back({decodeSelector(term["labelSelector"]), std::move(listed)});
-    }
+    const bool wide =
+        term["topologyKey"].text() != "kubernetes.io/hostname" || !namespaces.fields().empty();
+    if (wide) constraints.unmodelled = "pod anti-affinity";
+    if (!term["labelSelector"]) continue;
+    auto listed = namespaces ? std::vector<std::string>{} : term["namespaces"].strings();
+    if (!namespaces && listed.empty()) listed = {ns};
+    (wide ? constraints.wideAversions : constraints.aversions)
+        .push_back({decodeSelector(term["labelSelector"]), std::move(listed)});
   }
+}
+
+/// Any node can mount it, and the scheduler does not count it.
+bool isPortable(json::View volume) {
+  constexpr auto kinds =
+      words("configMap", "secret", "projected", "downwardAPI", "emptyDir", "image", "nfs", "csi");
+  return std::ranges::any_of(kinds, [&](auto kind) { return static_cast<bool>(volume[kind]); });
 }
 
 void addVolumes(json::View spec, const model::Meta& pod, model::Constraints& constraints) {
@@ -59,6 +68,8 @@ void addVolumes(json::View spec, const model::Meta& pod, model::Constraints& con
       constraints.localVolumes.push_back(volume["name"].string());
     } else if (const auto claim = volume["persistentVolumeClaim"]) {
       constraints.claims.push_back(pod.ns + '/' + claim["claimName"].string());
+    } else if (!isPortable(volume)) {
+      constraints.unmovable = "its volume " + volume["name"].string();
     }
   }
 }
@@ -75,6 +86,20 @@ void noteUnmodelled(json::View spec, model::Constraints& constraints) {
   }
 }
 
+void noteUnmovable(json::View spec, bool pinned, model::Constraints& constraints) {
+  // The chart's own scheduler filters as the default one does, and only scores otherwise.
+  const auto scheduler = spec["schedulerName"].string("default-scheduler");
+  if (scheduler != "default-scheduler" && scheduler != "goodput") {
+    constraints.unmovable = "the scheduler " + scheduler;
+  }
+  if (pinned) constraints.unmovable = "a nodeName in its template";
+  constraints.preempts = spec["preemptionPolicy"].text() != "Never";
+}
+
+model::Shared<model::Constraints> shared(model::Constraints constraints) {
+  return constraints == model::Constraints{} ? nullptr : model::intern(std::move(constraints));
+}
+
 }  // namespace
 
 model::NodeAffinity decodeNodeAffinity(json::View selector) {
@@ -89,7 +114,8 @@ model::NodeAffinity decodeNodeAffinity(json::View selector) {
   return affinity;
 }
 
-model::Shared<model::Constraints> decodeConstraints(json::View spec, const model::Meta& pod) {
+model::Shared<model::Constraints> decodeConstraints(json::View spec, const model::Meta& pod,
+                                                    bool pinned) {
   model::Constraints constraints{decodeNodeAffinity(spec["affinity"]["nodeAffinity"][required])};
   for (const auto& [key, value] : spec["nodeSelector"].fields()) {
     constraints.nodes.require(
@@ -100,13 +126,16 @@ model::Shared<model::Constraints> decodeConstraints(json::View spec, const model
   addAversions(spec, pod.ns, constraints);
   addVolumes(spec, pod, constraints);
   noteUnmodelled(spec, constraints);
-  return constraints == model::Constraints{} ? nullptr : model::intern(std::move(constraints));
+  noteUnmovable(spec, pinned, constraints);
+  return shared(std::move(constraints));
 }
 
-model::Shared<model::Constraints> decodeDaemonConstraints(json::View spec) {
+model::Shared<model::Constraints> decodeDaemonConstraints(json::View spec, const model::Meta& pod) {
   model::Constraints constraints;
+  addTolerations(spec, constraints);
   addHostPorts(spec, constraints);
-  return constraints.hostPorts.empty() ? nullptr : model::intern(std::move(constraints));
+  addAversions(spec, pod.ns, constraints);
+  return shared(std::move(constraints));
 }
 
 }  // namespace goodput::api

@@ -12,8 +12,11 @@ namespace goodput::api {
 model::NodeAffinity decodeNodeAffinity(json::View selector);
 
 /// Of a pod's spec. Null where it has none; pods decoded one after another share equal ones.
-model::Shared<model::Constraints> decodeConstraints(json::View spec, const model::Meta& pod);
-/// A DaemonSet's pod never moves, and each names its own node, so only its ports are kept.
-model::Shared<model::Constraints> decodeDaemonConstraints(json::View spec);
+/// `pinned` says that the pod was made with a `nodeName`, as its successor would be.
+model::Shared<model::Constraints> decodeConstraints(json::View spec, const model::Meta& pod,
+                                                    bool pinned = false);
+/// A DaemonSet's pod never moves, and each has an affinity to its own node. Without that, all the
+/// set's pods share one value.
+model::Shared<model::Constraints> decodeDaemonConstraints(json::View spec, const model::Meta& pod);
 
 }  // namespace goodput::api

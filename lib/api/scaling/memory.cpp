@@ -63,6 +63,8 @@ void eachField(T& value, Visit field) {
     field("firstOrder", value.firstOrder);
     field("strikes", value.strikes);
     field("lastShape", value.lastShape);
+    field("lastResize", value.lastResize);
+    field("lateNodes", value.lateNodes);
   } else if constexpr (std::same_as<Plain, Retirement>) {
     field("reason", value.reason);
     field("since", value.since);

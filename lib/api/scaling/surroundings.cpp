@@ -1,5 +1,7 @@
 #include "api/scaling/surroundings.h"
 
+#include <algorithm>
+
 #include "api/fields.h"
 #include "api/pod.h"
 #include "api/scaling/constraints.h"
@@ -9,10 +11,18 @@ namespace goodput::api {
 model::scaling::DisruptionBudget decodeDisruptionBudget(json::View object) {
   model::scaling::DisruptionBudget budget{decodeMeta(object)};
   if (const auto selector = object["spec"]["selector"]) budget.pods = decodeSelector(selector);
-  // The API server refuses evictions until the budget's controller has caught up.
-  if (object["status"]["observedGeneration"].integer() >= budget.meta.generation) {
-    budget.allowed = object["status"]["disruptionsAllowed"].integer();
+  const auto status = object["status"];
+  // The API server refuses evictions until the budget's controller has caught up, and while more
+  // than 2,000 of them await its confirmation.
+  if (status["observedGeneration"].integer() >= budget.meta.generation) {
+    constexpr int mostUnconfirmed = 2000;
+    const auto unconfirmed = static_cast<int>(status["disruptedPods"].fields().size());
+    budget.allowed = std::max(
+        0, std::min(status["disruptionsAllowed"].integer(), mostUnconfirmed + 1 - unconfirmed));
   }
+  const int desired = status["desiredHealthy"].integer();
+  budget.freesUnreadyPods = object["spec"]["unhealthyPodEvictionPolicy"].text() == "AlwaysAllow" ||
+                            (desired > 0 && status["currentHealthy"].integer() >= desired);
   return budget;
 }
 
@@ -39,6 +49,9 @@ Volume decodeVolume(json::View object) {
     rest = end == std::string_view::npos ? "" : rest.substr(end + 2);
   }
   if (!zones.values.empty()) volume.reach.require({zones});
+  const auto manyNodes = [](const std::string& mode) { return mode.ends_with("Many"); };
+  volume.shared = std::ranges::any_of(object["spec"]["accessModes"].strings(), manyNodes) &&
+                  !object["spec"]["hostPath"];
   return volume;
 }
 

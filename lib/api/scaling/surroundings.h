@@ -24,6 +24,8 @@ struct Volume {
   /// "namespace/name"; empty while unbound.
   std::string claim;
   model::NodeAffinity reach;
+  /// Many nodes can mount it at once, and see the same data.
+  bool shared = false;
 
   bool operator==(const Volume&) const = default;
 };

@@ -53,7 +53,8 @@ ByName<Stranded> findStranded(const Snapshot& snapshot, Time now) {
     const Policy* policy = member.policy.get();
     if (!policy || policy->evacuate == Evacuation::Never || policy->mode != Mode::Enforce) continue;
     const Finding* fault = confirmedFault(member, snapshot.diagnosis);
-    if (!fault) continue;
+    // A node that is being drained has its pods evicted already.
+    if (!fault || member.node->hasTaint(names::removalTaint)) continue;
     for (const auto& pod : member.gpuPods) {
       // A pod that tolerates the taint has chosen to stay, and might land here again.
       if (pod->deleting || isDaemon(*pod) ||
@@ -109,10 +110,7 @@ Room roomToMoveTo(const Snapshot& snapshot) {
 }
 
 void checkWayOut(Move& move, Room& room, Disruption& disruption) {
-  std::string objection;
-  for (const auto& pod : move.pods) {
-    if (objection.empty()) objection = disruption.objectionTo(*pod);
-  }
+  std::string objection = disruption.objectionTo(move.pods);
   if (objection.empty()) objection = disruption.spend(move.pods);
   if (!objection.empty()) {
     move.verdict = Move::Verdict::Stay;
@@ -120,7 +118,7 @@ void checkWayOut(Move& move, Room& room, Disruption& disruption) {
     return;
   }
   const Room::Mark mark = room.mark();
-  const auto fits = [&](const Shared<Pod>& pod) { return room.place(*pod, {.faulty = false}); };
+  const auto fits = [&](const Shared<Pod>& pod) { return room.rehouse(*pod); };
   if (std::ranges::all_of(move.pods, fits)) return;
   room.rewind(mark);
   move.verdict = Move::Verdict::NeedsRoom;

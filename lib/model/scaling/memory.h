@@ -97,6 +97,10 @@ struct PoolRecord {
   std::vector<Strike> strikes;
   /// Of its last node, so that a pool with no template can still grow from zero.
   std::optional<NodeShape> lastShape;
+  /// The latest resize that took effect, for as long as its undoing would be taken for a refusal.
+  std::optional<Intent> lastResize;
+  /// Nodes that registered, and were given up on before they had started.
+  std::vector<std::string> lateNodes;
 
   bool operator==(const PoolRecord&) const = default;
 };

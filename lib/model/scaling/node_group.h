@@ -33,8 +33,12 @@ struct NodeGroup {
   std::string problem;
   /// Names the other autoscaler that resizes it, if one does.
   std::string otherOwner;
-  /// The provider's words, once it has refused the same resize repeatedly.
+  /// The provider's words, once it has refused the same resize repeatedly, or undone it.
   std::string refusal;
+  /// Why a lower target might cost another machine than the one named; empty if it would not.
+  std::string cannotShrink;
+  /// It may have instances that it does not list, so its target is never lowered without a name.
+  bool hidesInstances = false;
 
   bool operator==(const NodeGroup&) const = default;
 };

@@ -12,6 +12,7 @@ bool isStartup(const Taint& taint) {
   return key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/network-unavailable" ||
          key == "node.cloudprovider.kubernetes.io/uninitialized" ||
          key == "node.cluster.x-k8s.io/uninitialized" || key == "node.cilium.io/agent-not-ready" ||
+         key == "karpenter.sh/unregistered" ||
          key.starts_with("startup-taint.cluster-autoscaler.kubernetes.io/") ||
          key.starts_with("ignore-taint.cluster-autoscaler.kubernetes.io/") ||
          key.starts_with("readiness.k8s.io/");
@@ -29,7 +30,7 @@ bool looksUnfinished(const Node& node) {
 bool isPassing(const Taint& taint) {
   return isStartup(taint) || taint.key.starts_with("node.kubernetes.io/") ||
          taint.key.starts_with("status-taint.cluster-autoscaler.kubernetes.io/") ||
-         taint.key.ends_with("ClusterAutoscaler");
+         taint.key.ends_with("ClusterAutoscaler") || taint.key == "karpenter.sh/disrupted";
 }
 
 bool isProtected(const Node& node) {

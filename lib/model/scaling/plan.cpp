@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "model/names.h"
@@ -92,6 +93,27 @@ void tidy(Pass& pass) {
   }
 }
 
+/// Removals leave to others what they have taken: the room and the budgets of pods that are being
+/// evicted, and the nodes that another autoscaler retires.
+void planRemovals(Pass& pass, std::span<const Refugees> refugees, const List<Pod>& drained) {
+  Disruption disruption(pass.snapshot, pass.now);
+  for (const Member& member : pass.snapshot.fleet.members) {
+    if (!member.node->hasTaint(names::removalTaint) || pass.supplyOf(member.pool.get())) continue;
+    if (Slot* slot = pass.room.slotOf(member)) slot->closed = true;
+  }
+  for (const auto& [pods, leaving] : refugees) {
+    if (leaving) disruption.spend(pods);
+  }
+  for (const auto& pod : drained) {
+    disruption.spend({pod});
+    if (pod->priority >= pass.autoscaler.priorityCutoff) pass.room.rehouse(*pod);
+  }
+  advanceRetirements(pass, disruption);
+  retireLateNodes(pass, disruption);
+  replaceFaultyNodes(pass, disruption);
+  retireUnneededNodes(pass, disruption);
+}
+
 Plan planOne(const Snapshot& snapshot, Scaler scaler, std::span<const Refugees> refugees,
              Claims& claims, Time now) {
   const Autoscaler& autoscaler = *scaler.autoscaler;
@@ -125,10 +147,8 @@ Plan planOne(const Snapshot& snapshot, Scaler scaler, std::span<const Refugees> 
   plan.steerings = steer(pass, demands);
   for (Supply& supply : pass.supplies) keepMinimum(pass, supply);
 
-  Disruption disruption(snapshot, now);
-  advanceRetirements(pass, disruption);
-  replaceFaultyNodes(pass, disruption);
-  retireUnneededNodes(pass, disruption);
+  planRemovals(pass, refugees, claims.drained);
+  std::ranges::copy(plan.evictions, std::back_inserter(claims.drained));
 
   for (Supply& supply : pass.supplies) commitResize(pass, supply);
   tidy(pass);

@@ -64,6 +64,8 @@ struct Claims {
   /// The autoscaler that has each pool.
   ByName<std::string> pools;
   std::unordered_set<const Pod*> pods;
+  /// The pods that they evict.
+  List<Pod> drained;
 };
 
 struct Scaler {

@@ -6,6 +6,10 @@
 
 namespace goodput::model::scaling {
 
+bool isGpu(std::string_view resource) {
+  return Resources{.others = {{std::string(resource), 1}}}.gpus() > 0;
+}
+
 bool isDaemon(const Pod& pod) {
   if (pod.controllerKind == "DaemonSet" || pod.controllerKind == "Node") return true;
   // On a GPU pod, a tenant could use the annotation to pass the gate.
@@ -26,6 +30,14 @@ bool wantsGpus(const Pod& pod) {
 
 bool atOurGate(const Pod& pod) {
   return std::ranges::find(pod.gates, names::admissionGate) != pod.gates.end();
+}
+
+bool repels(const std::vector<Aversion>& aversions, const Pod& pod) {
+  return std::ranges::any_of(aversions, [&](const Aversion& aversion) {
+    const auto& namespaces = aversion.namespaces;
+    return (namespaces.empty() || std::ranges::count(namespaces, pod.meta.ns) > 0) &&
+           aversion.pods.matches(pod.labels);
+  });
 }
 
 std::string demandKey(const Pod& pod) {

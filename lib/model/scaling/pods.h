@@ -2,12 +2,16 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "model/pod.h"
 
 /// What scaling asks about a single pod.
 namespace goodput::model::scaling {
 
+/// Whether Goodput counts this resource as GPUs, or as slices of one.
+bool isGpu(std::string_view resource);
 /// It belongs to its node, and goes with it: a DaemonSet's pod or a static one.
 bool isDaemon(const Pod& pod);
 /// It answers requests, so time not spent computing is headroom rather than waste.
@@ -15,6 +19,8 @@ bool isServing(const Pod& pod);
 /// It asks for GPUs and has no node yet.
 bool wantsGpus(const Pod& pod);
 bool atOurGate(const Pod& pod);
+/// Whether one of the aversions is to this pod.
+bool repels(const std::vector<Aversion>& aversions, const Pod& pod);
 /// Pods with one key are decided together: those of a gang, or else those of a workload.
 std::string demandKey(const Pod& pod);
 /// Absent until it runs.

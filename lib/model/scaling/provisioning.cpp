@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/scaling/drain.h"
 #include "model/scaling/pods.h"
 #include "model/scaling/resizing.h"
 #include "model/text.h"
@@ -29,26 +30,45 @@ void giveBack(Pass& pass, const Supply& supply, const Order& order) {
   const auto ofTheGang = [&](const Shared<Pod>& pod) {
     return isDaemon(*pod) || demandKey(*pod) == order.gang;
   };
-  int spare = supply.size() - supply.floor();
+  int spare = supply.size() - supply.floor() - static_cast<int>(supply.record->lateNodes.size());
   for (const Member* member : supply.nodes) {
-    if (!cameAfter(*member, order.at) || std::ranges::count(supply.starting, member) > 0) continue;
+    if (!cameAfter(*member, order.at) || supply.isLate(*member)) continue;
+    if (std::ranges::count(supply.starting, member) > 0) continue;
     if (!std::ranges::all_of(member->pods, ofTheGang) || spare-- <= 0) continue;
     pass.memory.retirements.try_emplace(member->name(), std::string(reasons::gangIncomplete),
                                         pass.now);
   }
 }
 
+/// Says why, if it may not go.
+void cancelIfCleared(Pass& pass, Supply& supply, const Clearance& clearance,
+                     std::string_view what) {
+  if (clearance) return remove(pass, supply, clearance);
+  pass.plan.decisions.push_back(
+      {.pool = supply.name(),
+       .reason = reasons::blocked,
+       .message = fmt::format("{} keeps {}: {}.", supply.name(), what, clearance.objection())});
+}
+
 /// `ours` of the `nodes` were asked for by us.
 void cancel(Pass& pass, Supply& supply, int nodes, int ours) {
   for (const Machine* machine : supply.unfinished) {
-    if (supply.dropped == nodes) break;
+    if (nodes-- == 0) return;
     const auto node = std::ranges::find(
         supply.starting, machine, [&](const Member* member) { return supply.machineOf(*member); });
-    remove(pass, supply, *machine, node == supply.starting.end() ? "" : (*node)->name());
+    if (node != supply.starting.end()) {
+      // Pods can land on it, so it retires as any node does.
+      supply.record->lateNodes.push_back((*node)->name());
+    } else if (mayShrink(pass, supply)) {
+      cancelIfCleared(pass, supply, Clearance::ofMachine(supply, *machine),
+                      "the late machine " + machine->name);
+    }
   }
-  // With no machine to name, the provider picks what goes, so only our own asking is undone.
-  supply.dropped +=
-      std::max(0, std::min({nodes - supply.dropped, ours, supply.unlisted, supply.awaited}));
+  // With no machine to name, only our own asking is undone.
+  const int unnamed = std::min({nodes, ours, supply.unlisted, supply.awaited});
+  if (unnamed > 0 && mayShrink(pass, supply)) {
+    cancelIfCleared(pass, supply, Clearance::ofUnlisted(supply, unnamed), "its target");
+  }
 }
 
 /// Returns how many of the outstanding nodes will not come.
@@ -95,11 +115,12 @@ void followOrders(Pass& pass, Supply& supply) {
     closeFilledOrders(pass, supply);
     if (pass.halt.empty()) coming -= giveUpOnLateNodes(pass, supply);
   }
-  for (const auto* members : {&supply.starting, &supply.leaving}) {
-    for (const Member* member : *members) {
-      if (Slot* slot = pass.room.slotOf(*member)) slot->closed = true;
-    }
-  }
+  const auto close = [&](const Member* member) {
+    if (Slot* slot = pass.room.slotOf(*member)) slot->closed = true;
+  };
+  std::ranges::for_each(supply.starting, close);
+  std::ranges::for_each(supply.leaving, close);
+  for (const std::string& name : supply.record->lateNodes) close(pass.snapshot.fleet.member(name));
   for (; coming > 0 && supply.newNode; --coming) pass.room.open(supply.newNode->blank);
 
   const auto& backOff = supply.record->backOff;

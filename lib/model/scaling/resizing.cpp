@@ -1,6 +1,9 @@
 #include "model/scaling/resizing.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace goodput::model::scaling {
@@ -8,8 +11,11 @@ namespace {
 
 /// Growing a group before its provider has acted on a removal would cancel that removal.
 constexpr Duration removalPickUp = 30s;
-/// After this, a machine that is still not being deleted is back in service.
+/// After this, a machine that is still not being deleted is back in service, if the target has
+/// room for it.
 constexpr Duration removalPatience = 10min;
+/// A target that returns to its old value within this has been set back by another controller.
+constexpr Duration reversalWindow = 10min;
 
 constexpr Duration firstBackOff = 5min;
 constexpr Duration longestBackOff = 30min;
@@ -33,6 +39,30 @@ bool mayStillLand(Pass& pass, const Pool& pool, const NodeGroup& group, const In
   return !pass.due(intent.at + pool.scaling->externalGrpc->settleTime);
 }
 
+bool hasSurplus(const NodeGroup& group) {
+  return std::ranges::count(group.machines, false, &Machine::deleting) > group.target;
+}
+
+void noteRefusal(PoolRecord& record, const Intent& intent, const std::string& cause, Time now) {
+  if (intent.to < intent.from) {
+    record.keepNodesUntil = now + longestBackOff;
+  } else {
+    backOff(record, cause, now);
+  }
+}
+
+/// Sending the resize again at once would make and delete machines in a loop.
+void noteReversal(PoolRecord& record, const NodeGroup& group, Time now) {
+  if (!record.lastResize) return;
+  const Intent last = *record.lastResize;
+  const bool recent = now < last.at + reversalWindow;
+  if (recent && group.target != last.from) return;
+  record.lastResize.reset();
+  if (!recent) return;
+  noteRefusal(record, last,
+              fmt::format("its target was set back from {} to {}", last.to, last.from), now);
+}
+
 }  // namespace
 
 int reviewResize(Pass& pass, const Pool& pool, PoolRecord& record) {
@@ -41,13 +71,19 @@ int reviewResize(Pass& pass, const Pool& pool, PoolRecord& record) {
   if (!group || !group->problem.empty()) return 0;
 
   std::erase_if(record.removals, [&](const Removal& removal) {
-    if (isUnheeded(removal, *group)) return pass.due(removal.at + removalPatience);
+    if (isUnheeded(removal, *group)) {
+      return pass.due(removal.at + removalPatience) && !hasSurplus(*group);
+    }
     const Member* member = pass.snapshot.fleet.member(removal.node);
     return !machineOf(removal, *group) && (!member || member->node->meta.created > removal.at);
   });
 
   const auto intent = std::exchange(record.intent, std::nullopt);
-  if (!intent || group->target != intent->from) return 0;
+  if (!intent || group->target != intent->from) {
+    if (intent) record.lastResize = intent;
+    noteReversal(record, *group, pass.now);
+    return 0;
+  }
   if (mayStillLand(pass, pool, *group, *intent)) {
     record.intent = intent;
     return 0;
@@ -57,11 +93,7 @@ int reviewResize(Pass& pass, const Pool& pool, PoolRecord& record) {
   std::erase_if(record.removals, wasPartOfIt);
   std::erase_if(pass.memory.replacements, wasPartOfIt);
   if (group->refusal.empty()) return std::max(0, intent->to - intent->from);
-  if (intent->to < intent->from) {
-    record.keepNodesUntil = pass.now + longestBackOff;
-  } else {
-    backOff(record, "its provider refused to grow it: " + group->refusal, pass.now);
-  }
+  noteRefusal(record, *intent, "its provider refused to grow it: " + group->refusal, pass.now);
   return 0;
 }
 
@@ -87,9 +119,12 @@ bool order(Pass& pass, Supply& supply, int nodes, const std::string& gang) {
   return true;
 }
 
-void remove(Pass& pass, Supply& supply, const Machine& machine, const std::string& node) {
-  ++supply.dropped;
-  supply.record->removals.push_back({pass.now, machine.name, node});
+void remove(Pass& pass, Supply& supply, const Clearance& clearance) {
+  std::ranges::copy(clearance.evictions(), std::back_inserter(pass.plan.evictions));
+  supply.dropped += clearance.nodes();
+  if (clearance.nodes() > 0 && clearance.machine()) {
+    supply.record->removals.push_back({pass.now, clearance.machine()->name, clearance.node()});
+  }
 }
 
 void backOff(PoolRecord& record, std::string cause, Time now) {
@@ -108,6 +143,7 @@ void commitResize(Pass& pass, Supply& supply) {
     resize.machines.push_back(removal.machine);
     if (removal.at != pass.now) ++resize.earlier;
   }
+  supply.record->lastResize.reset();
   supply.record->intent = Intent{pass.now, resize.from, resize.to};
   pass.plan.resizes.push_back(std::move(resize));
 }

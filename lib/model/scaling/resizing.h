@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "model/scaling/clearance.h"
 #include "model/scaling/pass.h"
 
 /// The only ways in which a plan changes a pool's size.
@@ -13,8 +14,8 @@ int reviewResize(Pass& pass, const Pool& pool, PoolRecord& record);
 
 /// Counts on new nodes. They are ordered if the provider can take the order now; returns whether.
 bool order(Pass& pass, Supply& supply, int nodes, const std::string& gang = {});
-/// `node` is empty for a machine that has none.
-void remove(Pass& pass, Supply& supply, const Machine& machine, const std::string& node);
+/// Does as much as has been cleared: evicts a node's tenants, or lowers the target.
+void remove(Pass& pass, Supply& supply, const Clearance& clearance);
 /// Stops buying in the pool for a while, longer after each failure.
 void backOff(PoolRecord& record, std::string cause, Time now);
 

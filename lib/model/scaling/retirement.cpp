@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "model/names.h"
+#include "model/scaling/clearance.h"
 #include "model/scaling/drain.h"
-#include "model/scaling/nodes.h"
-#include "model/scaling/pods.h"
 #include "model/scaling/resizing.h"
 
 namespace goodput::model::scaling {
@@ -15,38 +15,20 @@ namespace {
 
 /// A pod that the scheduler placed just before it saw the taint has shown up by then.
 constexpr Duration taintSettling = 2s;
-constexpr Duration drainPatience = 10min;
 
-/// The gang never started, so there is nothing to break, and its pods need no other place.
-std::string abandon(Pass& pass, const Disruption& disruption, const Member& member) {
-  Slot* slot = pass.room.slotOf(member);
-  if (isProtected(*member.node) || (slot && slot->planned > 0)) return "it is wanted";
-  for (const auto& pod : tenantsOf(member)) {
-    if (!pod->gang || !pass.waits(demandKey(*pod))) return pod->meta.key() + " runs on it";
-    if (auto objection = disruption.objectionTo(*pod); !objection.empty()) return objection;
-  }
-  if (slot) slot->closed = true;
-  return {};
+/// Whether what it was retired for still holds.
+bool isUnwanted(const Pass& pass, const Supply& supply, const Member& member,
+                std::string_view reason) {
+  if (reason == reasons::gangIncomplete) return true;
+  if (reason == reasons::provisioningFailed) return supply.isLate(member);
+  if (reason == reasons::faulty) return isReplaceable(pass, supply, member);
+  return pass.autoscaler.scaleDown.enabled && supply.size() > supply.floor() &&
+         isLightlyUsed(pass, member);
 }
 
-bool mayStillGo(Pass& pass, const Disruption& disruption, const Supply& supply,
-                const Member& member, const Retirement& retirement) {
-  if (retirement.reason == reasons::gangIncomplete) {
-    return abandon(pass, disruption, member).empty();
-  }
-  const bool wanted = retirement.reason == reasons::faulty
-                          ? !isReplaceable(pass, supply, member)
-                          : !pass.autoscaler.scaleDown.enabled || supply.size() <= supply.floor() ||
-                                !isLightlyUsed(pass, member);
-  return !wanted && vacate(pass, disruption, member).empty();
-}
-
-void removeNode(Pass& pass, Supply& supply, const Member& member, const Retirement& retirement) {
-  // Lowering a target that is not met would cancel a machine to come, and spare this one.
-  if (supply.ordered > 0 || supply.unlisted > 0) return;
-  remove(pass, supply, *supply.machineOf(member), member.name());
+void noteRemoval(Pass& pass, Supply& supply, const Member& member, const Retirement& retirement) {
   if (supply.size() <= 0 && !supply.limits().shape) {
-    supply.record->lastShape = shapeOfLiveNodes(supply.nodes);
+    if (auto shape = shapeOfLiveNodes(supply.nodes)) supply.record->lastShape = std::move(shape);
   }
   if (retirement.reason != reasons::faulty || !member.policy) return;
   const auto& perDomain = member.policy->budget.perDomain;
@@ -60,12 +42,13 @@ bool advance(Pass& pass, Disruption& disruption, const Member& member, Retiremen
   Supply* supply = pass.supplyOf(member.pool.get());
   if (!supply) return false;
   if (std::ranges::count(supply->leaving, &member) > 0) return true;
-  if (!pass.halt.empty() || !mayShrink(pass, *supply) || !supply->machineOf(member) ||
-      !mayStillGo(pass, disruption, *supply, member, retirement)) {
+  if (!pass.halt.empty() || !mayShrink(pass, *supply) ||
+      !isUnwanted(pass, *supply, member, retirement.reason)) {
     return false;
   }
 
-  const List<Pod> tenants = tenantsOf(member);
+  const auto clearance = Clearance::ofNode(pass, disruption, *supply, member, retirement.reason);
+  if (!clearance && !(clearance.isTransient() && retirement.tainted)) return false;
   const bool overdue = pass.due(retirement.since + drainPatience);
   if (!member.node->hasTaint(names::removalTaint)) {
     // If it had the taint, a person has removed it.
@@ -74,14 +57,15 @@ bool advance(Pass& pass, Disruption& disruption, const Member& member, Retiremen
   retirement.tainted = retirement.tainted.value_or(pass.now);
   if (!pass.due(*retirement.tainted + taintSettling)) return true;
 
-  if (!tenants.empty()) {
-    for (const auto& pod : tenants) {
-      if (!overdue && disruption.spend({pod}).empty()) pass.plan.evictions.push_back(pod);
-    }
+  if (!clearance) {
+    if (Slot* slot = pass.room.slotOf(member)) slot->closed = !overdue;
     return !overdue;
   }
-  const bool stopped = std::ranges::all_of(member.pods, [](auto& pod) { return isDaemon(*pod); });
-  if (stopped || overdue) removeNode(pass, *supply, member, retirement);
+  if (overdue && !clearance.evictions().empty()) return false;
+  // Lowering a target that is not met would cancel a machine to come, and spare this one.
+  if (clearance.nodes() > 0 && (supply->ordered > 0 || supply->unlisted > 0)) return !overdue;
+  remove(pass, *supply, clearance);
+  if (clearance.nodes() > 0) noteRemoval(pass, *supply, member, retirement);
   return true;
 }
 
@@ -96,6 +80,9 @@ Decision describe(const Member& member, const Retirement& retirement) {
   } else if (retirement.reason == reasons::gangIncomplete) {
     decision.reason = reasons::gangIncomplete;
     decision.message = "is being given back, because the rest of its gang's nodes did not come";
+  } else if (retirement.reason == reasons::provisioningFailed) {
+    decision.reason = reasons::provisioningFailed;
+    decision.message = "did not come up and is being removed";
   } else {
     decision.reason = reasons::unneeded;
     decision.message = "is not needed and is being removed";

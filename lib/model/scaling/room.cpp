@@ -4,6 +4,7 @@
 
 #include "model/names.h"
 #include "model/scaling/nodes.h"
+#include "model/scaling/pods.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -11,21 +12,13 @@ namespace {
 /// Sums of thousandths of a CPU, or of sevenths of a GPU, are not exact.
 constexpr double slack = 1e-6;
 
-bool avoids(const Pod& pod, const Pod& other) {
-  return std::ranges::any_of(pod.constraints().aversions, [&](const Aversion& aversion) {
-    const auto& namespaces = aversion.namespaces;
-    return (namespaces.empty() || std::ranges::count(namespaces, other.meta.ns) > 0) &&
-           aversion.pods.matches(other.labels);
-  });
-}
-
 bool clash(const Pod& a, const Pod& b) {
   for (const HostPort& port : a.constraints().hostPorts) {
     for (const HostPort& taken : b.constraints().hostPorts) {
       if (port.clashesWith(taken)) return true;
     }
   }
-  return avoids(a, b) || avoids(b, a);
+  return repels(a.constraints().aversions, b) || repels(b.constraints().aversions, a);
 }
 
 bool hasBasics(const Slot& slot, const Pod& pod, double gpus) {
@@ -65,7 +58,7 @@ void Slot::add(const Pod& pod) {
 
 bool mayRunOn(const Pod& pod, const Node& node, const Snapshot& snapshot) {
   const Constraints& constraints = pod.constraints();
-  const auto repels = [&](const Taint& taint) {
+  const auto bars = [&](const Taint& taint) {
     // A node that is wanted after all loses our removal taint.
     return taint.effect >= Effect::NoSchedule && taint.key != names::removalTaint &&
            !constraints.tolerates(taint);
@@ -74,7 +67,7 @@ bool mayRunOn(const Pod& pod, const Node& node, const Snapshot& snapshot) {
     const NodeAffinity* reach = lookUp(snapshot.volumes, claim);
     return !reach || reach->allows(node);
   };
-  return std::ranges::none_of(node.taints, repels) && constraints.nodes.allows(node) &&
+  return std::ranges::none_of(node.taints, bars) && constraints.nodes.allows(node) &&
          std::ranges::all_of(constraints.claims, reachable);
 }
 
@@ -91,7 +84,9 @@ bool hasRoomFor(const Pod& pod, const Slot& slot) {
 }
 
 Room::Room(const Snapshot& snapshot, int priorityCutoff)
-    : snapshot_(snapshot), byPlace_(snapshot.fleet.members.size()) {
+    : snapshot_(snapshot),
+      priorityCutoff_(priorityCutoff),
+      byPlace_(snapshot.fleet.members.size()) {
   const auto addMember = [&](const Member& member) {
     Slot slot = Slot::empty(*member.node, member.pool.get());
     slot.pods.reserve(member.pods.size());
@@ -150,6 +145,19 @@ Slot* Room::place(const Pod& pod, const Search& search) {
     put(pod, slot);
     return &slot;
   }
+  return nullptr;
+}
+
+Slot* Room::rehouse(const Pod& pod) {
+  const Mark before = mark();
+  Slot* slot = place(pod, {.faulty = false});
+  if (!slot || pod.constraints().preempts) return slot;
+  // Expendable pods take no room here, but they make way only for a pod that preempts.
+  const auto isExpendableThere = [&](const Shared<Pod>& other) {
+    return other->priority < priorityCutoff_ && other->node == slot->node->meta.name;
+  };
+  if (std::ranges::none_of(snapshot_.fleet.cluster.pods, isExpendableThere)) return slot;
+  rewind(before);
   return nullptr;
 }
 

@@ -62,6 +62,8 @@ class Room {
   /// Puts the pod on the first slot that fits it: ready nodes first, and last of those the ones
   /// that are about to be removed. Null if none does.
   Slot* place(const Pod& pod, const Search& search);
+  /// The same for a pod that is to be evicted, which needs a healthy node that is ready now.
+  Slot* rehouse(const Pod& pod);
   void put(const Pod& pod, Slot& slot);
 
   Mark mark() const { return {slots_.size(), placements_.size()}; }
@@ -81,6 +83,7 @@ class Room {
   Slot& add(Slot slot);
 
   const Snapshot& snapshot_;
+  int priorityCutoff_;
   std::deque<Slot> slots_;
   std::vector<Entry> all_;
   /// Those that had free GPUs, by pool and under null.

@@ -6,9 +6,9 @@
 #include <tuple>
 #include <utility>
 
+#include "model/scaling/clearance.h"
 #include "model/scaling/drain.h"
 #include "model/scaling/nodes.h"
-#include "model/scaling/pods.h"
 #include "model/scaling/retirement.h"
 
 namespace goodput::model::scaling {
@@ -37,8 +37,10 @@ bool paceAllows(const Pass& pass, bool empty) {
         })) {
       continue;
     }
+    // A pod with a long grace period must not hold up every other node.
+    if (pass.now >= retirement.since + drainPatience) continue;
     ++retiring;
-    draining += std::ranges::all_of(member->pods, [](auto& pod) { return isDaemon(*pod); }) ? 0 : 1;
+    draining += isEmpty(*member) ? 0 : 1;
   }
   return retiring < maxRetiring && (empty || draining < maxDraining);
 }
@@ -49,21 +51,15 @@ void retire(Pass& pass, const Member& member, std::string_view reason, Time sinc
   pass.plan.decisions.push_back(describe(member, retirement));
 }
 
-/// Says why, if the node cannot be emptied.
-bool canGo(Pass& pass, Disruption& disruption, const Supply& supply, const Member& member) {
-  const Room::Mark mark = pass.room.mark();
-  std::string objection = supply.machineOf(member) ? vacate(pass, disruption, member)
-                                                   : "its provider lists no machine for it";
-  if (objection.empty()) {
-    objection = disruption.spend(tenantsOf(member));
-    if (objection.empty()) return true;
-    pass.room.rewind(mark);
-    if (Slot* slot = pass.room.slotOf(member)) slot->closed = false;
-  }
+/// Says why, if the node cannot go.
+bool canGo(Pass& pass, Disruption& disruption, const Supply& supply, const Member& member,
+           std::string_view reason) {
+  const auto clearance = Clearance::ofNode(pass, disruption, supply, member, reason);
+  if (clearance) return true;
   pass.plan.decisions.push_back(
       {.node = member.name(),
        .reason = reasons::blocked,
-       .message = fmt::format("{} stays: {}.", member.name(), objection)});
+       .message = fmt::format("{} stays: {}.", member.name(), clearance.objection())});
   return false;
 }
 
@@ -84,12 +80,11 @@ std::vector<Candidate> candidatesOf(Pass& pass, const ByName<Time>& timers) {
       const Slot* slot = pass.room.slotOf(*member);
       if ((slot && slot->planned > 0) || isKept(pass, supply, *member) ||
           pass.memory.retirements.contains(member->name()) ||
-          std::ranges::count(supply.starting, member) > 0) {
+          std::ranges::count(supply.starting, member) > 0 || supply.isLate(*member)) {
         continue;
       }
       const Time* since = lookUp(timers, member->name());
-      const bool empty =
-          std::ranges::all_of(member->pods, [](auto& pod) { return isDaemon(*pod); });
+      const bool empty = isEmpty(*member);
       candidates.push_back({member, &supply, empty, since ? std::optional(*since) : std::nullopt});
     }
   }
@@ -102,14 +97,29 @@ std::vector<Candidate> candidatesOf(Pass& pass, const ByName<Time>& timers) {
 
 /// How many of the pool's nodes may go.
 int spareNodes(const Pass& pass, const Supply& supply) {
-  const auto retiring = std::ranges::count_if(supply.nodes, [&](const Member* member) {
-    return pass.memory.retirements.contains(member->name());
+  const auto staying = std::ranges::count_if(supply.nodes, [&](const Member* member) {
+    return !pass.memory.retirements.contains(member->name()) && !supply.isLate(*member) &&
+           std::ranges::count(supply.starting, member) == 0;
   });
-  return static_cast<int>(std::ssize(supply.nodes) - std::ssize(supply.starting) - retiring) -
-         supply.floor();
+  return static_cast<int>(staying) - supply.floor();
 }
 
 }  // namespace
+
+void retireLateNodes(Pass& pass, Disruption& disruption) {
+  if (!pass.enforcing() || !pass.halt.empty()) return;
+  for (const Supply& supply : pass.supplies) {
+    if (!mayShrink(pass, supply) || supply.record->lateNodes.empty()) continue;
+    for (const Member* member : supply.nodes) {
+      if (!supply.isLate(*member) || pass.memory.retirements.contains(member->name())) continue;
+      const bool empty = isEmpty(*member);
+      if ((empty || paceAllows(pass, empty)) &&
+          canGo(pass, disruption, supply, *member, reasons::provisioningFailed)) {
+        retire(pass, *member, reasons::provisioningFailed, pass.now);
+      }
+    }
+  }
+}
 
 void replaceFaultyNodes(Pass& pass, Disruption& disruption) {
   for (const Supply& supply : pass.supplies) {
@@ -119,7 +129,7 @@ void replaceFaultyNodes(Pass& pass, Disruption& disruption) {
       if (!isReplaceable(pass, supply, *member)) continue;
       if (pass.memory.retirements.contains(member->name())) continue;
       if (paceAllows(pass, tenantsOf(*member).empty()) &&
-          canGo(pass, disruption, supply, *member)) {
+          canGo(pass, disruption, supply, *member, reasons::faulty)) {
         retire(pass, *member, reasons::faulty,
                confirmedFault(*member, pass.snapshot.diagnosis)->since);
       }
@@ -137,9 +147,9 @@ void retireUnneededNodes(Pass& pass, Disruption& disruption) {
   for (const auto& [member, supply, empty, known] : candidatesOf(pass, timers)) {
     const Slot* slot = pass.room.slotOf(*member);
     if (spare[supply] <= 0 || (slot && slot->planned > 0)) continue;
-    const bool needsPacking = !empty && objectionToEvicting(disruption, tenantsOf(*member)).empty();
+    const bool needsPacking = !empty && objectionToDraining(disruption, tenantsOf(*member)).empty();
     if (needsPacking && ++drainsTried > maxDrainsTried) break;
-    if (!canGo(pass, disruption, *supply, *member)) continue;
+    if (!canGo(pass, disruption, *supply, *member, reasons::unneeded)) continue;
     --spare[supply];
 
     const Time since = known.value_or(pass.now);

@@ -5,6 +5,9 @@
 
 namespace goodput::model::scaling {
 
+/// Retires the nodes that were given up on before they had started.
+void retireLateNodes(Pass& pass, Disruption& disruption);
+
 /// Retires faulty nodes that run no GPU pod, in pools that say `Replace`.
 void replaceFaultyNodes(Pass& pass, Disruption& disruption);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,10 @@ struct DisruptionBudget {
   Meta meta;
   /// Absent selects no pod.
   std::optional<Selector> pods;
+  /// How many evictions the API server would grant now.
   int allowed = 0;
+  /// Pods that are not ready may go, and use none of those.
+  bool freesUnreadyPods = false;
 
   bool operator==(const DisruptionBudget&) const = default;
 };
@@ -33,6 +37,8 @@ struct Snapshot {
   /// What PodGroups declare, by "namespace/name".
   ByName<int> gangSizes;
   bool mayEvict = true;
+  /// The claims whose volumes many nodes can mount at once, as "namespace/name".
+  std::set<std::string> sharedClaims;
 };
 
 }  // namespace goodput::model::scaling

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/scaling/demand.h"
+#include "model/scaling/pods.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -21,7 +22,7 @@ bool couldRunHeldPods(const Pass& pass, const Supply& supply, std::span<const De
 ByName<int> gpuLimitsOf(const Supply& supply) {
   ByName<int> limits;
   for (const auto& [name, each] : supply.newNode->node->allocatable.others) {
-    if (Resources{.others = {{name, each}}}.gpus() <= 0) continue;
+    if (!isGpu(name)) continue;
     double gpus = each * supply.planned;
     for (const Member* member : supply.nodes) {
       const double advertised = member->node->allocatable.get(name);

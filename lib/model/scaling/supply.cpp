@@ -40,14 +40,34 @@ bool isRemoved(const PoolRecord& record, std::string Removal::* field, const std
   return std::ranges::find(record.removals, name, field) != record.removals.end();
 }
 
-bool isStarting(const Member& member, const Supply& supply, double requestedGpus, Time now) {
+bool hasYetToStart(const Member& member) {
+  // A warm-up may itself ask for GPUs.
+  const bool warming = member.node->hasTaint(names::warmupTaint);
+  return (warming || member.gpuPods.empty()) && looksUnfinished(*member.node);
+}
+
+bool isStarting(const Member& member, const Supply& supply, Time now) {
   const Time created = member.node->meta.created;
   const auto& orders = supply.record->orders;
   const bool young = now < created + supply.limits().provisionTimeout ||
                      (!orders.empty() && created + 1s >= orders.front().at);
-  // A warm-up may itself ask for GPUs.
-  const bool warming = member.node->hasTaint(names::warmupTaint);
-  return young && (warming || requestedGpus == 0) && looksUnfinished(*member.node);
+  return young && hasYetToStart(member) && !supply.isLate(member);
+}
+
+/// The first ready node that is past every deadline for its GPUs, if no node shows any.
+const Member* findNotUnderstood(const Supply& supply, Time now) {
+  const auto hasGpus = [](const Member* member) { return member->node->allocatable.gpus() > 0; };
+  if (!supply.group || std::ranges::any_of(supply.nodes, hasGpus)) return nullptr;
+  const auto& orders = supply.record->orders;
+  for (const Member* member : supply.nodes) {
+    Time asked = member->node->meta.created;
+    if (const Machine* machine = supply.machineOf(*member)) {
+      asked = std::min(asked, machine->created);
+    }
+    if (!orders.empty()) asked = std::min(asked, orders.front().at);
+    if (member->node->ready() && now >= asked + supply.limits().provisionTimeout) return member;
+  }
+  return nullptr;
 }
 
 void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Time now) {
@@ -64,13 +84,11 @@ void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Tim
     supply.machines[member.place] = machine;
     if (member.node->ownTaint()) ++supply.taintedNodes;
 
-    double requested = 0;
     for (const auto& pod : member.gpuPods) {
-      requested += pod->requests.gpus();
+      supply.requestedGpus += pod->requests.gpus();
       supply.lowestPriority = std::min(supply.lowestPriority, pod->priority);
     }
-    supply.requestedGpus += requested;
-    if (!isStarting(member, supply, requested, now)) continue;
+    if (!isStarting(member, supply, now)) continue;
     supply.starting.push_back(&member);
     if (machine) supply.unfinished.push_back(machine);
   }
@@ -148,7 +166,12 @@ Supply takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolRecord&
                 .group = group && group->otherOwner.empty() ? group : nullptr,
                 .record = &record};
   const Machines machines(supply.group);
+  std::erase_if(record.lateNodes, [&](const std::string& name) {
+    const Member* member = fleet.member(name);
+    return !member || member->pool != pool || !hasYetToStart(*member);
+  });
   sortNodes(supply, fleet, machines, now);
+  supply.notUnderstood = findNotUnderstood(supply, now);
   if (supply.resizable()) {
     countAwaited(supply, sortMachines(supply, fleet, machines, now));
   } else if (supply.group) {
@@ -158,7 +181,9 @@ Supply takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolRecord&
     supply.awaited = std::max(0, ordered - static_cast<int>(supply.starting.size()));
   }
   supply.hourlyPrice = fleet.hourlyPrice(*pool, supply.awaited);
-  if (const auto shape = shapeOf(supply)) supply.newNode.emplace(*shape, *pool, snapshot);
+  // No pod suits a pool with no shape, so none is held for one that is not understood.
+  const auto shape = supply.notUnderstood ? std::nullopt : shapeOf(supply);
+  if (shape) supply.newNode.emplace(*shape, *pool, snapshot);
   return supply;
 }
 

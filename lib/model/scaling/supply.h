@@ -52,12 +52,21 @@ struct Supply {
   int dropped = 0;
   /// The check that its new nodes keep failing; empty if they do not.
   std::string failingCheck;
+  /// A node that has had its time to start, where no node advertises a GPU that we know. Such a
+  /// pool may sell its GPUs in another way, so it is not resized. Null for a pool that we
+  /// understand.
+  const Member* notUnderstood = nullptr;
 
   const std::string& name() const { return pool->meta.name; }
   const Machine* machineOf(const Member& member) const { return machines[member.place]; }
   /// All defaults where the pool has none.
   const PoolScaling& limits() const;
-  bool resizable() const { return group && group->problem.empty() && !record->intent; }
+  bool resizable() const {
+    return group && group->problem.empty() && !record->intent && !notUnderstood;
+  }
+  bool isLate(const Member& member) const {
+    return std::ranges::count(record->lateNodes, member.name()) > 0;
+  }
   int outstanding() const { return awaited + static_cast<int>(starting.size()); }
   /// The size below which no node is removed to save money.
   int floor() const { return std::max(limits().minNodes, limits().committedNodes); }

@@ -63,6 +63,12 @@ void reportTroubles(Pass& pass, const Supply& supply) {
   } else if (group && !group->problem.empty()) {
     report(pass, Kind::NotReady, "ProviderUnavailable", "{} cannot be resized: {}", name,
            group->problem);
+  } else if (supply.notUnderstood) {
+    report(
+        pass, Kind::NotReady, "PoolNotUnderstood",
+        "{} is not understood, and is not resized: {} is ready, but no node advertises a GPU "
+        "resource that Goodput knows. Check the device plugin. Resource claims are not supported.",
+        name, supply.notUnderstood->name());
   } else if (const auto& intent = supply.record->intent) {
     report(pass, Kind::NotReady, "ResizeInDoubt",
            "{} was asked to go from {} to {} nodes, which may yet happen. It is left alone until "
