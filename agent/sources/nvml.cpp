@@ -32,6 +32,8 @@ constexpr Wide thermalReasons = 0x60;
 
 constexpr Metric utilizationMetric{"DCGM_FI_DEV_GPU_UTIL", Kind::Gauge,
                                    "Percent of time in kernels."};
+constexpr Metric memoryMetric{"DCGM_FI_DEV_MEM_COPY_UTIL", Kind::Gauge,
+                              "Percent of time reading or writing memory."};
 constexpr Metric powerMetric{"DCGM_FI_DEV_POWER_USAGE", Kind::Gauge, "Watts."};
 constexpr Metric energyMetric{"DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", Kind::Counter,
                               "Millijoules."};
@@ -105,21 +107,31 @@ class Nvml::Gpu {
   std::string model_;
 };
 
+/// The driver, held open for one read. It cannot be unloaded for an upgrade while anyone holds it.
+class Nvml::Session {
+ public:
+  explicit Session(void* library) : library_(library) {
+    if (const int status = call(library_, "nvmlInit_v2")) {
+      throw std::runtime_error(failure("reaching the driver", status));
+    }
+  }
+  Session(const Session&) = delete;
+  ~Session() { call(library_, "nvmlShutdown"); }
+
+ private:
+  void* library_;
+};
+
 void* Nvml::load() {
   const std::lock_guard lock(mutex_);
   if (!handle_) handle_ = dlopen(library_.c_str(), RTLD_LAZY);
   if (!handle_) throw std::runtime_error(dlerror());
-  if (!initialised_) {
-    if (const int status = call(handle_, "nvmlInit_v2")) {
-      throw std::runtime_error(failure("reaching the driver", status));
-    }
-    initialised_ = true;
-  }
   return handle_;
 }
 
 void Nvml::forEachGpu(Page& page, const std::function<void(const Gpu&)>& read) {
   auto* library = load();
+  const Session session(library);
   unsigned count = 0;
   if (const int status = call(library, "nvmlDeviceGetCount_v2", &count)) {
     return page.fail(failure("counting the GPUs", status));
@@ -138,6 +150,7 @@ void Nvml::readGpus(Page& page) {
   forEachGpu(page, [](const Gpu& gpu) {
     if (const auto busy = gpu.get<Utilization>("nvmlDeviceGetUtilizationRates")) {
       gpu.add(utilizationMetric, busy->gpu);
+      gpu.add(memoryMetric, busy->memory);
     }
     gpu.add(powerMetric, over(gpu.get("nvmlDeviceGetPowerUsage"), 1000));
     gpu.add(energyMetric, gpu.get<Wide>("nvmlDeviceGetTotalEnergyConsumption"));

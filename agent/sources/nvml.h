@@ -19,6 +19,7 @@ class Nvml {
 
  private:
   class Gpu;
+  class Session;
 
   void* load();
   void forEachGpu(Page& page, const std::function<void(const Gpu&)>& read);
@@ -26,7 +27,6 @@ class Nvml {
   std::string library_;
   std::mutex mutex_;
   void* handle_ = nullptr;
-  bool initialised_ = false;
 };
 
 }  // namespace goodput::agent

@@ -21,6 +21,7 @@ std::array<nvmlDevice_st, 2> cards{{{"GPU-a", false}, {"GPU-b", true}}};
 template <typename Value>
 nvmlReturn_t give(nvmlDevice_t device, Value* out, std::type_identity_t<Value> value,
                   bool supported = true) {
+  if (standIn.sessions <= 0) return NVML_ERROR_UNINITIALIZED;
   if (standIn.firstGpuLost && device == cards.data()) return NVML_ERROR_GPU_IS_LOST;
   if (!supported) return NVML_ERROR_NOT_SUPPORTED;
   *out = value;
@@ -36,7 +37,14 @@ nvmlReturn_t giveText(char* out, unsigned length, unsigned required, const char*
 }  // namespace
 
 nvmlReturn_t nvmlInit_v2() {
-  return standIn.driverLoaded ? NVML_SUCCESS : NVML_ERROR_DRIVER_NOT_LOADED;
+  if (!standIn.driverLoaded) return NVML_ERROR_DRIVER_NOT_LOADED;
+  ++standIn.sessions;
+  return NVML_SUCCESS;
+}
+
+nvmlReturn_t nvmlShutdown() {
+  --standIn.sessions;
+  return NVML_SUCCESS;
 }
 
 nvmlReturn_t nvmlDeviceGetCount_v2(unsigned* count) { return give(nullptr, count, cards.size()); }

@@ -5,4 +5,5 @@ struct NvmlStandIn {
   bool driverLoaded = true;
   bool firstGpuLost = false;
   unsigned long long clockEventReasons = 0;
+  int sessions = 0;
 };

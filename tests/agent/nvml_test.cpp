@@ -36,6 +36,7 @@ TEST_F(ModelledGpus, AreReportedInDcgmExportersNamesAndUnits) {
   standIn->clockEventReasons = 0x44;
   EXPECT_EQ(only(seriesOf(page()), kFirst),
             (Series{{"DCGM_FI_DEV_GPU_UTIL" + kFirst, 97},
+                    {"DCGM_FI_DEV_MEM_COPY_UTIL" + kFirst, 12},
                     {"DCGM_FI_DEV_POWER_USAGE" + kFirst, 150.5},
                     {"DCGM_FI_DEV_ENFORCED_POWER_LIMIT" + kFirst, 700},
                     {"DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION" + kFirst, 9e10},
@@ -68,6 +69,11 @@ TEST_F(ModelledGpus, ALostCardHidesNoOther) {
   standIn->firstGpuLost = true;
   EXPECT_EQ(page().problem(), "GPU 0 is lost");
   EXPECT_THAT(seriesOf(page()), has({{"DCGM_FI_DEV_GPU_TEMP" + kSecond, 61}}));
+}
+
+TEST_F(ModelledGpus, TheDriverIsFreeToBeUpgradedBetweenReads) {
+  EXPECT_FALSE(page().empty());
+  EXPECT_EQ(standIn->sessions, 0);
 }
 
 TEST_F(ModelledGpus, AreFoundOnceTheDriverHasLoaded) {
