@@ -50,7 +50,7 @@ rules:
     verbs: [list, watch]
   # An autoscaler in Observe mode has to see the groups that it would resize.
   - apiGroups: [cluster.x-k8s.io]
-    resources: [machinedeployments, machinepools, machines, machinesets]
+    resources: [clusters, machinedeployments, machinepools, machines, machinesets]
     verbs: [get, list, watch]
   - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [get, list, watch]}
   # A WorkloadAutoscaler's target may be of any kind.

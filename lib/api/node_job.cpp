@@ -9,12 +9,11 @@ namespace {
 
 /// Long enough to read its log. A failed recovery test is run again once its Job has gone.
 constexpr int keptSeconds = 3600;
-/// Cluster Autoscaler gives up on a node that is still starting after 15 minutes, and buys another.
-constexpr model::Duration warmupTimeout = std::chrono::minutes(10);
 
 }  // namespace
 
 std::optional<model::JobRecipe> decodeJobRecipe(json::View view, const std::string& field,
+                                                model::Duration defaultTimeout,
                                                 Problems& problems) {
   if (!view) return std::nullopt;
   const auto jobTemplate = view["jobTemplate"];
@@ -22,8 +21,7 @@ std::optional<model::JobRecipe> decodeJobRecipe(json::View view, const std::stri
     problems.add(field + ".jobTemplate.spec.template.spec.containers", "must list a container");
   }
   model::JobRecipe recipe{jobTemplate.dump()};
-  if (field == "spec.warmup") recipe.timeout = warmupTimeout;
-  recipe.timeout = problems.duration(view["timeout"], field + ".timeout").value_or(recipe.timeout);
+  recipe.timeout = problems.duration(view["timeout"], field + ".timeout").value_or(defaultTimeout);
   return recipe;
 }
 

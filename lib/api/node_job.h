@@ -14,7 +14,7 @@ inline constexpr auto nodeJobLabel = "goodput.dev/node-job";
 
 /// Absent if `view` is.
 std::optional<model::JobRecipe> decodeJobRecipe(json::View view, const std::string& field,
-                                                Problems& problems);
+                                                model::Duration defaultTimeout, Problems& problems);
 /// The template's Job, bound to the node. It ends by its timeout, and goes with the node.
 Json encodeJob(const model::JobOrder& order);
 model::NodeJob decodeJob(json::View object);

@@ -77,7 +77,8 @@ model::Policy decodePolicy(json::View object) {
         {decodeRule(rule, rule["name"].string(), field, problems), decodeSignal(rule)});
   }
   const auto test = spec["recoveryTest"];
-  if (auto recipe = decodeJobRecipe(test, "spec.recoveryTest", problems)) {
+  if (auto recipe =
+          decodeJobRecipe(test, "spec.recoveryTest", model::JobRecipe{}.timeout, problems)) {
     const std::vector<std::string> thermal{std::string(model::checkNames::nvmeThermal),
                                            std::string(model::checkNames::gpuThermal)};
     policy.recoveryTest = {test["checks"] ? test["checks"].strings() : thermal, std::move(*recipe)};

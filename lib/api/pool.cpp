@@ -7,6 +7,9 @@
 namespace goodput::api {
 namespace {
 
+/// Cluster Autoscaler gives up on a node that is still starting after 15 minutes, and buys another.
+constexpr model::Duration warmupTimeout = std::chrono::minutes(10);
+
 model::PowerCurve decodePowerCurve(json::View view) {
   const model::PowerCurve defaults;
   return {.waiting = view["waitingFraction"].number().value_or(defaults.waiting),
@@ -19,15 +22,16 @@ model::PowerCurve decodePowerCurve(json::View view) {
 model::Pool decodePool(json::View object) {
   const auto spec = object["spec"];
   Problems problems;
-  model::Pool pool{.meta = decodeMeta(object),
-                   .nodeSelector = problems.nodeSelector(spec),
-                   .nodeHourly = spec["price"]["nodeHourly"].number(),
-                   .storageTier = spec["storageTier"].string(),
-                   .relativeSpeed = spec["relativeSpeed"].number().value_or(1),
-                   .power = decodePowerCurve(spec["power"]),
-                   .networkMBps = spec["capacity"]["networkMBps"].number(),
-                   .ioCpus = spec["capacity"]["ioCPUs"].number(),
-                   .warmup = decodeJobRecipe(spec["warmup"], "spec.warmup", problems)};
+  model::Pool pool{
+      .meta = decodeMeta(object),
+      .nodeSelector = problems.nodeSelector(spec),
+      .nodeHourly = spec["price"]["nodeHourly"].number(),
+      .storageTier = spec["storageTier"].string(),
+      .relativeSpeed = spec["relativeSpeed"].number().value_or(1),
+      .power = decodePowerCurve(spec["power"]),
+      .networkMBps = spec["capacity"]["networkMBps"].number(),
+      .ioCpus = spec["capacity"]["ioCPUs"].number(),
+      .warmup = decodeJobRecipe(spec["warmup"], "spec.warmup", warmupTimeout, problems)};
   pool.scaling = decodePoolScaling(spec["scaling"], problems);
   // A node that is warming up is still on its way, and not late.
   if (pool.scaling && pool.warmup) pool.scaling->provisionTimeout += pool.warmup->timeout;

@@ -33,7 +33,10 @@ std::size_t ListSplitter::nextBracket(std::string_view text) {
 
 void ListSplitter::keep(std::string_view text) {
   if (place_ == Place::Envelope) envelope_.append(text);
-  if (place_ == Place::Item && item_.size() <= longestItemBytes_) item_.append(text);
+  if (place_ != Place::Item || item_.size() > longestItemBytes_) return;
+  item_.append(text);
+  // Counted at once, so that a caller can give up on an item that never ends.
+  if (item_.size() > longestItemBytes_) ++skipped_;
 }
 
 void ListSplitter::takeBracket(char bracket) {
@@ -47,13 +50,9 @@ void ListSplitter::takeBracket(char bracket) {
       keep({&bracket, 1});
       break;
     case Place::Item:
-      item_ += bracket;
+      keep({&bracket, 1});
       place_ = Place::BetweenItems;
-      if (item_.size() > longestItemBytes_) {
-        ++skipped_;
-      } else {
-        onItem_(item_);
-      }
+      if (item_.size() <= longestItemBytes_) onItem_(item_);
       item_.clear();
       break;
   }

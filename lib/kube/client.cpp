@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "kube/list_splitter.h"
+#include "json/list_splitter.h"
 #include "kube/transport.h"
 
 namespace goodput::kube {
@@ -63,10 +63,11 @@ void limitObject(const Call& call, std::size_t bytes) {
 /// Visits the items of one page as they arrive, and returns the rest of it.
 json::Document readPage(Transport& transport, Call call,
                         const std::function<void(json::View)>& onItem, const CallOptions& options) {
-  ListSplitter splitter([&](std::string_view item) { onItem(parse(call, item).root()); });
+  json::ListSplitter splitter(2, maxObjectBytes,
+                              [&](std::string_view item) { onItem(parse(call, item).root()); });
   call.onData = [&](std::string_view piece) {
     splitter.feed(piece);
-    limitObject(call, splitter.bytesHeld());
+    limitObject(call, splitter.skipped() > 0 ? maxObjectBytes + 1 : splitter.envelope().size());
     return true;
   };
   transport.send(call, options);

@@ -2,7 +2,7 @@
 
 #include "agent/sources/mdstat.h"
 #include "http/target.h"
-#include "kube/list_splitter.h"
+#include "json/list_splitter.h"
 #include "kube/quantity.h"
 #include "kube/time.h"
 #include "model/labels.h"
@@ -64,7 +64,8 @@ bool page(const std::string& text) {
 bool list(const std::string& text) {
   const auto split = [&](std::size_t step) {
     std::vector<std::string> parts;
-    kube::ListSplitter splitter([&](std::string_view item) { parts.emplace_back(item); });
+    json::ListSplitter splitter(2, text.size(),
+                                [&](std::string_view item) { parts.emplace_back(item); });
     for (std::size_t at = 0; at < text.size(); at += step) splitter.feed(text.substr(at, step));
     parts.push_back(splitter.envelope());
     return parts;

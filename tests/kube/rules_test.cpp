@@ -4,8 +4,8 @@
 #include <atomic>
 #include <semaphore>
 
+#include "json/list_splitter.h"
 #include "kube/event_correlator.h"
-#include "kube/list_splitter.h"
 #include "kube/quantity.h"
 #include "kube/resource.h"
 #include "kube/schedule.h"
@@ -73,7 +73,8 @@ TEST(ListSplitter, FindsTheSameItemsWhereverTheTextIsCut) {
   const std::string list = before + first + " ,\n{}" + after;
   for (std::size_t size = 1; size <= list.size(); ++size) {
     std::vector<std::string> items;
-    ListSplitter splitter([&](std::string_view item) { items.emplace_back(item); });
+    json::ListSplitter splitter(2, list.size(),
+                                [&](std::string_view item) { items.emplace_back(item); });
     for (std::size_t at = 0; at < list.size(); at += size) splitter.feed(list.substr(at, size));
     EXPECT_THAT(items, ElementsAre(first, "{}"));
     EXPECT_EQ(splitter.envelope(), before + after);
