@@ -329,6 +329,11 @@ spec:
                       description: >-
                         Its GPUs, times their productive fraction and relative speed.
                       type: number
+                    workingPower:
+                      description: >-
+                        Its GPUs, times the share of their limit that they draw above the waiting
+                        level.
+                      type: number
                     progressPerSecond:
                       description: The sum of its pods' progress counters, as a rate.
                       type: number

@@ -100,6 +100,18 @@ spec:
                   type: array
                   items:
                     type: string
+                powerLevels:
+                  description: What its GPUs draw while no cause slows it. Losses are sized by this.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      pool:
+                        description: The GPUPool; empty for nodes in none.
+                        type: string
+                      workingFraction:
+                        description: A share of the power limit, at full utilisation.
+                        type: number
                 economics:
                   description: >-
                     Means over the last 20 intervals. Costs are absent where a price is

@@ -79,7 +79,7 @@ Json examine(const Options& options, model::Fleet& fleet, model::Time now) {
   const model::Duration after = options.after.value_or(60s);
   const auto customMetrics = telemetry::customMetricsOf(fleet.cluster.policies);
   telemetry::Store store(after);
-  const model::Observations observations{[&](const model::Member&) {
+  model::Observations observations{[&](const model::Member&) {
     model::Sample sample = store.sample(nodeName);
     nameHolders(sample, true);
     return sample;
@@ -90,8 +90,9 @@ Json examine(const Options& options, model::Fleet& fleet, model::Time now) {
     storePages(store, paths, customMetrics, at);
     diagnosis = model::diagnose(fleet, observations, diagnosis, at);
   };
-  look(options.first, options.then.empty() ? now : now - after);
-  if (!options.then.empty()) look(options.then, now);
+  if (!options.then.empty()) look(options.first, now - after);
+  observations.last = true;
+  look(options.then.empty() ? options.first : options.then, now);
 
   inferPods(fleet, diagnosis);
   const auto accounts = model::Books(after).record(fleet, measureUsage(fleet, diagnosis, {}), now);

@@ -13,6 +13,9 @@ model::Shared<model::Pod> podHolding(std::string_view holder, double cards) {
   const auto slash = holder.find('/');
   model::Pod pod{.meta = {.name = std::string(holder.substr(slash + 1)),
                           .ns = std::string(holder.substr(0, slash))}};
+  // History names no owners or images, so each pod has a power level of its own.
+  pod.workload = model::Workload{"Pod", pod.meta.ns, pod.meta.name};
+  pod.image = holder;
   pod.requests.add(gpuResource, cards);
   return std::make_shared<const model::Pod>(std::move(pod));
 }

@@ -43,6 +43,7 @@ Bill::Bill(json::View economics, double count)
       badput(economics["badputHourlyCost"].number().value_or(0)),
       idle(economics["idleHourlyCost"].number().value_or(0)),
       unmeasured(economics["unmeasuredHourlyCost"].number().value_or(0)),
+      lowPower(economics["lowPowerHourlyCost"].number().value_or(0)),
       fraction(economics["productiveFraction"].number()),
       perProductiveGpuHour(economics["costPerProductiveGPUHour"].number()),
       basis(economics["basis"].text()) {
@@ -68,7 +69,7 @@ Bill Bill::sum(const std::vector<Bill>& bills) {
   for (const Bill& bill : bills) {
     total.priced |= bill.priced;
     for (const auto field : {&Bill::size, &Bill::cost, &Bill::productive, &Bill::badput,
-                             &Bill::idle, &Bill::unmeasured}) {
+                             &Bill::idle, &Bill::unmeasured, &Bill::lowPower}) {
       total.*field += bill.*field;
     }
     if (weightOf(bill) == 0) continue;
@@ -108,6 +109,10 @@ void printBill(const Bill& bill) {
   add("Idle", bill.idle, rest > 0.005 ? rest : 0, Tone::Warning);
   add("Unmeasured", bill.unmeasured, 0, Tone::Faint);
   if (!table.rows.empty()) table.print(false, 2);
+  if (bill.lowPower < 0.005) return;
+  printWrapped("  ", money(bill.lowPower) +
+                         " of the productive cost is busy at low power, with no known cause. That "
+                         "is normal for memory-bound work; a progress counter would tell.");
 }
 
 }  // namespace goodput::cli

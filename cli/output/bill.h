@@ -33,6 +33,8 @@ struct Bill {
   double size = 0;
   bool priced = false;
   double cost = 0, productive = 0, badput = 0, idle = 0, unmeasured = 0;
+  /// A part of `productive`.
+  double lowPower = 0;
   std::optional<double> fraction;
   std::optional<double> perProductiveGpuHour;
   /// Its fractions are shares of money, as in a sum over unlike pools, and not of GPU time.

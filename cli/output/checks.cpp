@@ -32,12 +32,14 @@ void printChecks(json::View status, const model::Policy* policy, model::Time now
   std::vector<std::string> healthy;
   for (const auto check : status["checks"].items()) {
     const auto state = check["state"].text();
-    if (state == "Healthy") {
+    if (state == "Healthy" && !check["evidence"]) {
       healthy.push_back(check["name"].string());
       continue;
     }
     printHeading(fmt::format("{} is {}: {}", check["name"].text(), state, check["reason"].text()));
     printField("Evidence", check["evidence"].text());
+    // A healthy check with evidence is a note, such as a controller's bad battery.
+    if (state == "Healthy") continue;
     const auto since = api::decodeTime(check["since"]);
     if (since && now - *since >= std::chrono::seconds(1)) printField("Began", relative(since, now));
     printField("Should end", relative(api::decodeTime(check["expectedEnd"]), now));

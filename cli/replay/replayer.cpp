@@ -49,10 +49,15 @@ void Replayer::advance(const model::List<model::Node>& nodes,
   for (const auto& [name, node] : diagnosis_.nodes) {
     for (const auto& finding : node->findings) replay_.checksSeen.insert(finding.check);
   }
-  records_ = model::planHealth(fleet, diagnosis_, records_, {.mayTaint = false}, now).records;
+  model::HealthPlan plan = model::planHealth(
+      fleet, diagnosis_, records_,
+      {.mayTaint = false, .widespread = widespread_, .interval = replay_.step}, now);
+  records_ = std::move(plan.records);
+  widespread_ = std::move(plan.widespread);
 
   inferPods(fleet, diagnosis_);
-  const model::Usage usage = model::measureUsage(fleet, diagnosis_, {});
+  const model::Usage usage = model::measureUsage(fleet, diagnosis_, {}, &powerLevels_);
+  powerLevels_.learn(usage, now);
   accounts_ = books_.record(fleet, usage, now);
   // As in the books, a step speaks for the time since the one before.
   model::Split loss;

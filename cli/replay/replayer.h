@@ -7,6 +7,8 @@
 #include "cli/replay/incidents.h"
 #include "cli/report/timeline.h"
 #include "model/economics/books.h"
+#include "model/economics/power_levels.h"
+#include "model/health/widespread.h"
 #include "telemetry/prometheus.h"
 
 namespace goodput::cli {
@@ -52,6 +54,8 @@ class Replayer {
   model::ByName<model::Time> lastHeard_;
   model::FleetDiagnosis diagnosis_;
   model::ByName<model::TaintRecord> records_;
+  model::WidespreadRules widespread_;
+  model::PowerLevels powerLevels_;
   model::Books books_;
   model::Accounts accounts_;
   IncidentLog incidents_;

@@ -93,6 +93,8 @@ properties:
       missing: *share
       waitingPower: *share
       workingPower: *share
+      spinningImages: *share
+      lowPowerImages: *share
   scaling:
     type: object
     properties:

@@ -141,6 +141,8 @@ void read(const Fields& fields, Instruments& instruments) {
   fields["missing"].into(instruments.missing);
   fields["waitingPower"].into(instruments.waitingPower);
   fields["workingPower"].into(instruments.workingPower);
+  fields["spinningImages"].into(instruments.spinningImages);
+  fields["lowPowerImages"].into(instruments.lowPowerImages);
 }
 
 void read(const Fields& fields, Scaling& scaling) {

@@ -48,20 +48,26 @@ std::optional<model::Duration> AccountingController::reconcile() {
   restoreNewPools(fleet);
   warnOfBadHints(fleet);
 
-  Assessment assessment{now(), health->fleet, faultsAndTraffic(*health->diagnosis),
-                        model::measureUsage(fleet, *health->diagnosis, collector_.podSamples())};
+  Assessment assessment{
+      now(), health->fleet, faultsAndTraffic(*health->diagnosis),
+      model::measureUsage(fleet, *health->diagnosis, collector_.podSamples(), &powerLevels_)};
+  powerLevels_.learn(assessment.usage, assessment.at);
   learnAppetites(assessment);
   assessment.accounts = books_.record(fleet, assessment.usage, assessment.at);
+  for (auto& [workload, account] : assessment.accounts.workloads) {
+    account.powerLevels = powerLevels_.byPool(workload);
+  }
   results_.assessment.publish(std::move(assessment));
   return began + context_.interval - now();
 }
 
 void AccountingController::restoreWorkloads() {
   context_.client.list(api::workloadReports.path(), [&](json::View report) {
+    const model::Workload workload = api::decodeReportedWorkload(report);
     if (const auto totals = api::decodeTotals(report["status"]["totals"])) {
-      books_.restoreWorkload(api::decodeReportedWorkload(report), *totals,
-                             api::decodeTime(report["status"]["ended"]));
+      books_.restoreWorkload(workload, *totals, api::decodeTime(report["status"]["ended"]));
     }
+    powerLevels_.restore(workload, api::decodePowerLevels(report), now());
   });
   restored_ = true;
 }

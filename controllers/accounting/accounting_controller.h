@@ -9,6 +9,7 @@
 #include "controllers/telemetry/collector.h"
 #include "kube/work_queue.h"
 #include "model/economics/books.h"
+#include "model/economics/power_levels.h"
 #include "model/scaling/appetites.h"
 
 namespace goodput::controllers {
@@ -29,6 +30,7 @@ class AccountingController {
   const Collector& collector_;
   Results& results_;
   model::Books books_;
+  model::PowerLevels powerLevels_;
   /// By tier.
   model::ByName<model::scaling::Appetites> appetites_;
   bool restored_ = false;

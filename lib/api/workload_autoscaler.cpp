@@ -44,6 +44,7 @@ void readRules(Rules& rules, json::View spec) {
 Json encodeOutput(const Output& output) {
   Json json{{"replicas", output.replicas}, {"productiveGPUs", rounded(output.productiveGpus, 3)}};
   if (output.progressPerSecond) json["progressPerSecond"] = *output.progressPerSecond;
+  if (output.workingPower) json["workingPower"] = rounded(*output.workingPower, 3);
   if (output.hourlyCost) json["hourlyCost"] = rounded(*output.hourlyCost, 2);
   return json;
 }
@@ -108,7 +109,8 @@ Memory decodeReplicaMemory(json::View status) {
   if (const auto baseline = status["baseline"]) {
     trial.baseline = {baseline["replicas"].integer(),
                       baseline["productiveGPUs"].number().value_or(0),
-                      baseline["progressPerSecond"].number(), baseline["hourlyCost"].number()};
+                      baseline["progressPerSecond"].number(), baseline["hourlyCost"].number(),
+                      baseline["workingPower"].number()};
   }
   const auto setback = status["setback"];
   if (const auto at = decodeTime(setback["at"])) {

@@ -55,6 +55,9 @@ Json encodeWorkloadReport(const model::Workload& workload, const model::Workload
   for (std::size_t i = 0; i < std::min(account.nodes.size(), mostListedNodes); ++i) {
     status["nodes"].push_back(account.nodes[i]);
   }
+  for (const auto& [pool, level] : account.powerLevels) {
+    status["powerLevels"].push_back({{"pool", pool}, {"workingFraction", rounded(level, 3)}});
+  }
   const Condition running{"Running", !account.ended, account.ended ? "Ended" : "HoldsGPUs", "",
                           account.ended.value_or(account.totals.since)};
   addConditions(status, {running}, 1, {}, now);
@@ -65,6 +68,14 @@ model::Workload decodeReportedWorkload(json::View report) {
   const auto workload = report["status"]["workload"];
   return {workload["kind"].string(), report["metadata"]["namespace"].string(),
           workload["name"].string(), workload["uid"].string()};
+}
+
+model::ByName<double> decodePowerLevels(json::View report) {
+  model::ByName<double> levels;
+  for (const auto each : report["status"]["powerLevels"].items()) {
+    if (const auto level = each["workingFraction"].number()) levels[each["pool"].string()] = *level;
+  }
+  return levels;
 }
 
 }  // namespace goodput::api

@@ -20,5 +20,6 @@ Json encodeWorkloadReport(const model::Workload& workload, const model::Workload
 
 /// The workload that a whole WorkloadReport describes.
 model::Workload decodeReportedWorkload(json::View report);
+model::ByName<double> decodePowerLevels(json::View report);
 
 }  // namespace goodput::api

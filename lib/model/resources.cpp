@@ -19,6 +19,8 @@ double gpusPerUnit(std::string_view name) {
 
 }  // namespace
 
+bool isGpu(std::string_view resource) { return gpusPerUnit(resource) > 0; }
+
 double Resources::get(std::string_view name) const {
   if (name == "cpu") return cpus;
   if (name == "memory") return memoryBytes;
@@ -44,6 +46,12 @@ double Resources::gpus() const {
   double gpus = 0;
   for (const auto& [name, amount] : others) gpus += amount * gpusPerUnit(name);
   return gpus;
+}
+
+double Resources::gpuDevices() const {
+  double devices = 0;
+  for (const auto& [name, amount] : others) devices += isGpu(name) ? amount : 0;
+  return devices;
 }
 
 Resources& Resources::operator+=(const Resources& more) {

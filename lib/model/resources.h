@@ -6,6 +6,9 @@
 
 namespace goodput::model {
 
+/// Whether Goodput counts this resource as GPUs, or as slices of one.
+bool isGpu(std::string_view resource);
+
 /// What a node offers or a pod asks for.
 struct Resources {
   struct Other {
@@ -24,6 +27,8 @@ struct Resources {
   void add(std::string_view name, double amount);
   /// GPUs as the device plugin counts them, of any vendor. A MIG slice is its share of a card.
   double gpus() const;
+  /// Whole cards and slices alike, as an exporter lists them.
+  double gpuDevices() const;
 
   Resources& operator+=(const Resources& more);
   /// Takes the larger of each amount.

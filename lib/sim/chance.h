@@ -8,7 +8,7 @@ namespace goodput::sim {
 using Chance = std::mt19937_64;
 
 /// Each draws from a sequence of its own, so every policy meets the same jobs and faults.
-enum class Stream : std::uint32_t { Jobs, Faults, Telemetry, Placement };
+enum class Stream : std::uint32_t { Jobs, Faults, Telemetry, Placement, Images };
 
 inline Chance chanceOf(std::uint32_t seed, Stream stream) {
   std::seed_seq seeds{seed, static_cast<std::uint32_t>(stream)};

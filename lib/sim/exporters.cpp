@@ -9,9 +9,10 @@ namespace {
 constexpr double limitWatts = 700;
 constexpr double idleWatts = 63;
 
-/// A GPU that waits for data still looks busy.
-double utilizationOf(const Run& run) {
-  return run.speed < run.load ? std::lerp(0.8, 1.0, run.speed) : run.load;
+constexpr Range lowPower{0.30, 0.45};
+
+double utilizationOf(const Run& run, bool spins) {
+  return spins && run.speed < run.load ? std::lerp(0.8, 1.0, run.speed) : run.speed;
 }
 
 model::RaidArray arrayOf(const Machine& machine, Duration now) {
@@ -29,6 +30,23 @@ model::NvmeDrive driveOf(const Machine& machine) {
 
 }  // namespace
 
+Exporters::Exporters(const Instruments& instruments, std::uint32_t seed)
+    : instruments_(instruments),
+      chance_(chanceOf(seed, Stream::Telemetry)),
+      imageChance_(chanceOf(seed, Stream::Images)) {}
+
+// Images are drawn in the order of their numbers, so that every policy meets the same ones.
+const Exporters::Image& Exporters::imageOf(const Job& job) {
+  const auto draw = [&] { return std::uniform_real_distribution()(imageChance_); };
+  while (images_.size() <= job.image) {
+    const bool spins = draw() < instruments_.spinningImages;
+    const bool frugal = draw() < instruments_.lowPowerImages;
+    const double low = std::lerp(lowPower.min, lowPower.max, draw());
+    images_.push_back({spins, frugal ? low : instruments_.workingPower});
+  }
+  return images_[job.image];
+}
+
 double Exporters::noisy(double reading) {
   return reading * std::max(0.0, 1 + instruments_.noise * normal_(chance_));
 }
@@ -38,17 +56,19 @@ void Exporters::addGpus(model::Sample& sample, const Machine& machine) {
   auto gpu = sample.gpus.begin();
   for (const Task* task : machine.tasks) {
     const Run& run = *task->run;
-    const double power = std::lerp(instruments_.waitingPower, instruments_.workingPower, run.speed);
+    const Image image = imageOf(run.job);
+    const double power = std::lerp(instruments_.waitingPower, image.workingPower, run.speed);
     const model::InternedText pod = task->shown ? task->shown->meta.key() : "";
     for (int held = 0; held < task->gpus(); ++held, ++gpu) {
       gpu->pod = pod;
-      gpu->utilization = std::min(1.0, noisy(utilizationOf(run)));
+      gpu->utilization = std::min(1.0, noisy(utilizationOf(run, image.spins)));
       gpu->meanWatts = noisy(power * limitWatts);
       gpu->limitWatts = limitWatts;
     }
   }
   std::fill(gpu, sample.gpus.end(),
             model::Gpu{.utilization = 0, .meanWatts = idleWatts, .limitWatts = limitWatts});
+  for (std::size_t i = 0; i < sample.gpus.size(); ++i) sample.gpus[i].name = std::to_string(i);
 }
 
 model::Mount Exporters::mountOf(const Machine& machine) {

@@ -92,10 +92,13 @@ void Goodput::learn(const model::Fleet& fleet, model::Time now) {
 }
 
 bool Goodput::keepTaints(World& world, const model::Fleet& fleet) {
-  model::HealthPlan plan =
-      model::planHealth(fleet, observer_.diagnosis(), records_,
-                        {.replacements = memory_.replacements}, clockAt(world.now()));
+  model::HealthPlan plan = model::planHealth(fleet, observer_.diagnosis(), records_,
+                                             {.replacements = memory_.replacements,
+                                              .widespread = widespread_,
+                                              .interval = world.scenario().telemetry.interval},
+                                             clockAt(world.now()));
   records_ = std::move(plan.records);
+  widespread_ = std::move(plan.widespread);
   for (const model::TaintEdit& each : plan.edits) {
     edit(world, *each.node).healthTaint = each.taint;
     records_[each.node->meta.name] = each.record;

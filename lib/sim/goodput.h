@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "model/health/plan.h"
+#include "model/health/widespread.h"
 #include "model/scaling/evacuation.h"
 #include "model/scaling/plan.h"
 #include "sim/observer.h"
@@ -29,6 +30,7 @@ class Goodput : public Policy {
   Watcher watcher_;
   model::Shared<model::scaling::Autoscaler> autoscaler_;
   model::ByName<model::TaintRecord> records_;
+  model::WidespreadRules widespread_;
   model::scaling::Evidence evidence_;
   model::scaling::FaultLosses losses_;
   model::scaling::Memory memory_;

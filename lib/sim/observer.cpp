@@ -10,7 +10,12 @@ namespace {
 Instruments instrumentsOf(const Scenario& scenario, bool oracle) {
   if (!oracle) return scenario.telemetry;
   const model::PowerCurve curve;
-  return {.noise = 0, .missing = 0, .waitingPower = curve.waiting, .workingPower = curve.working};
+  return {.noise = 0,
+          .missing = 0,
+          .waitingPower = curve.waiting,
+          .workingPower = curve.working,
+          .spinningImages = 0,
+          .lowPowerImages = 0};
 }
 
 }  // namespace
@@ -49,7 +54,9 @@ model::Usage Observer::sample() {
     return exporters_.scrape(*machine, now);
   };
   diagnosis_ = model::diagnose(fleet_, {scrape}, diagnosis_, clockAt(now));
-  return model::measureUsage(fleet_, diagnosis_, {});
+  model::Usage usage = model::measureUsage(fleet_, diagnosis_, {}, &powerLevels_);
+  powerLevels_.learn(usage, clockAt(now));
+  return usage;
 }
 
 }  // namespace goodput::sim

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "model/economics/power_levels.h"
 #include "model/economics/usage.h"
 #include "sim/exporters.h"
 
@@ -30,6 +31,7 @@ class Observer {
   Duration nextSample_{};
   model::Fleet fleet_;
   model::FleetDiagnosis diagnosis_;
+  model::PowerLevels powerLevels_;
 };
 
 }  // namespace goodput::sim

@@ -112,6 +112,11 @@ struct Instruments {
   /// Of a GPU's power limit.
   double waitingPower = 150.0 / 700;
   double workingPower = 450.0 / 700;
+  /// The share of images that read 80% busy or more while they wait. The others' utilisation falls
+  /// with their speed.
+  double spinningImages = 0.5;
+  /// The share of images that draw only 30% to 45% of the limit when well fed.
+  double lowPowerImages = 0.2;
 };
 
 struct Scaling {

@@ -81,6 +81,7 @@ const std::vector<PageBuilder::Note>& PageBuilder::notes() {
          const Place place = locate::zfsPool(sample, series);
          if (!place) return;
          sample.volumes[*place].optimal = series.value == 0;
+         sample.volumes[*place].degraded = series.value == 1;
          sample.volumes[*place].failed = series.value > 1;
          sample.sights.raid = Sight::Clear;
        }},

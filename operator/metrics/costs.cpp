@@ -19,6 +19,9 @@ constexpr Metric nodeCaused{
 constexpr Metric poolGpus{"goodput_pool_gpus", "The pool's GPUs, by what comes of them."};
 constexpr Metric poolCost{"goodput_pool_hourly_cost",
                           "What the pool costs an hour, by what comes of it."};
+constexpr Metric poolLowPower{
+    "goodput_pool_low_power_hourly_cost",
+    "The part of the pool's productive cost that is busy at low power, with no known cause."};
 constexpr Metric poolGpuTotal{"goodput_pool_gpu_seconds_total",
                               "The pool's GPU time, by what came of it."};
 constexpr Metric poolCostTotal{"goodput_pool_cost_total",
@@ -50,6 +53,7 @@ void addPool(Page& page, const Labels& pool, const model::PoolAccount& account) 
   if (!account.economics.priced) return;
   addBuckets(page, poolCost, pool, split, &Amount::cost);
   addBuckets(page, poolCostTotal, pool, account.entered, &Amount::cost);
+  page.add(poolLowPower, pool, split.lowPower.cost);
   page.add(poolUnitCost, pool, split.costPerProductiveGpuHour());
 }
 

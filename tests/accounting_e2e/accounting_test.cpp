@@ -102,10 +102,10 @@ spec:
   kubectl({"create", "job", "nightly-1", "--from=cronjob/nightly"});
   startOperator();
 
-  ASSERT_EVENTUALLY(economics("Job/train"), "Power 0.5 of 8; Unexplained 4");
-  ASSERT_EVENTUALLY(economics("Deployment/serve"), "Power 0.25 of 8; Unexplained 6");
+  ASSERT_EVENTUALLY(economics("Job/train"), "Utilization 0.5 of 8; Unexplained 4");
+  ASSERT_EVENTUALLY(economics("Deployment/serve"), "Utilization 0.25 of 8; Unexplained 6");
   for (const char* workload : {"Pod/notebook", "StatefulSet/index", "Job/nightly-1"}) {
-    ASSERT_EVENTUALLY(economics(workload), "Power 1 of 4") << workload;
+    ASSERT_EVENTUALLY(economics(workload), "Utilization 1 of 4") << workload;
   }
   ASSERT_EVENTUALLY(pool()["economics"]["idleHourlyCost"].number(), Optional(4));
 
@@ -174,10 +174,14 @@ class Progress : public Accounting {
 
 TEST_F(Progress, AJobsOwnCounterCountsButCannotVouchForAStarvedJob) {
   fleet.addNode("gpu-0", kExact);
-  // Its power alone would read as fully productive.
-  fleet.setWorkload("declared", {.fraction = 0.5, .watts = 600, .metricsPage = counter});
+  fleet.setArray("gpu-0", RaidArray::rebuilding(0.5));
+  // Its GPU alone would read as fully productive.
+  fleet.setWorkload(
+      "declared",
+      {.fraction = 0.5, .watts = 600, .utilizationPercent = 100, .metricsPage = counter});
   run("declared", {{"goodput.dev/reference-rate", "1000"}});
-  fleet.setWorkload("starved", {.fraction = 0.25, .metricsPage = counter});
+  fleet.setWorkload("starved",
+                    {.fraction = 0.25, .utilizationPercent = 100, .metricsPage = counter});
   run("starved");
   fleet.setWorkload("typo", {.fraction = 0.75, .metricsPage = counter});
   run("typo", {{"goodput.dev/progress-port", "http"}});
@@ -185,7 +189,7 @@ TEST_F(Progress, AJobsOwnCounterCountsButCannotVouchForAStarvedJob) {
 
   ASSERT_EVENTUALLY(fraction("Pod/declared", "Progress"), Optional(DoubleNear(0.5, 0.05)));
   ASSERT_EVENTUALLY(fraction("Pod/starved", "Power"), Optional(DoubleNear(0.25, 0.02)));
-  ASSERT_EVENTUALLY(economics("Pod/typo"), "Power 0.75 of 4; Unexplained 1");
+  ASSERT_EVENTUALLY(economics("Pod/typo"), "Power 0.75 of 4; RaidDegraded on gpu-0 1");
   ASSERT_EVENTUALLY(
       kubectl({"get", "events", "--field-selector=type=Warning", "--no-headers",
                "-o=custom-columns=:.involvedObject.name,:.reason,:.count,:.message"}),
@@ -225,7 +229,7 @@ TEST_F(Progress, AHostilePageHurtsNobodyElse) {
   ASSERT_EVENTUALLY(economics("Pod/lying"), "Progress 0 of 4; CopyBound 4");
   for (const std::string name : {"huge", "garbage", "redirecting", "hanging"}) {
     ASSERT_EVENTUALLY(calls(name), Ge(3)) << name;
-    ASSERT_EVENTUALLY(economics("Pod/" + name), "Power 0.5 of 4; Unexplained 2") << name;
+    ASSERT_EVENTUALLY(economics("Pod/" + name), "Utilization 0.5 of 4; Unexplained 2") << name;
   }
   ASSERT_EVENTUALLY(fraction("Pod/honest", "Progress"), Optional(DoubleNear(0.5, 0.05)));
   EXPECT_THAT(elsewhere.scrapes(), Optional(0));
@@ -276,6 +280,21 @@ TEST_F(Accounting, TotalsOutliveACrashAndAFailoverWithEachSecondCountedOnce) {
   // The standby has to wait for the lease to run out, which takes longer than the outage.
   startOperator();
   survives(first, [] {});
+}
+
+TEST_F(Accounting, AJobsPowerLevelOutlivesARestartUnderAFault) {
+  fleet.addNode("gpu-0", kExact);
+  fleet.setWorkload("frugal", {.watts = 252});
+  createPod({.name = "frugal", .node = "gpu-0"});
+  Operator& leader = startOperator();
+  ASSERT_EVENTUALLY(report("Pod/frugal")["powerLevels"].dump(),
+                    R"([{"pool":"h100","workingFraction":0.36}])");
+
+  leader.stop();
+  fleet.setArray("gpu-0", RaidArray::rebuilding(0.1));
+  fleet.setWorkload("frugal", {.watts = 203});
+  leader.start();
+  ASSERT_EVENTUALLY(economics("Pod/frugal"), "Power 0.5 of 32; RaidDegraded on gpu-0 16");
 }
 
 TEST_F(Accounting, FasterStorageIsAdvisedOnlyWhileStorageIsTheCause) {

@@ -21,7 +21,7 @@ node_md_disks{device="md0",state="active"} 3
 node_md_state{device="md0",state="recovering"} 1
 )";
 
-/// An H100 that draws 260.4 W is 40% productive.
+/// An H100 that a fault holds to 260.4 W is 40% productive.
 std::string gpuPage(double watts, double throttledSeconds = 0) {
   return fmt::format(R"(DCGM_FI_DEV_GPU_UTIL{0} 100
 DCGM_FI_DEV_POWER_USAGE{0} {1}
@@ -101,6 +101,13 @@ TEST(Diagnose, PricesARebuildFromSavedPages) {
   EXPECT_THAT(
       screenOf(plugin({"diagnose", files / "node"})),
       says("Health: Faulty", "md0: 3 of 4 members", "NoSchedule at once", "No price is set"));
+}
+
+TEST(Diagnose, ReportsAStallFromOnePageAndLowPowerAsNoWaste) {
+  EXPECT_THAT(screenOf(plugin({"diagnose", "-", "--node-price=32"}, gpuPage(127))),
+              says("GpuStalled", "GPU 0: 100% busy at 18% of its power limit", "0% of measured"));
+  EXPECT_THAT(screenOf(plugin({"diagnose", "-", "--node-price=32"}, gpuPage(250))),
+              says("100% of measured", "20.45 of the productive cost is busy at low power"));
 }
 
 TEST(Diagnose, CountsAGpuThatDoesNothingAsAllocatedAndGuessesNoPrice) {

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "model/names.h"
 #include "watched.h"
 
 namespace goodput::test {
@@ -108,6 +109,18 @@ TEST(Raid, ZfsAndMegaRaidReportTheirState) {
             "Faulty/Degraded");
 }
 
+TEST(Raid, AControllerWithABadBatteryIsNotedAndNotTainted) {
+  const std::string battery = R"(megaraid_healthy{controller="0"} 0
+megaraid_failed{controller="0"} 0
+)";
+  const auto with = [&](const char* more) { return verdictOn("RaidDegraded", battery + more); };
+  EXPECT_EQ(with(""), "Healthy/NeedsAttention");
+  EXPECT_EQ(with(R"(megaraid_vd_info{controller="0",VG="0",state="Optl"} 1)"),
+            "Healthy/NeedsAttention");
+  EXPECT_EQ(with(R"(megaraid_vd_info{controller="0",VG="0",state="Dgrd"} 1)"), "Faulty/Degraded");
+  EXPECT_EQ(with(R"(megaraid_degraded{controller="0"} 1)"), "Faulty/Degraded");
+}
+
 TEST(Raid, AMegaRaidFileThatOutlivedItsCronJobIsUnknown) {
   const std::string page = R"(megaraid_healthy{controller="0"} 1
 node_textfile_mtime_seconds{file="/var/lib/node_exporter/storcli.prom"} 1000000
@@ -120,6 +133,27 @@ TEST(Silence, AnArrayThatIsGoneFromAGoodScrapeIsHealthy) {
   Watched node;
   node.show(mdPage(1, 2)).show(R"(node_scrape_collector_success{collector="mdadm"} 1)");
   EXPECT_EQ(node.verdict("RaidDegraded"), "Healthy/DeviceGone");
+}
+
+TEST(Silence, AFaultyGpuOrDriveThatVanishesKeepsItsTaint) {
+  const auto lines = [](const char* metric, const char* label, const char* name, int value) {
+    return fmt::format("{}{{{}=\"{}\"}} {}\n", metric, label, name, value);
+  };
+  for (const auto& [check, metric, label, bad, good] :
+       {std::tuple("GpuThermal", "DCGM_FI_DEV_GPU_TEMP", "UUID", 99, 50),
+        std::tuple("NvmeFailing", "nvme_critical_warning", "device", 8, 0)}) {
+    Watched node;
+    const std::string other = lines(metric, label, "nvme1", good);
+    node.show(other + lines(metric, label, "nvme0", bad));
+    ASSERT_THAT(node.finding(check).devices, testing::ElementsAre("nvme0"));
+    node.node.annotations = {{names::taintedBy, "policy"}};
+    node.node.taints = {{std::string(names::defaultTaintKey), check}};
+    EXPECT_EQ(node.show(other).show(other).verdict(check), "Unknown/DeviceVanished");
+    EXPECT_EQ(node.pass(10min).pass().verdict(check), "Unknown/NoSignal");
+    EXPECT_EQ(node.show(other).verdict(check), "Unknown/DeviceVanished");
+    node.show(other + lines(metric, label, "nvme0", good));
+    EXPECT_EQ(node.verdict(check), "Healthy/Healthy");
+  }
 }
 
 TEST(Silence, AFailedCollectorIsUnknownEvenBesideAHealthyZfsPool) {

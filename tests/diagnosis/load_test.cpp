@@ -138,13 +138,24 @@ TEST(SmallReads, TheyMustBeBothManyAndSmall) {
   EXPECT_EQ(verdictAt("SmallReads", disk(50, 4, 0.1)), "Healthy/Healthy");
 }
 
-TEST(IoSaturated, ItTakesWaitingTasksADeepQueueAndRaisedLatency) {
+TEST(IoSaturated, WaitingTasksAndADeepQueueLowerTheBarForSlowReads) {
   const std::string pressure = "node_pressure_io_waiting_seconds_total 0.97\n";
-  EXPECT_EQ(verdictAt("IoSaturated", pressure + disk(3000, 512, 20)), "Faulty/QueueDeep");
-  EXPECT_EQ(verdictAt("IoSaturated", cpus("iowait", 30) + cpus("idle", 190) + disk(3000, 512, 20)),
+  EXPECT_EQ(verdictAt("IoSaturated", pressure + disk(3000, 512, 3)), "Faulty/QueueDeep");
+  EXPECT_EQ(verdictAt("IoSaturated", cpus("iowait", 30) + cpus("idle", 190) + disk(3000, 512, 3)),
             "Faulty/QueueDeep");
-  EXPECT_EQ(verdictAt("IoSaturated", cpus("iowait", 0.01) + disk(3000, 512, 20)),
-            "Healthy/Healthy");
+  EXPECT_EQ(verdictAt("IoSaturated", cpus("iowait", 0.01) + disk(3000, 512, 3)), "Healthy/Healthy");
+  EXPECT_EQ(verdictAt("IoSaturated", pressure + disk(300, 512, 3)), "Healthy/Healthy");
+}
+
+TEST(IoSaturated, AThrottledDriveShowsWhateverReadsIt) {
+  const std::string calm = "node_pressure_io_waiting_seconds_total 0\n" + cpus("iowait", 0);
+  EXPECT_EQ(verdictAt("IoSaturated", calm + disk(32, 128, 250)), "Faulty/QueueDeep") << "libaio";
+  EXPECT_EQ(verdictAt("IoSaturated", disk(8, 128, 250)), "Faulty/SlowReads") << "a short queue";
+  EXPECT_EQ(
+      verdictAt("IoSaturated", "node_pressure_io_waiting_seconds_total 0.71\n" + disk(100, 128, 9)),
+      "Faulty/SlowReads")
+      << "one buffered reader";
+  EXPECT_EQ(verdictAt("IoSaturated", calm + disk(2, 4, 30)), "Healthy/Healthy") << "a rare read";
 }
 
 TEST(IoSaturated, NeitherIoUringNorAnNvmeAtFullUtilisationIsSaturation) {

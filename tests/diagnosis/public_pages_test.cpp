@@ -48,22 +48,20 @@ TEST_F(PublicPages, DcgmExporter) {
     std::size_t devices;
     Reading watts, celsius, limit;
     double fraction;
-    Basis basis;
   };
-  using enum Basis;
-  for (const auto& expected : std::vector<Expected>{
-           {"a100-4-active-workloads", 4, 112.252, 35, 400, 0.408493, Utilization},
-           {"a100-active-1g.5gb", 1, 115.294, 37, 400, 0.999892, Utilization},
-           {"a100-active-2-1g.5gb-2g.10gb", 3, 116.043, 37, 400, 0.999917, Utilization},
-           {"a100-empty-mig-disabled", 1, 45.999, 29, 400, 0, Power},
-           {"a100-emtpy-mig-enabled", 1, 75.96, 32, 400, 0, Power},
-           {"a100-idle-1g.5gb-allocated", 1, 75.69, 32, 400, 0, Utilization},
-           {"a100-vgpu-vks", 1, {}, {}, 400, 0, Utilization},
-           {"h100-8gpu-aicr", 8, 113.611, 30, 700, 0, Power},
-           {"l4-kops", 1, 16.365, 31, 72, 0, Power},
-           {"l40s-upcloud", 1, 35.686, 32, 350, 0, Power},
-           {"t4-1-workload", 2, 28.722, 55, 70, 0, Power},
-           {"t4-ericsson", 1, 68.244, 74, 70, 0.91, Power}}) {
+  for (const auto& expected :
+       std::vector<Expected>{{"a100-4-active-workloads", 4, 112.252, 35, 400, 0.408493},
+                             {"a100-active-1g.5gb", 1, 115.294, 37, 400, 0.999892},
+                             {"a100-active-2-1g.5gb-2g.10gb", 3, 116.043, 37, 400, 0.999917},
+                             {"a100-empty-mig-disabled", 1, 45.999, 29, 400, 0},
+                             {"a100-emtpy-mig-enabled", 1, 75.96, 32, 400, 0.000033},
+                             {"a100-idle-1g.5gb-allocated", 1, 75.69, 32, 400, 0},
+                             {"a100-vgpu-vks", 1, {}, {}, 400, 0},
+                             {"h100-8gpu-aicr", 8, 113.611, 30, 700, 0},
+                             {"l4-kops", 1, 16.365, 31, 72, 0},
+                             {"l40s-upcloud", 1, 35.686, 32, 350, 0},
+                             {"t4-1-workload", 2, 28.722, 55, 70, 0},
+                             {"t4-ericsson", 1, 68.244, 74, 70, 0.91}}) {
     SCOPED_TRACE(expected.file);
     Watched fresh;
     fresh.show(readFile(*sharedData("telemetry/dcgm/" + expected.file + ".prom")));
@@ -75,7 +73,7 @@ TEST_F(PublicPages, DcgmExporter) {
     EXPECT_EQ(fresh.verdict("GpuThermal"), expected.celsius ? "Healthy/Healthy" : "absent");
     const GpuLoad busiest = std::ranges::max(fresh.diagnosis().gpus, {}, &GpuLoad::utilization);
     EXPECT_DOUBLE_EQ(busiest.productivity->fraction, expected.fraction);
-    EXPECT_EQ(busiest.productivity->basis, expected.basis);
+    EXPECT_EQ(busiest.productivity->basis, Basis::Utilization);
   }
 }
 

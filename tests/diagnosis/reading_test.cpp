@@ -161,36 +161,6 @@ TEST(Rates, AGpuKeepsItsCountersWhenAPodTakesIt) {
   EXPECT_EQ(*node.sample().gpus.at(0).pod, "ml/p");
 }
 
-TEST(Productivity, PowerFromTheEnergyCounterOutweighsUtilisationAndASpike) {
-  const auto fractionAt = [](double meanWatts) {
-    Watched node;
-    node.showRates(fmt::format(R"(=DCGM_FI_DEV_GPU_UTIL{{UUID="a",modelName="NVIDIA H100"}} 100
-=DCGM_FI_DEV_POWER_USAGE{{UUID="a"}} 690
-DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{{UUID="a"}} {})",
-                               meanWatts * 1000));
-    return node.diagnosis().gpus.at(0).productivity->fraction;
-  };
-  EXPECT_EQ(fractionAt(150), 0);
-  EXPECT_NEAR(fractionAt(260.4), 0.4, 1e-9);
-  EXPECT_EQ(fractionAt(650), 1);
-}
-
-TEST(Productivity, TheLimitComesFromTelemetryThenThePoolThenTheModel) {
-  Watched node;
-  const auto productivity = [&](std::string_view model, std::string_view more = "") {
-    node.show(fmt::format(R"(DCGM_FI_DEV_GPU_UTIL{{UUID="a",modelName="{}"}} 90
-DCGM_FI_DEV_POWER_USAGE{{UUID="a"}} 164
-{})",
-                          model, more));
-    return *node.diagnosis().gpus.at(0).productivity;
-  };
-  EXPECT_EQ(productivity("Unheard Of").basis, Basis::Utilization);
-  EXPECT_NEAR(productivity("NVIDIA A100-SXM4-40GB").fraction, 0.5, 1e-9);
-  node.pool.power.limitWatts = 200;
-  EXPECT_NEAR(productivity("NVIDIA A100-SXM4-40GB").fraction, 0.9, 1e-9);
-  EXPECT_EQ(productivity("", R"(DCGM_FI_DEV_ENFORCED_POWER_LIMIT{UUID="a"} 800)").fraction, 0);
-}
-
 TEST(Directory, FindsTheNodeUnderTheUsualChartsLabelsAndInventsNone) {
   Pod exporter{.meta = {"dcgm-abcde", "gpu-operator"}};
   exporter.node = "gpu-1";

@@ -96,16 +96,26 @@ TEST_F(Economics, BusyGpusThatDrawNoPowerProduceNothingAndTaintNothing) {
   train(fleet.addNodes("gpu", 2, kExact));
   applyPolicy();
 
-  ASSERT_EVENTUALLY(badput(), ElementsAre(Pair("Unexplained", 64.20)));
+  ASSERT_EVENTUALLY(badput(), ElementsAre(Pair("GpuStalled", 64.20)));
   EXPECT_EQ(figure("productiveFraction"), 0);
   EXPECT_EQ(figure("costPerProductiveHour"), std::nullopt);
   fleet.awaitScrapes(kLongEnough);
   EXPECT_THAT(taints(), IsEmpty());
 }
 
+TEST_F(Economics, AMemoryBoundJobIsProductiveAndOnlyWorthALook) {
+  fleet.setWorkload("train", {.watts = 250});
+  train(fleet.addNodes("gpu", 1, kExact));
+
+  ASSERT_EVENTUALLY((std::vector{figure("productiveHourlyCost"), figure("lowPowerHourlyCost")}),
+                    ElementsAre(32.10, 20.52));
+  EXPECT_THAT(badput(), IsEmpty());
+}
+
 TEST_F(Economics, TheEnergyCounterOutweighsASpikeInThePowerGauge) {
-  fleet.setWorkload("train", {.fraction = 0.4});
-  train(fleet.addNodes("gpu", 1, {.hardware = {.powerGaugeWatts = 690}}));
+  fleet.addNode("gpu-0", {.hardware = {.powerGaugeWatts = 690, .speedLimit = 0.4}});
+  fleet.setArray("gpu-0", RaidArray::rebuilding(0.5));
+  train({"gpu-0"});
 
   ASSERT_EVENTUALLY(figure("productiveFraction"), Optional(DoubleNear(0.4, 0.02)));
 }

@@ -180,8 +180,9 @@ void Simulation::drawPower(NodeState& node) const {
     gpu.watts =
         workload.watts.value_or(limit * std::lerp(kWaitingPower, kWorkingPower, tenant.fraction));
     // A kernel that waits for data counts as utilisation, which is why that figure misleads.
-    gpu.utilizationPercent =
-        workload.utilizationPercent.value_or(std::round(80 + 20 * tenant.fraction));
+    // Only what the job loses by itself, such as to a slow loader, leaves the GPU idle.
+    const double percent = 80 * workload.fraction + 20 * tenant.fraction;
+    gpu.utilizationPercent = workload.utilizationPercent.value_or(std::round(percent));
   }
 }
 

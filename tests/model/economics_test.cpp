@@ -120,7 +120,8 @@ TEST_F(Accounting, AStragglerIsChargedWhatItsWholeGangLoses) {
 
 TEST_F(Accounting, NoiseDoesNotEndAStallButWorkDoes) {
   const auto stalledAt = [&](double fraction) {
-    run("a", fraction);
+    run("a", 1);
+    podSamples["ml/on-a"] = {.progressPerSecond = fraction, .bestProgressPerSecond = 1};
     record();
     return job().stalledSince;
   };
@@ -129,6 +130,39 @@ TEST_F(Accounting, NoiseDoesNotEndAStallButWorkDoes) {
   EXPECT_EQ(since, now);
   EXPECT_EQ(stalledAt(0.03), since);
   EXPECT_EQ(stalledAt(0.06), std::nullopt);
+}
+
+TEST_F(Accounting, AJobThatAFaultHoldsNearZeroIsNotHungUnlessItsGpusSpin) {
+  run("a", 0.005);
+  record();
+  EXPECT_EQ(job().stalledSince, std::nullopt);
+  diagnoses["a"].gpus[0].stalled = true;
+  record();
+  EXPECT_EQ(job().stalledSince, now);
+}
+
+TEST_F(Accounting, SlicesThatDoNotReportAreNotJudgedByAnotherCards) {
+  addNode("a", 0).allocatable.add("nvidia.com/mig-1g.10gb", 14);
+  addPod("p", "a", 0).requests.add("nvidia.com/mig-1g.10gb", 7);
+  diagnoses["a"].gpus.assign(7, gpuAt(0));
+  for (GpuLoad& slice : diagnoses["a"].gpus)
+    std::tie(slice.cards, slice.sliced) = std::pair(1.0 / 7, true);
+  const Split& split = record();
+  EXPECT_NEAR(split.unmeasured.cost, 16.05, cent);
+  EXPECT_NEAR(split.idle.cost, 16.05, cent);
+}
+
+TEST_F(Accounting, AMeanOverUnlikeGpusOfUnnamedWorkloadsIsMarkedAsAmbiguous) {
+  addNode("a", 2);
+  addPod("one", "a", 1).workload = jobNamed("one");
+  addPod("two", "a", 1).workload = jobNamed("two");
+  const auto ambiguous = [&](GpuLoad first, GpuLoad second) {
+    diagnoses["a"].gpus = {first, second};
+    return measureUsage(fleet(), diagnosis(), {})[0].pods[0].ambiguous;
+  };
+  EXPECT_TRUE(ambiguous(gpuAt(1), gpuAt(0.1)));
+  EXPECT_FALSE(ambiguous(gpuAt(1), gpuAt(0.9)));
+  EXPECT_FALSE(ambiguous(gpuAt(1), gpuAt(0.1, "ml/two")));
 }
 
 TEST_F(Accounting, PodsOnOneNodeEachGetTheirOwnGpus) {
@@ -167,19 +201,39 @@ TEST_F(Accounting, TimeSlicedPodsShareTheCardsThatAreBusy) {
   EXPECT_NEAR(job("one").economics.split.productive.cost, 32.10 / 4, cent);
 }
 
-TEST_F(Accounting, AJobsOwnCounterCountsUnlessItWouldHideStarvation) {
-  const auto productivity = [&](std::optional<double> reference) {
-    pods["on-a"].declared = std::make_shared<Hints>(Hints{.referenceRate = reference});
-    const auto found = *measureUsage(fleet(), diagnosis(), podSamples)[0].pods[0].productivity;
-    return std::pair(found.fraction, found.basis);
+TEST_F(Accounting, ABusyGpuIsNeverIdleThoughNoPodIsSeenToHoldIt) {
+  addNode("a", 0);
+  addPod("by-claim", "a", 0);
+  diagnoses["a"].gpus.assign(6, gpuAt(0.95));
+  diagnoses["a"].gpus.resize(8, gpuAt(0));
+  const Split& split = record();
+  EXPECT_NEAR(split.productive.gpus, 6 * 0.95, 1e-5);
+  EXPECT_NEAR(split.idle.gpus, 2, 1e-5);
+}
+
+TEST_F(Accounting, GpusThatDoNotReportAreNeverJudgedByThoseThatDo) {
+  struct Case {
+    const char* name;
+    double held;
+    std::vector<GpuLoad> reporting;
+    double productive, idle, unmeasured;
   };
-  run("a", 0.25);
-  podSamples["ml/on-a"] = {.progressPerSecond = 90, .bestProgressPerSecond = 90};
-  EXPECT_THAT(productivity(100), Pair(0.9, Basis::Progress));
-  EXPECT_THAT(productivity(50), Pair(1, Basis::Progress));
-  EXPECT_THAT(productivity({}), Pair(0.25, Basis::Power)) << "it must not be its own yardstick";
-  find("a", "RemoteStorageSlow", State::Faulty, Scope::Shared);
-  EXPECT_THAT(productivity(100), Pair(0.25, Basis::Power));
+  for (const auto& [name, held, reporting, productive, idle, unmeasured] :
+       std::vector<Case>{{"only the free ones report", 4, {4, gpuAt(0)}, 0, 4, 4},
+                         {"only the pod's report", 4, {4, gpuAt(1, "ml/p")}, 4, 0, 4},
+                         {"half of a named pod's report", 8, {4, gpuAt(1, "ml/p")}, 4, 0, 4},
+                         {"half of an unnamed pod's report", 8, {4, gpuAt(1)}, 4, 0, 4},
+                         {"one of an empty node's reports", 0, {gpuAt(0)}, 0, 1, 7}}) {
+    addNode("a");
+    addPod("p", "a", held);
+    diagnoses["a"].gpus = reporting;
+    books = Books(interval);
+    const Split& split = record();
+    EXPECT_NEAR(split.productive.gpus, productive, 1e-5) << name;
+    EXPECT_NEAR(split.idle.gpus, idle, 1e-5) << name;
+    EXPECT_NEAR(split.unmeasured.gpus, unmeasured, 1e-5) << name;
+    EXPECT_THAT(split.badput, IsEmpty()) << name;
+  }
 }
 
 TEST_F(Accounting, TimeWhenNobodyWatchedIsUnmeasuredAndNoHourCountsTwice) {

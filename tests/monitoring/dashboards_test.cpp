@@ -80,7 +80,7 @@ TEST_F(Dashboards, EveryQueryReturnsDataDuringAnIncident) {
   clusterApi().addGroup("h100", 4, {.hardware = {.tier = "slow"}});
   apply(kResources);
   fleet.setWorkload("train", {.readMBps = 4000});
-  fleet.setWorkload("hung", {.fraction = 0});
+  fleet.setWorkload("hung", {.fraction = 0, .utilizationPercent = 100});
   for (const char* node : {"h100-0", "h100-1", "h100-2"}) {
     createPod({.name = fmt::format("train-{}", node), .node = node});
   }

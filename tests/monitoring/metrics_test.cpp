@@ -18,8 +18,9 @@ class Metrics : public Test, public World {
   /// A node whose GPUs are all held by a job of the same name.
   Pod& run(const std::string& name, double fraction) {
     addNode(name);
-    diagnoses[name].gpus.assign(
-        8, {.utilization = 1, .productivity = Productivity{fraction, Basis::Power}});
+    diagnoses[name].gpus.assign(8, {.stalled = fraction == 0,
+                                    .utilization = 1,
+                                    .productivity = Productivity{fraction, Basis::Power}});
     Pod& pod = addPod(name, name);
     pod.workload = jobNamed(name);
     return pod;

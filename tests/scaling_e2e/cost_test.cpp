@@ -121,6 +121,21 @@ spec: {nodeSelector: {matchLabels: {pool: h100}}, mode: Enforce}
   EXPECT_THAT(resizes(), ElementsAre(3, 4, 5, 6));
 }
 
+TEST_F(Cost, AMemoryBoundJobIsNotHeld) {
+  install();
+  applyTier("standard", 0.10);
+  addPool({.nodes = 1});
+  fleet.setWorkload("decode", {.watts = 250});
+  createJob({"decode"}, 1);
+  startOperator();
+  applyAutoscaler({"h100"});
+  ASSERT_EVENTUALLY(costPerProductiveHour(), Optional(32.10));
+  linger();
+
+  resizeJob("decode", 2);
+  ASSERT_EVENTUALLY(nodesOfJob("decode"), SizeIs(2));
+}
+
 TEST_F(Cost, ObservesWithoutTheModeOrTheRightAndNamesWhatIsWrong) {
   install("{}");
   applyTier("standard", 0.10);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "model/checks/subject.h"
 
@@ -9,6 +10,12 @@ namespace goodput::model::checks {
 
 /// The share of its time in copies from which a pod is bound by them.
 inline constexpr double copyShareLimit = 0.25;
+
+/// The devices that a finding holds to be at fault. It may be null.
+inline std::span<const std::string> faultyDevices(const Finding* finding) {
+  if (!finding || finding->state != State::Faulty) return {};
+  return finding->devices;
+}
 
 std::optional<Verdict> raidDegraded(const Subject& subject);
 std::optional<Verdict> raidSyncing(const Subject& subject);

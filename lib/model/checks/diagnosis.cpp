@@ -22,6 +22,26 @@ std::optional<Verdict> accountForSilence(std::optional<Verdict> verdict, Sight s
   return verdict;
 }
 
+/// A drive or GPU that fails may then drop off the bus, which must not read as its recovery.
+std::optional<Verdict> vanishingOf(const Finding& last, Sight Sights::* kind,
+                                   const Subject& subject) {
+  const Sample& sample = subject.sample;
+  const auto isListed = [&](const std::string& name) {
+    return kind == &Sights::gpus ? std::ranges::count(sample.gpus, name, &Gpu::name) > 0
+                                 : std::ranges::count(sample.drives, name, &NvmeDrive::name) > 0;
+  };
+  if (kind != &Sights::gpus && kind != &Sights::nvme && kind != &Sights::smart) return std::nullopt;
+  std::vector<std::string> gone;
+  for (const std::string& name : last.devices) {
+    if (!isListed(name) && !subject.ignores(name)) gone.push_back(name);
+  }
+  if (gone.empty()) return std::nullopt;
+  Verdict verdict = unknown("DeviceVanished", listSome(gone) + ": at fault, and then gone");
+  verdict.nextStep = "If it was taken out on purpose, remove the node's taint.";
+  verdict.devices = std::move(gone);
+  return verdict;
+}
+
 /// Its source has most likely been switched off.
 bool isLongSilent(const Finding& finding, Time now) {
   return finding.reason == checkReasons::noSignal && now - finding.since > 1h;
@@ -47,8 +67,7 @@ Diagnosis measure(const Subject& subject, const Diagnosis& before) {
   Diagnosis diagnosis{
       .nodeUid = member.node->meta.uid,
       .heardAt = sample.heardAt,
-      .gpus = gpuLoads(sample.gpus, subject.powerCurve(),
-                       stall ? std::span(stall->devices) : std::span<const std::string>()),
+      .gpus = gpuLoads(sample.gpus, subject.powerCurve(), checks::faultyDevices(stall)),
       .readMBps = member.tier ? tierReadMBps(sample, *member.tier) : std::nullopt,
       .localReadMBps = localReadMBps(sample, member.tier.get()),
       .readLatencySeconds = readLatencySeconds(sample)};
@@ -64,7 +83,9 @@ std::vector<Finding> examine(Subject subject, const Diagnosis& before) {
   std::vector<Finding> findings;
   findings.reserve(before.findings.size());
 
-  const auto run = [&](std::string_view name, const auto& check, Sight sight, Scope scope) {
+  const auto run = [&](std::string_view name, const auto& check, Sight Sights::* kind,
+                       Scope scope) {
+    const Sight sight = kind ? sample.sights.*kind : Sight::None;
     subject.rule = ruleFor(policy, name);
     subject.previous = before.finding(name);
     const Finding* last = subject.previous;
@@ -74,6 +95,12 @@ std::vector<Finding> examine(Subject subject, const Diagnosis& before) {
     const bool lacksAgent = taint && last && last->needsAgent && !sample.fromAgent;
     auto verdict = accountForSilence(check(subject), lacksAgent ? Sight::Lost : sight, hadSignal);
     if (!verdict) return;
+    if (taint && last && last->state != State::Healthy) {
+      if (verdict->reason == checkReasons::noSignal) verdict->devices = last->devices;
+      if (verdict->state == State::Healthy) {
+        verdict = vanishingOf(*last, kind, subject).value_or(*verdict);
+      }
+    }
     const State state = verdict->state;
     if (state != State::Faulty) verdict->scope = scope;
     const bool needsAgent =
@@ -83,13 +110,14 @@ std::vector<Finding> examine(Subject subject, const Diagnosis& before) {
   };
 
   for (const Check& check : builtInChecks()) {
-    run(check.name, check.run, check.sight ? sample.sights.*check.sight : Sight::None, check.scope);
+    if (definesCheck(policy, check.name)) continue;
+    run(check.name, check.run, check.sight, check.scope);
   }
   if (!policy || policy->customRules.empty()) return findings;
 
   for (const CustomRule& custom : policy->customRules) {
     const auto check = [&](const Subject& each) { return checks::custom(custom, each); };
-    run(custom.rule.check, check, Sight::None, Scope::Node);
+    run(custom.rule.check, check, nullptr, Scope::Node);
   }
   std::ranges::stable_sort(findings, {},
                            [](const Finding& finding) { return severityRank(finding.check); });

@@ -23,6 +23,9 @@ constexpr double highPressureShare = 0.2;
 constexpr double highIowaitCpus = 0.8;
 constexpr double deepQueue = 4;
 constexpr double raisedReadSeconds = 0.002;
+constexpr double mostlyReading = 0.5;
+constexpr double slowAwaitedReadSeconds = 0.005;
+constexpr double slowReadSeconds = 0.020;
 
 bool sameKind(const Disk& a, const Disk& b) {
   // Without a model, the start of the name tells NVMe from SATA.
@@ -82,23 +85,33 @@ std::optional<Verdict> readSizeOf(const Device& device, const Subject& subject) 
                 "Pack small files into shards, and read those in order.", Scope::Workload);
 }
 
-// Either sign alone misleads: io_uring shows as iowait on idle disks, and an NVMe drive is "100%
-// utilised" with one request in flight.
-std::optional<Verdict> queueOf(const Disk& disk, const Subject& subject) {
+/// What shows that tasks wait for I/O; empty if nothing does.
+std::string waitingIn(const Subject& subject) {
   const Host& host = subject.sample.host;
-  if (isStacked(disk) || (!disk.queueDepth && !disk.busyShare)) return std::nullopt;
-  const bool pressed = subject.reaches(host.ioPressureShare, highPressureShare);
-  if ((!pressed && !subject.reaches(host.iowaitCpus, highIowaitCpus)) ||
-      !subject.reaches(disk.queueDepth, deepQueue) ||
-      !subject.reaches(meanReadSeconds(disk), raisedReadSeconds)) {
-    return healthy();
+  if (subject.reaches(host.ioPressureShare, highPressureShare)) {
+    return fmt::format(", and tasks wait for I/O {:.0f}% of the time", *host.ioPressureShare * 100);
   }
-  const auto waiting =
-      pressed ? fmt::format("tasks wait for I/O {:.0f}% of the time", *host.ioPressureShare * 100)
-              : fmt::format("{:.1f} CPUs wait for I/O", *host.iowaitCpus);
-  return faulty("QueueDeep",
-                fmt::format("{}: {:.0f} requests queued, {:.1f} ms a read, and {}", disk.name,
-                            *disk.queueDepth, *meanReadSeconds(disk) * 1e3, waiting),
+  if (!subject.reaches(host.iowaitCpus, highIowaitCpus)) return {};
+  return fmt::format(", and {:.1f} CPUs wait for I/O", *host.iowaitCpus);
+}
+
+// Waiting alone misleads, as io_uring shows as iowait on idle disks. It is not needed either: a
+// reader with asynchronous I/O sleeps unseen. Nor is a deep queue, which one buffered reader never
+// builds. What every saturated disk shows is slow reads, so the other signs only lower that bar.
+std::optional<Verdict> queueOf(const Disk& disk, const std::string& waiting,
+                               const Subject& subject) {
+  if (isStacked(disk) || (!disk.queueDepth && !disk.busyShare)) return std::nullopt;
+  const bool deep = subject.reaches(disk.queueDepth, deepQueue);
+  const Reading seconds = meanReadSeconds(disk);
+  const bool congested = deep && !waiting.empty() && subject.reaches(seconds, raisedReadSeconds);
+  const bool slow =
+      subject.reaches(disk.readWaitShare, mostlyReading) &&
+      subject.reaches(seconds, waiting.empty() ? slowReadSeconds : slowAwaitedReadSeconds);
+  if (!congested && !slow) return healthy();
+
+  const auto queue = deep ? fmt::format("{:.0f} requests queued, ", *disk.queueDepth) : "";
+  return faulty(deep ? "QueueDeep" : "SlowReads",
+                fmt::format("{}: {}{:.1f} ms a read{}", disk.name, queue, *seconds * 1e3, waiting),
                 "Spread the readers over more nodes, or cache on faster local NVMe.",
                 Scope::Workload);
 }
@@ -120,9 +133,10 @@ std::optional<Verdict> smallReads(const Subject& subject) {
 }
 
 std::optional<Verdict> ioSaturated(const Subject& subject) {
-  if (!subject.sample.host.ioPressureShare && !subject.sample.host.iowaitCpus) return std::nullopt;
+  const std::string waiting = waitingIn(subject);
   return Verdicts(subject)
-      .judge(subject.sample.disks, [&](const Disk& disk) { return queueOf(disk, subject); })
+      .judge(subject.sample.disks,
+             [&](const Disk& disk) { return queueOf(disk, waiting, subject); })
       .worst();
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "model/checks/checks.h"
+#include "model/economics/gpu_load.h"
 #include "model/gpu_models.h"
 
 namespace goodput::model::checks {
@@ -15,6 +16,8 @@ constexpr std::uint64_t thermalEvents = 0x60;
 constexpr double throttledShareLimit = 0.10;
 // Protocol overhead keeps a full link at about four fifths of its signalling rate.
 constexpr double fullLinkShare = 0.75;
+// Ranks also spin while one of them writes a checkpoint.
+constexpr Duration longestCheckpoint = 5min;
 
 std::string nameOf(const Gpu& gpu) { return "GPU " + (gpu.index.empty() ? gpu.name : gpu.index); }
 
@@ -76,7 +79,53 @@ std::optional<Verdict> copiesOf(const Pod& pod, const Subject& subject) {
                 Scope::Workload);
 }
 
+Verdict spinning(const Gpu& gpu, const GpuLoad& load) {
+  return faulty("Spinning",
+                fmt::format("{}: {:.0f}% busy at {:.0f}% of its power limit", nameOf(gpu),
+                            *load.utilization * 100, *load.power * 100),
+                "Look for a hung collective or a rank that has died. If the job is well, give it "
+                "a progress counter.",
+                Scope::Workload);
+}
+
+/// Whether the pod that may hold this GPU shows by its counter that it gets on.
+bool holderAdvances(const Gpu& gpu, const Subject& subject) {
+  if (subject.podSamples.empty()) return false;
+  return std::ranges::any_of(subject.member.gpuPods, [&](const auto& pod) {
+    const std::string key = pod->meta.key();
+    const PodSample* sample = lookUp(subject.podSamples, key);
+    return sample && sample->progressPerSecond > 0 && (gpu.pod->empty() || *gpu.pod == key);
+  });
+}
+
 }  // namespace
+
+std::optional<Verdict> gpuStalled(const Subject& subject) {
+  const Finding* last = subject.previous;
+  std::optional<Verdict> verdict =
+      Verdicts(subject)
+          .judge(subject.sample.gpus,
+                 [&](const Gpu& gpu) -> std::optional<Verdict> {
+                   const GpuLoad load = loadOf(gpu, subject.powerCurve(), faultyDevices(last));
+                   if (!load.utilization || !load.power) return std::nullopt;
+                   if (!load.stalled || holderAdvances(gpu, subject)) return healthy();
+                   return spinning(gpu, load);
+                 })
+          .worst();
+  if (!verdict || verdict->state != State::Faulty || subject.last) return verdict;
+
+  const bool goesOn =
+      last && std::ranges::find_first_of(last->devices, verdict->devices) != last->devices.end();
+  if (goesOn && last->state == State::Faulty) return verdict;
+  const Time since = goesOn ? last->suspectedSince.value_or(subject.now) : subject.now;
+  const Duration wait =
+      (subject.rule ? subject.rule->after : std::nullopt).value_or(longestCheckpoint);
+  if (subject.now - since >= wait) return verdict;
+  Verdict suspected = healthy();
+  suspected.suspectedSince = since;
+  suspected.devices = std::move(verdict->devices);
+  return suspected;
+}
 
 std::optional<Verdict> gpuThermal(const Subject& subject) {
   // A GPU whose sensors fall silent has not thereby cooled.

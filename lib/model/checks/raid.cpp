@@ -65,10 +65,14 @@ std::optional<Verdict> stateOf(const Volume& volume) {
     return faulty(checkReasons::failed, volume.name + " has failed or is offline",
                   "Replace the failed drives and restore the volume.");
   }
-  if (isSet(volume.degraded) || volume.optimal == 0) {
+  if (isSet(volume.degraded)) {
     return faulty("Degraded", volume.name + " is degraded", "Replace the failed drive.");
   }
   if (!volume.optimal) return unknown("Unreadable", volume.name + ": its state is not reported");
+  // A controller is also less than optimal for a bad battery, which costs no redundancy.
+  if (volume.optimal == 0) {
+    return healthy("NeedsAttention", volume.name + " needs attention, but is not degraded");
+  }
   return healthy();
 }
 

@@ -46,6 +46,9 @@ constexpr std::array table{
   Check{checkNames::copyBound, Domain::Gpu, copyBound, nullptr, Scope::Workload, None, 0s,
         "Give dcgm-exporter examples/dcgm-counters.csv, or set the chart's "
         "agent.nvml.enabled=true."},
+  Check{checkNames::gpuStalled, Domain::Gpu, gpuStalled, nullptr, Scope::Workload, None, 0s,
+        "Give dcgm-exporter examples/dcgm-counters.csv, or set the GPUPool's "
+        "spec.power.limitWatts. MIG slices have no power of their own."},
 };
 // clang-format on
 
@@ -80,9 +83,15 @@ const Rule* ruleFor(const Policy* policy, std::string_view check) {
   return nullptr;
 }
 
+bool definesCheck(const Policy* policy, std::string_view check) {
+  return policy && std::ranges::any_of(policy->customRules, [&](const CustomRule& custom) {
+           return custom.rule.check == check;
+         });
+}
+
 Consequence consequenceOf(const Policy* policy, std::string_view check) {
   Consequence consequence;
-  if (const Check* builtIn = builtInCheck(check)) {
+  if (const Check* builtIn = builtInCheck(check); builtIn && !definesCheck(policy, check)) {
     if (builtIn->scope != Scope::Node) return consequence;
     consequence.effect = builtIn->effect;
     consequence.after = builtIn->after;

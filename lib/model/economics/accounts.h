@@ -49,6 +49,8 @@ struct WorkloadAccount {
   std::optional<Time> ended;
   /// Since when it has kept GPUs busy with nothing to show, as a hung collective does.
   std::optional<Time> stalledSince;
+  /// By pool, as `PowerLevels` has them.
+  ByName<double> powerLevels;
 };
 
 struct Accounts {

@@ -13,19 +13,32 @@ struct Holding {
   Shared<Pod> pod;
   /// Of the whole node.
   double share = 0;
-  /// Means over its GPUs; absent where none of them is measured.
+  /// The share of its GPUs that report.
+  double coverage = 0;
+  /// Means over those; absent where none does.
   std::optional<Productivity> productivity;
-  Reading utilization;
+  Reading utilization, power;
+  /// Any of them.
+  bool stalled = false;
+  bool memoryBound = false;
+  /// The means are also over other workloads' GPUs, which read differently.
+  bool ambiguous = false;
 };
 
 struct Allocation {
   /// Physical cards, however they are sliced.
   double cards = 0;
   std::vector<Holding> holdings;
+  /// GPUs at work for a holder that cannot be told, such as one with a resource claim. Its `pod`
+  /// is null.
+  Holding unclaimed;
+  /// The shares of the node that are left: reported and at rest, and not reported.
+  double idle = 0;
+  double unreported = 0;
 };
 
 /// Matches pods to GPUs by the exporter's labels. Pods that it does not name share the busiest of
-/// the remaining GPUs.
+/// the remaining GPUs. A GPU that does not report is never judged by one that does.
 Allocation allocate(const Member& member, const std::vector<GpuLoad>& loads);
 
 }  // namespace goodput::model

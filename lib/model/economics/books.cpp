@@ -8,12 +8,13 @@ namespace {
 
 constexpr Duration workloadRetention = 7 * 24h;
 
-/// A stall begins below the first fraction and ends at the second, so noise in power cannot end it.
+/// A stall begins below the first fraction and ends at the second, so noise cannot end it.
 constexpr double stallBegins = 0.01;
 constexpr double stallEnds = 0.05;
 
 bool looksHung(const PodUsage& pod, double limit) {
-  return pod.productivity && pod.productivity->fraction < limit && pod.utilization > 0.5;
+  if (!pod.productivity || pod.productivity->fraction >= limit) return false;
+  return pod.stalled || (pod.productivity->basis == Basis::Progress && pod.utilization > 0.5);
 }
 
 }  // namespace

@@ -7,6 +7,13 @@
 namespace goodput::model {
 namespace {
 
+constexpr double spinningUtilization = 0.9;
+/// Of the power limit. Spinning GPUs in public reports draw 14% to 25%.
+constexpr double spinningPower = 0.26;
+constexpr double spinningPowerWithQuietDram = 0.40;
+constexpr double clearMemoryActivity = 0.01;
+constexpr double boundMemoryActivity = 0.7;
+
 Reading powerLimit(const Gpu& gpu, const PowerCurve& curve) {
   for (const Reading limit : {gpu.limitWatts, gpu.requestedLimitWatts, curve.limitWatts}) {
     if (limit) return limit;
@@ -14,23 +21,46 @@ Reading powerLimit(const Gpu& gpu, const PowerCurve& curve) {
   return gpuModel(*gpu.model).limitWatts;
 }
 
-std::optional<Productivity> productivityOf(const Gpu& gpu, Reading utilization,
-                                           const PowerCurve& curve) {
-  if (!utilization) return std::nullopt;
+Reading powerOf(const Gpu& gpu, const PowerCurve& curve) {
   // Single power readings are spiky; the energy counter gives the true mean.
   const Reading watts = gpu.meanWatts ? gpu.meanWatts : gpu.watts;
   // A slice reports its whole card's power, which says nothing about the slice.
   const Reading limit = watts && gpu.slice.empty() ? powerLimit(gpu, curve) : std::nullopt;
-  if (!limit) return Productivity{*utilization, Basis::Utilization};
+  return limit ? Reading(*watts / *limit) : std::nullopt;
+}
 
-  const double working = (*watts / *limit - curve.waiting) / (curve.working - curve.waiting);
-  return Productivity{std::min(*utilization, std::clamp(working, 0.0, 1.0)), Basis::Power};
+Reading memoryActivityOf(const Gpu& gpu) {
+  return std::max(gpu.dramActivity, gpu.memoryUtilization);
+}
+
+// A GPU that spins in a collective reads 100% busy, draws little and leaves its memory alone.
+bool isStalled(const Gpu& gpu, const GpuLoad& load, bool stalledBefore) {
+  const double margin = stalledBefore ? 1.1 : 1;
+  if (!load.power || !(load.utilization >= spinningUtilization / margin)) return false;
+  if (memoryActivityOf(gpu) >= clearMemoryActivity) return false;
+  // Some cards always give a memory utilisation of 0, so only the profiler's zero is evidence.
+  return *load.power <= margin * (gpu.dramActivity ? spinningPowerWithQuietDram : spinningPower);
 }
 
 }  // namespace
 
+GpuLoad loadOf(const Gpu& gpu, const PowerCurve& curve,
+               std::span<const std::string> stalledBefore) {
+  GpuLoad load{.pod = gpu.pod,
+               .memoryBound = memoryActivityOf(gpu) >= boundMemoryActivity,
+               .utilization = gpu.utilization ? gpu.utilization : gpu.engineActivity,
+               .power = powerOf(gpu, curve)};
+  load.stalled = isStalled(gpu, load, std::ranges::count(stalledBefore, gpu.name) > 0);
+  if (load.stalled) {
+    load.productivity = {0, Basis::Power};
+  } else if (load.utilization) {
+    load.productivity = {*load.utilization, Basis::Utilization};
+  }
+  return load;
+}
+
 std::vector<GpuLoad> gpuLoads(const std::vector<Gpu>& gpus, const PowerCurve& curve,
-                              std::span<const std::string>) {
+                              std::span<const std::string> stalledBefore) {
   std::vector<GpuLoad> loads;
   loads.reserve(gpus.size());
   for (const Gpu& gpu : gpus) {
@@ -41,12 +71,9 @@ std::vector<GpuLoad> gpuLoads(const std::vector<Gpu>& gpus, const PowerCurve& cu
     // Where one source reports the card and another its slices, the slices say more.
     if (gpu.slice.empty() && slices > 0) continue;
 
-    const Reading utilization = gpu.utilization ? gpu.utilization : gpu.engineActivity;
-    loads.push_back({.pod = gpu.pod,
-                     .cards = slices > 0 ? 1.0 / static_cast<double>(slices) : 1,
-                     .sliced = slices > 0,
-                     .utilization = utilization,
-                     .productivity = productivityOf(gpu, utilization, curve)});
+    GpuLoad& load = loads.emplace_back(loadOf(gpu, curve, stalledBefore));
+    load.sliced = slices > 0;
+    if (load.sliced) load.cards = 1.0 / static_cast<double>(slices);
   }
   return loads;
 }

@@ -26,6 +26,8 @@ struct GpuLoad {
   double cards = 1;
   bool sliced = false;
   bool stalled = false;
+  /// Its memory is in use most of the time, which explains a low power.
+  bool memoryBound = false;
   Reading utilization;
   /// As a share of its limit.
   Reading power;
@@ -36,7 +38,7 @@ struct GpuLoad {
   bool busy() const { return utilization > 0.05; }
 };
 
-/// `stalledBefore` names the GPUs that were stalled in the last sample. Their thresholds lie a
+/// `stalledBefore` names the GPUs whose stall has been reported. Their thresholds lie a
 /// tenth further out, so that noise cannot end a stall.
 GpuLoad loadOf(const Gpu& gpu, const PowerCurve& curve, std::span<const std::string> stalledBefore);
 std::vector<GpuLoad> gpuLoads(const std::vector<Gpu>& gpus, const PowerCurve& curve,

@@ -1,38 +1,28 @@
 #include "model/economics/usage.h"
 
 #include <algorithm>
-#include <map>
 
-#include "model/checks/checks.h"
-#include "model/checks/table.h"
 #include "model/economics/allocation.h"
+#include "model/economics/causes.h"
+#include "model/economics/power_levels.h"
 
 namespace goodput::model {
 namespace {
 
-/// Prefers the job's own counter to what its GPUs suggest.
-std::optional<Productivity> withProgress(std::optional<Productivity> byGpu, const Pod& pod,
-                                         const PodSample* sample, bool storageTrouble) {
-  if (!sample || !sample->progressPerSecond) return byGpu;
-  const Reading declared = pod.hints().referenceRate;
-  // A job that is starved from its first step must not be its own yardstick.
-  const bool capped = !declared || storageTrouble;
-  if (!declared && !byGpu) return std::nullopt;
-
-  const double reference = declared.value_or(sample->bestProgressPerSecond.value_or(0));
-  const double fraction = reference > 0 ? std::min(1.0, *sample->progressPerSecond / reference) : 0;
-  if (capped && byGpu && byGpu->fraction < fraction) return byGpu;
-  return Productivity{fraction, Basis::Progress};
+PodUsage usageOf(const Holding& holding, const Amount& capacity) {
+  return {.pod = holding.pod,
+          .held = capacity * holding.share,
+          .productivity = holding.productivity,
+          .utilization = holding.utilization,
+          .power = holding.power,
+          .coverage = holding.coverage,
+          .stalled = holding.stalled,
+          .memoryBound = holding.memoryBound,
+          .ambiguous = holding.ambiguous};
 }
 
-/// What one pod reports of its own copies says nothing about its neighbours.
-bool explains(const Finding& cause, const PodSample* sample) {
-  return cause.reason != "Copying" ||
-         (sample && reaches(sample->copyShare, checks::copyShareLimit, true));
-}
-
-NodeUsage measureNode(const Member& member, const Diagnosis& diagnosis,
-                      const ByName<PodSample>& podSamples) {
+/// By the GPUs' own readings, before causes and counters are known.
+NodeUsage measureNode(const Member& member, const Diagnosis& diagnosis) {
   const Allocation allocation = allocate(member, diagnosis.gpus);
   NodeUsage usage{
       .node = member.node,
@@ -42,80 +32,108 @@ NodeUsage measureNode(const Member& member, const Diagnosis& diagnosis,
       .measured = std::ranges::any_of(
           diagnosis.gpus, [](const GpuLoad& load) { return load.productivity.has_value(); }),
       .place = member.place};
-
-  const Finding* cause = diagnosis.rootCause();
-  const bool storageTrouble =
-      cause && std::ranges::any_of(diagnosis.findings, [](const Finding& each) {
-        return each.state == State::Faulty && isStorageCause(each.check);
-      });
+  usage.pods.reserve(allocation.holdings.size());
   for (const Holding& holding : allocation.holdings) {
-    const PodSample* sample =
-        podSamples.empty() ? nullptr : lookUp(podSamples, holding.pod->meta.key());
-    PodUsage& pod = usage.pods.emplace_back(PodUsage{
-        .pod = holding.pod,
-        .held = usage.capacity * holding.share,
-        .productivity = withProgress(holding.productivity, *holding.pod, sample, storageTrouble),
-        .utilization = holding.utilization});
-    if (!cause || !explains(*cause, sample)) continue;
-    pod.blame = {cause->check, cause->scope == Scope::Node ? member.name() : ""};
-    pod.scope = cause->scope;
+    usage.pods.push_back(usageOf(holding, usage.capacity));
   }
+
+  PodUsage unclaimed = usageOf(allocation.unclaimed, usage.capacity);
+  if (unclaimed.stalled) unclaimed.blame = {std::string(checkNames::gpuStalled)};
+  usage.unallocated = splitOf(unclaimed);
+  usage.unallocated.idle += usage.capacity * allocation.idle;
+  usage.unallocated.unmeasured += usage.capacity * allocation.unreported;
   return usage;
 }
 
-// In a gang the slowest member sets the pace, so its fault costs what the others lose by waiting.
-void blameStragglers(Usage& usage) {
-  std::map<std::pair<std::string_view, std::string_view>, std::vector<PodUsage*>> gangs;
-  for (NodeUsage& node : usage) {
-    for (PodUsage& each : node.pods) {
-      if (each.pod->gang) gangs[{each.pod->meta.ns, each.pod->gang->name}].push_back(&each);
-    }
+/// The share of its time that a GPU works, if it draws `working` then and `waiting` otherwise.
+double shareAtWork(double power, double waiting, double working) {
+  return std::clamp((power - waiting) / (working - waiting), 0.0, 1.0);
+}
+
+/// What the pod would draw at full speed; absent where that would be a guess.
+Reading workingPowerOf(const PodUsage& pod, const Pool* pool, const PowerLevels* levels) {
+  const PowerCurve curve = curveOf(pool);
+  if (const Reading own = levels ? levels->of(*pod.pod, pool) : std::nullopt) {
+    return *own >= curve.waiting + leastPowerAboveWaiting ? own : std::nullopt;
   }
-  for (const auto& [name, members] : gangs) {
-    const PodUsage* straggler = nullptr;
-    for (const PodUsage* member : members) {
-      if (member->scope != Scope::Node) continue;
-      if (!straggler || severityRank(member->blame.cause) < severityRank(straggler->blame.cause)) {
-        straggler = member;
-      }
-    }
-    for (PodUsage* member : members) {
-      if (!straggler || member->scope) continue;
-      member->blame = straggler->blame;
-      member->scope = Scope::Node;
-    }
+  // A symptom of load may come with the job from its first step, and yet not slow it.
+  if (pod.scope == Scope::Workload || pod.memoryBound) return std::nullopt;
+  return curve.working;
+}
+
+/// Power sizes a loss only where a cause says that there is one.
+void judgeByPower(PodUsage& pod, const Pool* pool, const PowerLevels* levels) {
+  if (!pod.productivity || !pod.power) return;
+  const PowerCurve curve = curveOf(pool);
+  double& fraction = pod.productivity->fraction;
+  if (const Reading working = pod.scope ? workingPowerOf(pod, pool, levels) : std::nullopt) {
+    fraction = std::min(fraction, shareAtWork(*pod.power, curve.waiting, *working));
+    pod.productivity->basis = Basis::Power;
+  } else {
+    pod.lowPower = std::max(0.0, fraction - shareAtWork(*pod.power, curve.waiting, curve.working));
   }
+}
+
+/// The job's own counter outranks what its GPUs suggest.
+void judgeByProgress(PodUsage& pod, double rate, Reading bestRate) {
+  const Reading declared = pod.pod->hints().referenceRate;
+  const double reference = declared.value_or(bestRate.value_or(rate));
+  const double fraction = reference > 0 ? std::min(1.0, rate / reference) : 0;
+  pod.lowPower = 0;
+  // A job that is starved from its first step must not be its own yardstick.
+  const bool sizedByPower =
+      pod.scope && pod.productivity && pod.productivity->basis == Basis::Power;
+  if (!declared && sizedByPower && pod.productivity->fraction < fraction) return;
+  pod.productivity = {fraction, Basis::Progress};
+  pod.coverage = 1;
+  pod.ambiguous = false;
+}
+
+void judge(PodUsage& pod, const Pool* pool, const PodSample* sample, const PowerLevels* levels) {
+  const Reading rate = sample ? sample->progressPerSecond : std::nullopt;
+  if (pod.stalled && rate > 0) {
+    pod.stalled = false;
+    pod.productivity = {*pod.utilization, Basis::Utilization};
+  }
+  judgeByPower(pod, pool, levels);
+  if (rate) judgeByProgress(pod, *rate, sample->bestProgressPerSecond);
 }
 
 }  // namespace
 
 Usage measureUsage(const Fleet& fleet, const FleetDiagnosis& diagnosis,
-                   const ByName<PodSample>& podSamples, const PowerLevels*) {
+                   const ByName<PodSample>& podSamples, const PowerLevels* levels) {
   Usage usage;
   usage.reserve(fleet.members.size());
   for (const Member& member : fleet.members) {
-    usage.push_back(measureNode(member, diagnosis.of(member), podSamples));
+    usage.push_back(measureNode(member, diagnosis.of(member)));
   }
-  blameStragglers(usage);
+  assignCauses(usage, fleet, diagnosis, podSamples);
+  for (NodeUsage& node : usage) {
+    for (PodUsage& pod : node.pods) {
+      const auto* sample = podSamples.empty() ? nullptr : lookUp(podSamples, pod.pod->meta.key());
+      judge(pod, node.pool.get(), sample, levels);
+    }
+  }
+  assignStalls(usage);
   return usage;
 }
 
 Split splitOf(const PodUsage& usage) {
   if (!usage.productivity) return {.unmeasured = usage.held};
+  const Amount measured = usage.held * usage.coverage;
   const double fraction = usage.productivity->fraction;
-  Split split{.productive = usage.held * fraction, .basis = usage.productivity->basis};
-  split.addBadput(usage.blame, usage.held * (1 - fraction));
+  Split split{.productive = measured * fraction,
+              .unmeasured = usage.held * (1 - usage.coverage),
+              .basis = usage.productivity->basis,
+              .lowPower = measured * usage.lowPower};
+  split.addBadput(usage.blame, measured * (1 - fraction));
   return split;
 }
 
 Split splitOf(const NodeUsage& usage) {
-  Split split;
-  double free = 1;
-  for (const PodUsage& pod : usage.pods) {
-    split.add(splitOf(pod));
-    free -= pod.held.nodes;
-  }
-  (usage.measured ? split.idle : split.unmeasured) += usage.capacity * std::max(0.0, free);
+  Split split = usage.unallocated;
+  for (const PodUsage& pod : usage.pods) split.add(splitOf(pod));
   return split;
 }
 

@@ -32,6 +32,9 @@ struct PodUsage {
   double coverage = 1;
   /// One of its GPUs spins, and its counter does not say otherwise.
   bool stalled = false;
+  /// These are as in its `Holding`.
+  bool memoryBound = false;
+  bool ambiguous = false;
 };
 
 struct NodeUsage {

@@ -5,21 +5,19 @@
 #include <algorithm>
 
 #include "model/checks/table.h"
+#include "model/economics/power_levels.h"
 #include "model/text.h"
 
 namespace goodput::model::replicas {
 namespace {
 
 /// Whether its GPUs are known to do about as much as their utilisation claims.
-bool keepsUp(const PodUsage* usage, Reading progressPerSecond) {
+bool keepsUp(const PodUsage* usage) {
   constexpr double leastShare = 0.9;
-  if (!usage) return false;
-  const double least = leastShare * usage->utilization.value_or(1);
-  // Under a storage cause the fraction is capped by power, of which inference may draw little.
-  const auto reference = usage->pod->hints().referenceRate;
-  if (reference && progressPerSecond >= least * *reference) return true;
-  return usage->productivity && usage->productivity->basis != Basis::Utilization &&
-         usage->productivity->fraction >= least;
+  if (!usage || !usage->productivity) return false;
+  // Utilisation is the basis where no cause touches the pod, or where its power is not known.
+  if (usage->productivity->basis == Basis::Utilization) return !usage->scope;
+  return usage->productivity->fraction >= leastShare * usage->utilization.value_or(1);
 }
 
 void noteCause(Replica& replica, const std::string& check, Scope scope, bool hurts) {
@@ -53,7 +51,7 @@ Replica examine(const Shared<Pod>& pod, const Fleet& fleet, const FleetDiagnosis
   const PodUsage* own = found == node.pods.end() ? nullptr : &*found;
 
   // A scrub or a busy disk under a replica that keeps up must not hide its real load.
-  const bool lags = !keepsUp(own, progressPerSecond);
+  const bool lags = !keepsUp(own);
   for (const Finding& finding : diagnosis.of(pod->node).findings) {
     if (finding.state != State::Faulty) continue;
     const bool fault = consequenceOf(member->policy.get(), finding.check).bearsOnHealth;
@@ -67,6 +65,8 @@ Replica examine(const Shared<Pod>& pod, const Fleet& fleet, const FleetDiagnosis
   replica.utilization = own->utilization;
   replica.gpus = own->held.gpus * (node.pool ? node.pool->relativeSpeed : 1);
   if (own->productivity) replica.productiveGpus = replica.gpus * own->productivity->fraction;
+  if (own->power)
+    replica.workingPower = replica.gpus * (*own->power - curveOf(node.pool.get()).waiting);
   if (node.priced) replica.hourlyCost = own->held.cost;
   return replica;
 }

@@ -21,9 +21,11 @@ struct Replica {
   Reading utilization;
   Reading load;
   Reading progressPerSecond;
-  /// Both are scaled by the pool's relative speed.
+  /// These three are scaled by the pool's relative speed.
   double gpus = 0;
   Reading productiveGpus;
+  /// Its GPUs times the share of their limit that they draw above the waiting level.
+  Reading workingPower;
   std::optional<double> hourlyCost;
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/economics/power_levels.h"
 #include "model/text.h"
 
 namespace goodput::model::replicas {
@@ -19,22 +20,24 @@ void add(std::optional<double>& sum, std::optional<double> more, double weight =
 }
 
 Output outputOf(const Situation& situation) {
-  Output output{situation.current, 0, 0, 0};
+  Output output{situation.current, 0, 0, 0, 0};
   for (const Replica& replica : situation.replicas) {
     output.productiveGpus += *replica.productiveGpus;
     add(output.progressPerSecond, replica.progressPerSecond);
     add(output.hourlyCost, replica.hourlyCost);
+    add(output.workingPower, replica.workingPower);
   }
   return output;
 }
 
 Output meanOf(const std::vector<Output>& samples) {
   const double weight = 1 / static_cast<double>(samples.size());
-  Output mean{samples.front().replicas, 0, 0, 0};
+  Output mean{samples.front().replicas, 0, 0, 0, 0};
   for (const Output& sample : samples) {
     mean.productiveGpus += sample.productiveGpus * weight;
     add(mean.progressPerSecond, sample.progressPerSecond, weight);
     add(mean.hourlyCost, sample.hourlyCost, weight);
+    add(mean.workingPower, sample.workingPower, weight);
   }
   return mean;
 }
@@ -83,7 +86,12 @@ double gainOf(const Output& before, const Output& after) {
   if (before.progressPerSecond > 0 && after.progressPerSecond) {
     return before.productiveGpus * (*after.progressPerSecond / *before.progressPerSecond - 1);
   }
-  return after.productiveGpus - before.productiveGpus;
+  const double gain = after.productiveGpus - before.productiveGpus;
+  // Replicas that wait for each other stay busy, but draw less than the same job did before.
+  const bool powerTells =
+      after.workingPower && before.workingPower >= leastPowerAboveWaiting * before.productiveGpus;
+  if (!powerTells || before.productiveGpus <= 0) return gain;
+  return std::min(gain, before.productiveGpus * (*after.workingPower / *before.workingPower - 1));
 }
 
 /// Why the last replica does not pay; empty if it does.

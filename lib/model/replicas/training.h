@@ -15,6 +15,7 @@ struct Output {
   /// These are absent unless every replica has one.
   std::optional<double> progressPerSecond;
   std::optional<double> hourlyCost;
+  std::optional<double> workingPower;
 };
 
 /// Where the search for a job's size stands. It is stored, so a restart leaves no replica unjudged.

@@ -20,13 +20,6 @@ std::string objectionOfProvider(const Supply& supply) {
   return supply.unlisted < 0 ? "its provider has more machines than its target" : "";
 }
 
-/// Whole cards and slices alike, as an exporter lists them.
-double devicesOf(const Pod& pod) {
-  double devices = 0;
-  for (const auto& [name, amount] : pod.requests.others) devices += isGpu(name) ? amount : 0;
-  return devices;
-}
-
 /// Whether a GPU works for anyone but the pods that ask for GPUs and would be moved. A resource
 /// claim, a daemon and a process outside Kubernetes all show here, and in no pod's requests.
 bool hasOtherGpuWork(const Member& member, const Diagnosis& diagnosis, bool podsAreMoved) {
@@ -39,9 +32,10 @@ bool hasOtherGpuWork(const Member& member, const Diagnosis& diagnosis, bool pods
     ++busy;
     const auto holder =
         std::ranges::find(member.pods, *gpu.pod, [](const auto& pod) { return pod->meta.key(); });
-    if (holder != member.pods.end() && (!isMoved(*holder) || devicesOf(**holder) == 0)) return true;
+    if (holder != member.pods.end() && (!isMoved(*holder) || (*holder)->requests.gpuDevices() == 0))
+      return true;
   }
-  for (const auto& pod : member.gpuPods) busy -= isMoved(pod) ? devicesOf(*pod) : 0;
+  for (const auto& pod : member.gpuPods) busy -= isMoved(pod) ? pod->requests.gpuDevices() : 0;
   return busy > 0;
 }
 

@@ -16,10 +16,10 @@ std::string identityOf(const Tier* tier) {
                      tier->sharedMBps.value_or(0));
 }
 
-/// Whether the pod's loss would pass by itself, or stay behind on its node.
+/// Whether the pod's loss would pass by itself, stay behind on its node, or may be a neighbour's.
 bool isExcused(const PodUsage& pod, const Diagnosis& node, const TierLoad* tier) {
   const Finding* cache = node.finding(checkNames::coldCache);
-  return pod.scope == Scope::Node || (cache && cache->state == State::Faulty) ||
+  return pod.scope == Scope::Node || pod.ambiguous || (cache && cache->state == State::Faulty) ||
          (tier && tier->down);
 }
 

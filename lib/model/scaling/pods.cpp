@@ -6,10 +6,6 @@
 
 namespace goodput::model::scaling {
 
-bool isGpu(std::string_view resource) {
-  return Resources{.others = {{std::string(resource), 1}}}.gpus() > 0;
-}
-
 bool isDaemon(const Pod& pod) {
   if (pod.controllerKind == "DaemonSet" || pod.controllerKind == "Node") return true;
   // On a GPU pod, a tenant could use the annotation to pass the gate.

@@ -10,8 +10,6 @@
 /// What scaling asks about a single pod.
 namespace goodput::model::scaling {
 
-/// Whether Goodput counts this resource as GPUs, or as slices of one.
-bool isGpu(std::string_view resource);
 /// It belongs to its node, and goes with it: a DaemonSet's pod or a static one.
 bool isDaemon(const Pod& pod);
 /// It answers requests, so time not spent computing is headroom rather than waste.

@@ -1,0 +1,102 @@
+#include "model/economics/power_levels.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace goodput::model {
+namespace {
+
+/// Below this a job is loading or saving, and its power says little of its work's.
+constexpr double leastUtilization = 0.5;
+constexpr Duration keepWorkloads = 1h;
+constexpr Duration keepImages = 7 * 24h;
+
+const std::string& nameOf(const Pool* pool) {
+  static const std::string none;
+  return pool ? pool->meta.name : none;
+}
+
+/// Copies the key only when it is new.
+template <typename Levels, typename... Parts>
+auto& entry(Levels& levels, const Parts&... key) {
+  const auto found = levels.find(std::tie(key...));
+  return found != levels.end() ? found->second : levels[{key...}];
+}
+
+template <typename Levels, typename... Parts>
+Reading medianIn(const Levels& levels, const Parts&... key) {
+  const auto found = levels.find(std::tie(key...));
+  return found != levels.end() ? found->second.median() : std::nullopt;
+}
+
+template <typename Levels>
+void settleAll(Levels& levels, Time horizon) {
+  std::erase_if(levels, [&](const auto& each) { return each.second.lastSeen < horizon; });
+  for (auto& [key, level] : levels) level.settle();
+}
+
+}  // namespace
+
+void PowerLevels::learn(const Usage& usage, Time now) {
+  for (const NodeUsage& node : usage) {
+    const std::string& pool = nameOf(node.pool.get());
+    const double waiting = curveOf(node.pool.get()).waiting;
+    for (const PodUsage& each : node.pods) {
+      const Pod& pod = *each.pod;
+      const bool untroubled =
+          !each.scope && !each.ambiguous && each.power && each.utilization >= leastUtilization;
+      for (Level* level : {&entry(workloads_, *pod.workload, pool),
+                           &entry(images_, pod.meta.ns, pod.image, pool)}) {
+        level->lastSeen = now;
+        if (untroubled)
+          level->add(std::min(1.0, waiting + (*each.power - waiting) / *each.utilization));
+      }
+    }
+  }
+  settleAll(workloads_, now - keepWorkloads);
+  settleAll(images_, now - keepImages);
+}
+
+Reading PowerLevels::of(const Pod& pod, const Pool* pool) const {
+  const Reading own = medianIn(workloads_, *pod.workload, nameOf(pool));
+  return own ? own : medianIn(images_, pod.meta.ns, pod.image, nameOf(pool));
+}
+
+ByName<double> PowerLevels::byPool(const Workload& workload) const {
+  ByName<double> levels;
+  for (auto each = workloads_.lower_bound(std::tie(workload, nameOf(nullptr)));
+       each != workloads_.end() && std::get<Workload>(each->first) == workload; ++each) {
+    if (const Reading level = each->second.median()) levels[std::get<1>(each->first)] = *level;
+  }
+  return levels;
+}
+
+void PowerLevels::restore(const Workload& workload, const ByName<double>& byPool, Time now) {
+  for (const auto& [pool, power] : byPool) {
+    Level& level = entry(workloads_, workload, pool);
+    level.lastSeen = now;
+    level.add(power);
+    level.settle();
+  }
+}
+
+void PowerLevels::Level::add(double power) {
+  sum_ += power;
+  ++pods_;
+}
+
+void PowerLevels::Level::settle() {
+  if (pods_ == 0) return;
+  const double mean = std::exchange(sum_, 0) / std::exchange(pods_, 0);
+  latest_[intervals_++ % latest_.size()] = static_cast<float>(mean);
+}
+
+Reading PowerLevels::Level::median() const {
+  const std::size_t count = std::min(intervals_, latest_.size());
+  if (count == 0) return std::nullopt;
+  auto sorted = latest_;
+  std::nth_element(sorted.begin(), sorted.begin() + count / 2, sorted.begin() + count);
+  return sorted[count / 2];
+}
+
+}  // namespace goodput::model
