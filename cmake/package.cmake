@@ -4,7 +4,7 @@ install(TARGETS goodput-operator goodput-agent kubectl-goodput)
 # The chart links to ../../crds, so these keep their places.
 install(DIRECTORY crds deploy examples helm DESTINATION ${CMAKE_INSTALL_DATADIR}/goodput)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_CONTACT Goodput)
