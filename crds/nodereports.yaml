@@ -145,6 +145,9 @@ spec:
                     observed:
                       description: The policy only observed those.
                       type: boolean
+                    displaced:
+                      description: Its taint gave way to a worse fault, and returns when there is room.
+                      type: boolean
                     releaseAt:
                       description: When the taint goes if its checks stay healthy.
                       type: string

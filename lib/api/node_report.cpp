@@ -39,6 +39,7 @@ Json encodeRecord(const model::TaintRecord& record) {
   if (!record.checks.empty()) json["checks"] = record.checks;
   for (const model::Time time : record.offences) json["offences"].push_back(kube::formatTime(time));
   if (record.observed) json["observed"] = true;
+  if (record.displaced) json["displaced"] = true;
   if (record.releaseAt) json["releaseAt"] = kube::formatTime(*record.releaseAt);
   if (!record.message.empty()) json["message"] = record.message;
   return json;
@@ -126,6 +127,7 @@ model::TaintRecord decodeTaintRecord(json::View status) {
       .policy = taint["policy"].string(),
       .checks = taint["checks"].strings(),
       .observed = taint["observed"].flag(),
+      .displaced = taint["displaced"].flag(),
       .releaseAt = decodeTime(taint["releaseAt"]),
       .message = taint["message"].string()};
   for (const auto offence : taint["offences"].items()) {

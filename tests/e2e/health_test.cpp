@@ -102,7 +102,7 @@ TEST_F(Health, AScrubEverywhereTaintsNothingAndManyFaultsStopAtTheBudget) {
 TEST_F(Health, ADegradedArrayTakesTheBudgetFromALesserFaultAndGivesItBack) {
   fleet.addNodes("gpu", 9);
   fleet.addNode("hot", {.hardware = {.gpuCelsius = 95}});
-  start();
+  Operator& replica = start();
   applyPolicy("h100", R"({budget: null, rules: [{check: RaidDegraded, clearAfter: 1s},
                           {check: GpuThermal, for: 0s, effect: PreferNoSchedule}]})");
   const auto lesser = ElementsAre(Pair("hot", "GpuThermal:PreferNoSchedule"));
@@ -116,6 +116,8 @@ TEST_F(Health, ADegradedArrayTakesTheBudgetFromALesserFaultAndGivesItBack) {
                                                   HasSubstr("RaidDegraded on gpu-3"))));
   ASSERT_EVENTUALLY(record()["status"]["taint"]["state"].string(), "HeldByBudget");
 
+  replica.stop();
+  replica.start();
   fleet.setArray("gpu-3", {});
   ASSERT_EVENTUALLY(taints(), lesser);
   ASSERT_EVENTUALLY(record()["status"]["taint"]["state"].string(), "Tainted");
