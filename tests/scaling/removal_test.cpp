@@ -483,6 +483,24 @@ TEST_F(Replace, NothingGoesWhileTelemetryIsMissing) {
   EXPECT_THAT(resizes, IsEmpty());
 }
 
+TEST_F(Replace, NoNodeGoesAndNoJobMovesForARuleThatFiresOnMostNodes) {
+  pools[0].scaling->replaceFaultyNodes = true;
+  policy.evacuate = Evacuation::Always;
+  autoscaler.scaleDown.enabled = false;
+  addNodes(4);
+  submit({"train"});
+  step();
+  addNodes(2);
+  for (const char* name : {"h100-0", "h100-1", "h100-2", "h100-3"}) fault(name);
+  run(1h);
+  EXPECT_THAT(evicted, IsEmpty());
+  EXPECT_THAT(resizes, IsEmpty());
+
+  addNodes(2);
+  run(10min);
+  EXPECT_THAT(evicted, SizeIs(1)) << "four of eight is not over half";
+}
+
 TEST_F(Replace, ABadImageStopsAfterThreeNodesUntilThePoolIsEdited) {
   pools[0].scaling->replaceFaultyNodes = true;
   int booted = 0;

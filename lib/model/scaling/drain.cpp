@@ -39,7 +39,7 @@ bool isLightlyUsed(const Pass& pass, const Member& member) {
 }
 
 bool isReplaceable(const Pass& pass, const Supply& supply, const Member& member) {
-  return supply.limits().replaceFaultyNodes && confirmedFault(member, pass.snapshot.diagnosis) &&
+  return supply.limits().replaceFaultyNodes && confirmedFault(member, pass.snapshot) &&
          requestedShare(pass, member) == 0;
 }
 

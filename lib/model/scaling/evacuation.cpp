@@ -52,7 +52,7 @@ ByName<Stranded> findStranded(const Snapshot& snapshot, Time now) {
   for (const Member& member : snapshot.fleet.members) {
     const Policy* policy = member.policy.get();
     if (!policy || policy->evacuate == Evacuation::Never || policy->mode != Mode::Enforce) continue;
-    const Finding* fault = confirmedFault(member, snapshot.diagnosis);
+    const Finding* fault = confirmedFault(member, snapshot);
     // A node that is being drained has its pods evicted already.
     if (!fault || member.node->hasTaint(names::removalTaint)) continue;
     for (const auto& pod : member.gpuPods) {

@@ -42,10 +42,13 @@ bool isFaulty(const Member& member, const FleetDiagnosis& diagnosis) {
   return member.node->ownTaint() || diagnosis.of(member).health == State::Faulty;
 }
 
-const Finding* confirmedFault(const Member& member, const FleetDiagnosis& diagnosis) {
+const Finding* confirmedFault(const Member& member, const Snapshot& snapshot) {
   const Taint* taint = member.node->ownTaint();
   if (!taint || taint->effect < Effect::NoSchedule) return nullptr;
-  const Finding* finding = diagnosis.of(member).finding(taint->value);
+  if (member.policy && lookUp(snapshot.widespread, member.policy->meta.name, taint->value)) {
+    return nullptr;
+  }
+  const Finding* finding = snapshot.diagnosis.of(member).finding(taint->value);
   return finding && finding->state == State::Faulty && !finding->remembered ? finding : nullptr;
 }
 

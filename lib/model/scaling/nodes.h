@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/checks/diagnosis.h"
+#include "model/scaling/snapshot.h"
 
 /// What scaling asks about a single node.
 namespace goodput::model::scaling {
@@ -15,8 +16,8 @@ bool isProtected(const Node& node);
 
 /// A check that may taint says so, or its taint has yet to clear.
 bool isFaulty(const Member& member, const FleetDiagnosis& diagnosis);
-/// The finding behind our NoSchedule taint, while telemetry bears it out. Nothing less may cost a
-/// node or a running job.
-const Finding* confirmedFault(const Member& member, const FleetDiagnosis& diagnosis);
+/// The finding behind our NoSchedule taint, while telemetry bears it out and its rule is not
+/// widespread. Nothing less may cost a node or a running job.
+const Finding* confirmedFault(const Member& member, const Snapshot& snapshot);
 
 }  // namespace goodput::model::scaling

@@ -130,8 +130,7 @@ void replaceFaultyNodes(Pass& pass, Disruption& disruption) {
       if (pass.memory.retirements.contains(member->name())) continue;
       if (paceAllows(pass, tenantsOf(*member).empty()) &&
           canGo(pass, disruption, supply, *member, reasons::faulty)) {
-        retire(pass, *member, reasons::faulty,
-               confirmedFault(*member, pass.snapshot.diagnosis)->since);
+        retire(pass, *member, reasons::faulty, confirmedFault(*member, pass.snapshot)->since);
       }
     }
   }

@@ -6,6 +6,7 @@
 
 #include "model/checks/diagnosis.h"
 #include "model/fleet.h"
+#include "model/health/widespread.h"
 #include "model/scaling/node_group.h"
 
 namespace goodput::model::scaling {
@@ -39,6 +40,7 @@ struct Snapshot {
   bool mayEvict = true;
   /// The claims whose volumes many nodes can mount at once, as "namespace/name".
   std::set<std::string> sharedClaims;
+  WidespreadRules widespread = findWidespread(fleet, diagnosis);
 };
 
 }  // namespace goodput::model::scaling
