@@ -90,13 +90,13 @@ void judgeByProgress(PodUsage& pod, double rate, Reading bestRate) {
 }
 
 void judge(PodUsage& pod, const Pool* pool, const PodSample* sample, const PowerLevels* levels) {
-  const Reading rate = sample ? sample->progressPerSecond : std::nullopt;
-  if (pod.stalled && rate > 0) {
+  const bool counts = sample && sample->progressPerSecond;
+  if (pod.stalled && counts && sample->progressPerSecond > 0) {
     pod.stalled = false;
     pod.productivity = {*pod.utilization, Basis::Utilization};
   }
   judgeByPower(pod, pool, levels);
-  if (rate) judgeByProgress(pod, *rate, sample->bestProgressPerSecond);
+  if (counts) judgeByProgress(pod, *sample->progressPerSecond, sample->bestProgressPerSecond);
 }
 
 }  // namespace
