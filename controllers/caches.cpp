@@ -17,10 +17,12 @@ auto notifying(const Notifier& notifier) {
 
 }  // namespace
 
-Caches::Caches(kube::Client& client)
+Caches::Caches(kube::Client& client, const std::string& ownScheduler)
     : nodes(client, api::nodes, {}, api::decodeNode, notifying(nodesChanged)),
-      pods(client, api::pods, {.fieldSelector = api::unfinishedPods}, api::decodePod,
-           notifying(podsChanged)),
+      pods(
+          client, api::pods, {.fieldSelector = api::unfinishedPods},
+          [ownScheduler](json::View pod) { return api::decodePodKnowing(ownScheduler, pod); },
+          notifying(podsChanged)),
       policies(client, api::policies, {}, api::decodePolicy, notifying(specsChanged)),
       pools(client, api::pools, {}, api::decodePool, notifying(specsChanged)),
       tiers(client, api::tiers, {}, api::decodeTier, notifying(specsChanged)),

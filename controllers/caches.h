@@ -15,7 +15,7 @@ namespace goodput::controllers {
 /// What every replica watches.
 class Caches {
  public:
-  explicit Caches(kube::Client& client);
+  Caches(kube::Client& client, const std::string& ownScheduler);
 
   /// What keeps them from being complete; empty once they are.
   std::string waitingFor() const;

@@ -210,8 +210,9 @@ spec:
             - --interval=15s
             - --lease-duration=15s
             - --log-level=info
-            - "--scrape=gpu-operator,nvidia-gpu-operator,gpu-operator-resources,gke-managed-system,dcgm-exporter,monitoring,kube-system,default+hostPath,gpu-monitoring+hostPath,nvidia+hostPath,observability+hostPath,prometheus+hostPath/app in (nvidia-dcgm-exporter,nvidia-dcgm-exporter-dra):9400"
-            - "--scrape=gpu-operator,nvidia-gpu-operator,gpu-operator-resources,gke-managed-system,dcgm-exporter,monitoring,kube-system,default+hostPath,gpu-monitoring+hostPath,nvidia+hostPath,observability+hostPath,prometheus+hostPath/app.kubernetes.io/name in (dcgm-exporter,gke-managed-dcgm-exporter):9400"
+            - "--scheduler-name=goodput"
+            - "--scrape=gpu-operator,gke-managed-system,monitoring,kube-system,default+hostPath,dcgm-exporter+hostPath,gpu-monitoring+hostPath,gpu-operator-resources+hostPath,nvidia+hostPath,nvidia-gpu-operator+hostPath,observability+hostPath,prometheus+hostPath/app in (nvidia-dcgm-exporter,nvidia-dcgm-exporter-dra):9400"
+            - "--scrape=gpu-operator,gke-managed-system,monitoring,kube-system,default+hostPath,dcgm-exporter+hostPath,gpu-monitoring+hostPath,gpu-operator-resources+hostPath,nvidia+hostPath,nvidia-gpu-operator+hostPath,observability+hostPath,prometheus+hostPath/app.kubernetes.io/name in (dcgm-exporter,gke-managed-dcgm-exporter):9400"
             - "--scrape=monitoring,kube-system,default+hostPath,kube-prometheus-stack+hostPath,observability+hostPath,prometheus+hostPath/app.kubernetes.io/name=prometheus-node-exporter:9100"
             - --scrape=goodput-system/app.kubernetes.io/instance=goodput,app.kubernetes.io/component=agent:9477
           ports:

@@ -79,7 +79,7 @@ bool runOperator(kube::Client& client, const Options& options, std::stop_source 
   Endpoints endpoints(options.listen, results);
   std::optional<AdmissionWebhook> webhook;
   if (!options.admission.listen.empty()) webhook.emplace(options.admission);
-  controllers::Caches caches(client);
+  controllers::Caches caches(client, options.schedulerName);
   if (!awaitCaches(caches, stop.get_token())) return true;
 
   const controllers::Collector collector(client, caches, options.telemetry);

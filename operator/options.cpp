@@ -5,6 +5,7 @@
 
 #include <regex>
 
+#include "api/pod.h"
 #include "model/names.h"
 
 namespace goodput::app {
@@ -134,7 +135,8 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
                   .taintKey = std::string(model::names::defaultTaintKey),
                   .logLevel = "info",
                   .leaseDuration = 15s,
-                  .telemetry = {.interval = 15s}};
+                  .telemetry = {.interval = 15s},
+                  .schedulerName = api::defaultOwnScheduler};
   telemetry::PrometheusOptions prometheus;
 
   CLI::App app(
@@ -160,6 +162,9 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
   addProviders(app, options);
   app.add_option("--job-namespace", options.jobNamespace,
                  "Where warm-ups and recovery tests run; not the operator's own");
+  app.add_option("--scheduler-name", options.schedulerName,
+                 "The stock scheduler that runs the extender; its pods may be drained")
+      ->capture_default_str();
   app.add_option("--extender-listen", options.extenderListen,
                  "Be a kube-scheduler extender, here, and nothing else")
       ->type_name("HOST:PORT")

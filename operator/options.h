@@ -27,6 +27,7 @@ struct Options {
   std::string managementKubeconfig;
   rpc::Tls externalGrpcTls;
   std::string jobNamespace;
+  std::string schedulerName;
   /// With an address, it is a scheduler extender and nothing else.
   std::string extenderListen;
   bool cleanup = false;

@@ -83,15 +83,16 @@ telemetry:
     gpu:
       namespace:
         - gpu-operator
-        - nvidia-gpu-operator
-        - gpu-operator-resources
+        # GKE makes this one itself.
         - gke-managed-system
-        - dcgm-exporter
         - monitoring
         - kube-system
         - default+hostPath
+        - dcgm-exporter+hostPath
         - gpu-monitoring+hostPath
+        - gpu-operator-resources+hostPath
         - nvidia+hostPath
+        - nvidia-gpu-operator+hostPath
         - observability+hostPath
         - prometheus+hostPath
       selector:

@@ -4,12 +4,15 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include "api/kinds.h"
 #include "api/node.h"
 #include "api/pod.h"
 #include "api/scaling/gate.h"
 #include "api/scaling/steering.h"
+#include "api/workload.h"
 #include "model/scaling/pods.h"
 #include "model/text.h"
 
@@ -79,11 +82,46 @@ Chores choresOnMachine(json::View object) {
   return {{"", kube::PatchType::Merge, patch, "mark for deletion"}};
 }
 
+/// Whether a group that owns the Machine has more live Machines than replicas. Cluster API is then
+/// about to delete one, and without the mark it might pick a busy one.
+bool isDeletionDue(kube::Client& client, const Kind& machines, const model::Meta& meta) {
+  struct Group {
+    const char* kind;
+    const char* plural;
+    /// The label by which its Machines name it.
+    const char* label;
+  };
+  // A MachineDeployment owns a MachineSet, and hands lower replicas on to it later.
+  constexpr std::array groups{
+      Group{"MachinePool", "machinepools", "cluster.x-k8s.io/pool-name"},
+      Group{"MachineSet", "machinesets", "cluster.x-k8s.io/set-name"},
+      Group{"MachineDeployment", "machinedeployments", "cluster.x-k8s.io/deployment-name"}};
+
+  const auto machine = client.get(machines.pathOf(meta));
+  Controller owner = controllerOf(machine["metadata"]);
+  for (const auto& [kind, plural, label] : groups) {
+    if (owner.kind != kind) continue;
+    const kube::Resource resource{machines.group, machines.version, plural};
+    const auto group = client.find(resource.path(meta.ns, owner.name));
+    if (!group) return false;
+
+    int live = 0;
+    client.list(
+        machines.path(meta.ns),
+        [&](json::View each) { live += each["metadata"]["deletionTimestamp"] ? 0 : 1; },
+        {.labels = fmt::format("{}={}", label, machine["metadata"]["labels"][label].text())});
+    if (live > (*group)["spec"]["replicas"].integer()) return true;
+    owner = controllerOf((*group)["metadata"]);
+  }
+  return false;
+}
+
 class Cleaner {
  public:
   Cleaner(kube::Client& client, bool dryRun) : client_(client), dryRun_(dryRun) {}
 
-  void sweep(const Kind& kind, std::string_view noun, Chores (*choresOn)(json::View)) {
+  void sweep(const Kind& kind, std::string_view noun, Chores (*choresOn)(json::View),
+             const std::function<bool(const model::Meta&)>& keepsMarks = {}) {
     std::vector<model::Meta> marked;
     client_.list(kind.path(), [&](json::View object) {
       if (choresOn(object).empty()) return;
@@ -92,6 +130,7 @@ class Cleaner {
     });
     for (const model::Meta& meta : marked) {
       try {
+        if (keepsMarks && keepsMarks(meta)) continue;
         const auto removed = clean(kind, meta, choresOn);
         result_.cleaned.push_back(
             fmt::format("{}/{}: {}", noun, meta.key(), fmt::join(removed, ", ")));
@@ -137,7 +176,9 @@ Cleanup cleanUp(kube::Client& client, bool dryRun) {
   }
   if (const auto version = client.preferredVersion("cluster.x-k8s.io")) {
     const Kind machines{{"cluster.x-k8s.io", *version, "machines"}, "Machine"};
-    cleaner.sweep(machines, "machine", choresOnMachine);
+    cleaner.sweep(machines, "machine", choresOnMachine, [&](const model::Meta& machine) {
+      return isDeletionDue(client, machines, machine);
+    });
   }
   return cleaner.result();
 }

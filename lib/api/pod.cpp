@@ -63,7 +63,9 @@ model::Resources decodeRequests(json::View spec) {
   return requests += decodeResources(spec["overhead"]);
 }
 
-model::Pod decodePod(json::View object) {
+model::Pod decodePod(json::View object) { return decodePodKnowing(defaultOwnScheduler, object); }
+
+model::Pod decodePodKnowing(std::string_view ownScheduler, json::View object) {
   const auto meta = object["metadata"];
   const auto spec = object["spec"];
   const auto status = object["status"];
@@ -94,7 +96,7 @@ model::Pod decodePod(json::View object) {
   pod.declared = decodeHints(pod.annotations);
   pod.constrained = controller.kind == "DaemonSet"
                         ? decodeDaemonConstraints(spec, pod.meta)
-                        : decodeConstraints(spec, pod.meta, namesItsNode(meta));
+                        : decodeConstraints(spec, pod.meta, namesItsNode(meta), ownScheduler);
   if (pod.requests.gpus() > 0) pod.image = gpuImage(spec);
   return pod;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "json/value.h"
 #include "json/view.h"
 #include "model/pod.h"
@@ -9,7 +11,12 @@ namespace goodput::api {
 /// A field selector. A batch cluster keeps far more finished pods than running ones.
 inline constexpr auto unfinishedPods = "status.phase!=Succeeded,status.phase!=Failed";
 
+/// The chart's default `scheduler.name`.
+inline constexpr auto defaultOwnScheduler = "goodput";
+
 model::Pod decodePod(json::View object);
+/// The same, where the chart's scheduler has another name.
+model::Pod decodePodKnowing(std::string_view ownScheduler, json::View object);
 
 /// What a pod spec asks for, as the scheduler counts it.
 model::Resources decodeRequests(json::View spec);

@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <list>
 
@@ -71,7 +73,11 @@ TEST_F(Chart, FindsTheUsualExportersUnaidedAndNoLookAlike) {
   const std::string podResources = "/var/lib/kubelet/pod-resources";
   const std::vector<Case> cases{
       {"operator", "gpu-operator", {{"app", "nvidia-dcgm-exporter"}}},
-      {"dra", "nvidia-gpu-operator", {{"app", "nvidia-dcgm-exporter-dra"}}},
+      {"dra", "gpu-operator", {{"app", "nvidia-dcgm-exporter-dra"}}},
+      {"openshift", "nvidia-gpu-operator", {{"app", "nvidia-dcgm-exporter"}}, podResources},
+      {"tenant-as-openshift", "nvidia-gpu-operator", {{"app", "nvidia-dcgm-exporter"}}},
+      {"tenant-as-operator", "gpu-operator-resources", {{"app", "nvidia-dcgm-exporter"}}},
+      {"tenant-as-standalone", "dcgm-exporter", standalone},
       {"gke", "gke-managed-system", {{"app.kubernetes.io/name", "gke-managed-dcgm-exporter"}}},
       {"standalone", "kube-system", standalone},
       {"beside-tenants", "default", standalone, podResources},
@@ -101,10 +107,10 @@ TEST_F(Chart, FindsTheUsualExportersUnaidedAndNoLookAlike) {
   applyPolicy();
 
   ASSERT_EVENTUALLY(taints(), ElementsAre(Key("beside-tenants"), Key("dra"), Key("gke"),
-                                          Key("operator"), Key("standalone")));
+                                          Key("openshift"), Key("operator"), Key("standalone")));
   fleet.awaitScrapes(kLongEnough);
   const auto scraped = [](const Exporter& exporter) { return exporter.scrapes() > 0; };
-  EXPECT_EQ(std::ranges::count_if(exporters, scraped), 5);
+  EXPECT_EQ(std::ranges::count_if(exporters, scraped), 6);
 }
 
 TEST(ChartValues, NoContainerRunsWithTheRootGroup) {
@@ -218,6 +224,32 @@ spec:
   apply(test::run({"helm", "template", chart.path()}).checked());
 
   ASSERT_EVENTUALLY(nodesRunning("app=stand-in"), ElementsAre("gpu-0", "gpu-0"));
+}
+
+TEST_F(RunningChart, UninstallingLeavesTheMarkOfAMachineWhoseDeletionIsDue) {
+  install();
+  for (const std::string group : {"lowered", "handed-on"}) {
+    clusterApi().addGroup(group, 1, {.gpus = 0});
+    // The modelled Cluster API deletes no Machine that it did not make, as if it were slow.
+    Json leaving = Json::parse(kubectl({"get", "machine", group + "-0", "-o=json"}));
+    leaving["metadata"] = {{"name", group + "-1"},
+                           {"labels", leaving["metadata"]["labels"]},
+                           {"ownerReferences", leaving["metadata"]["ownerReferences"]},
+                           {"annotations", {{"cluster.x-k8s.io/delete-machine", "goodput"}}}};
+    client.create(kMachines.path("default"), leaving);
+  }
+  kubectl({"scale", "machineset/lowered-set", "--replicas=2"});
+  clusterApi().addGroup("restored", 1, {.gpus = 0});
+  kubectl({"annotate", "machine/restored-0", "cluster.x-k8s.io/delete-machine=goodput"});
+
+  uninstall();
+
+  const auto machine = [&](const char* name) {
+    return kubectl({"get", "machine", name, "-o=json"});
+  };
+  EXPECT_THAT(machine("lowered-1"), HasSubstr("delete-machine"));
+  EXPECT_THAT(machine("handed-on-1"), HasSubstr("delete-machine"));
+  EXPECT_THAT(machine("restored-0"), Not(HasSubstr("delete-machine")));
 }
 
 TEST_F(RunningChart, UninstallingRemovesOurMarksAndKeepsTheUsersResources) {

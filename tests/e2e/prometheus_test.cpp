@@ -1,4 +1,6 @@
 // The whole way from the kernel's files to a taint, through the real monitoring programs.
+#include <list>
+
 #include "health_fixture.h"
 #include "http/client.h"
 
@@ -127,6 +129,50 @@ http::Handler proxyTo(const std::string& endpoint, bool google) {
                              .body = call.body});
     respond({.status = reply.failure.empty() ? reply.status : 502, .body = reply.body});
   };
+}
+
+using OpenShift = HealthTest;
+
+TEST_F(OpenShift, TheGpuOperatorsExporterIsReadFromPrometheusAndALookAlikeIsNot) {
+  apply("apiVersion: v1\nkind: Namespace\nmetadata: {name: nvidia-gpu-operator}");
+  constexpr auto podResources =
+      R"({"volumes": [{"name": "host", "hostPath": {"path": "/var/lib/kubelet/pod-resources"}}]})";
+  std::list<Exporter> exporters;
+  std::string config = "global: {scrape_interval: 1s}\nscrape_configs:\n";
+  for (const std::string name : {"real", "look-alike"}) {
+    fleet.addNode(name, {.gpus = 0});
+    const std::string address = newAddress();
+    createPod({.name = name,
+               .ns = "nvidia-gpu-operator",
+               .gpus = 0,
+               .node = name,
+               .labels = {{"app", "nvidia-dcgm-exporter"}},
+               .annotations = {{kAddressAnnotation, address}},
+               .specPatch = name == "real" ? podResources : "{}"});
+    exporters.emplace_back(address, fleet.gpuExporterPort(),
+                           [] { return "DCGM_FI_DEV_GPU_TEMP{UUID=\"a\"} 105\n"; });
+    config += fmt::format(R"(
+  - job_name: {0}
+    static_configs: [{{targets: ["{1}"], labels: {{namespace: nvidia-gpu-operator, pod: {0}}}}}]
+)",
+                          name, exporters.back().endpoint());
+  }
+  fleet.addNodes("plain", 6);
+  const test::TempDir files;
+  const auto endpoint = fmt::format("127.0.0.1:{}", test::freePort());
+  const test::Process prometheus(
+      {"prometheus", "--config.file=" + files.write("prometheus.yaml", config),
+       "--storage.tsdb.path=" + files / "tsdb", "--web.listen-address=" + endpoint});
+  install(fmt::format("{}interval: 1s\ntelemetry: {{prometheus: {{url: 'http://{}'}}}}",
+                      kAllPermissions, endpoint));
+  for (const Exporter& each : exporters) {
+    ASSERT_EVENTUALLY(each.scrapes(), Optional(Gt(1)));
+  }
+  startOperator();
+  applyPolicy();
+
+  ASSERT_EVENTUALLY(check("real", "GpuThermal"), StartsWith("Faulty"));
+  EXPECT_THAT(check("look-alike", "GpuThermal"), Not(StartsWith("Faulty")));
 }
 
 class WorkloadLabels : public HealthTest, public WithParamInterface<bool> {};

@@ -245,6 +245,7 @@ TEST_F(Gangs, GiveBackWhatTheProviderFilledInPartAndTryTheNextPool) {
 
 TEST_F(Gangs, WithoutAGateTheirStrandedMembersAreEvicted) {
   capacity["h100"] = 2;
+  natures["train"].utilization = 0;
   submit({.name = "train", .pods = 4, .gang = 4});
   run(18min);
   EXPECT_THAT(resizes, ElementsAre(4, 2, 0));

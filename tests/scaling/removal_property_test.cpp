@@ -69,6 +69,8 @@ class Trial : public World {
     policy.evacuate = oneIn(2) ? Evacuation::Always : Evacuation::Never;
     gracePeriod = oneIn(3) ? 12min : 0s;
     natures["busy"].utilization = 0.95;
+    if (!oneIn(4)) natures["gang"].utilization = 0;
+    natures["plain"].utilization = 0;
     sharedClaims = {"default/shared"};
     budgets = {budget("one", "budgeted", 1), budget("none", "forbidden", 0),
                budget("first", "twice-budgeted", 9), budget("second", "twice-budgeted", 9)};
@@ -161,10 +163,12 @@ class Trial : public World {
     ++seen_["drain"];
     EXPECT_EQ(groups["h100"].cannotShrink, "");
     EXPECT_TRUE(node(name).hasTaint(names::removalTaint)) << name;
+    EXPECT_FALSE(strayWork.contains(name)) << name << " is drained around a busy GPU";
     for (const Pod& pod : pods) {
       if (pod.node != name || pod.deleting) continue;
       EXPECT_TRUE(isMovable(pod)) << name << " is drained around " << pod.meta.name;
       EXPECT_TRUE(!pod.gang || plan.memory.retirements.at(name).reason == "GangIncomplete");
+      EXPECT_TRUE(!pod.gang || natures["gang"].utilization) << "the gang may be at work";
     }
   }
 

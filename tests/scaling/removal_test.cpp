@@ -139,6 +139,17 @@ TEST_F(ScaleDown, ABusyGpuKeepsItsNodeWhoeverUsesIt) {
   EXPECT_EQ(target(), 2);
 }
 
+TEST_F(ScaleDown, APodsIdleGpuDoesNotExplainABusyOne) {
+  addNodes(2);
+  submit({"anchor", 1, 4});
+  submit({.name = "small", .gpus = 1, .edit = runningOn("h100-1")});
+  natures["small"].utilization = 0;
+  strayWork["h100-1"] = {""};
+  run(1h);
+  EXPECT_THAT(evicted, IsEmpty());
+  EXPECT_THAT(decision("h100-1").message, HasSubstr("GPUs is busy"));
+}
+
 TEST_F(ScaleDown, NothingIsEvictedOrLoweredWhileTheProviderWouldChooseWhatGoes) {
   addNodes(3);
   submit({"anchor", 1, 6});
@@ -184,6 +195,30 @@ TEST_F(ScaleDown, ANodeThatAnotherAutoscalerRetiresIsNoRoom) {
   node("other-0").taints = {{std::string(names::removalTaint)}};
   step();
   EXPECT_THAT(decision("h100-0").message, HasSubstr("fits on no other node"));
+}
+
+TEST_F(ScaleDown, TwoAutoscalersDoNotBothSpendOneDisruptionBudget) {
+  addPool("other", 32, "slow");
+  otherAutoscalers = {autoscaler};
+  otherAutoscalers[0].meta.name = "younger";
+  otherAutoscalers[0].pools = {"other"};
+  autoscaler.pools = {"h100"};
+  addNodes(2);
+  addNodes(1, "other");
+  submit({"anchor", 1, 6});
+  submit({.name = "web", .gpus = 1, .edit = runningOn("h100-1")});
+  submit({.name = "web", .gpus = 1, .edit = runningOn("other-0")});
+  budgets = {budgetOf(1)};
+  run(10min + interval);
+  ASSERT_THAT(last.retiring, SizeIs(2)) << "both drains are due in the same pass";
+
+  std::vector<std::size_t> bursts;
+  onPlan = [&](const FleetPlan& plan, const auto&) {
+    const auto evictions = plan.plans[0].evictions.size() + plan.plans[1].evictions.size();
+    if (evictions > 0) bursts.push_back(evictions);
+  };
+  run(5min);
+  EXPECT_THAT(bursts, ElementsAre(1, 1));
 }
 
 /// `tenant` has one GPU of h100-1, and would fit beside `anchor` on h100-0.
@@ -232,6 +267,12 @@ TEST_F(Drain, AnotherPodsAntiAffinityByZoneBlocksIt) {
   runWith({});
   EXPECT_THAT(evicted, IsEmpty());
   EXPECT_THAT(decision("h100-1").message, HasSubstr("the anti-affinity of default/shy"));
+}
+
+TEST_F(Drain, TheAntiAffinityOfAPodWithNoNodeDoesNotBlockIt) {
+  submit({.name = "shy", .gpus = 16, .edit = awayFromTenant("zone")});
+  runWith({});
+  EXPECT_THAT(evicted, ElementsAre("tenant"));
 }
 
 TEST_F(Drain, AHostPortThatIsTakenElsewhereBlocksIt) {
@@ -400,6 +441,99 @@ TEST_F(NotUnderstood, EndsWhenTheGpusShow) {
   EXPECT_THAT(resizes, ElementsAre(1));
 }
 
+TEST_F(NotUnderstood, ATemplateAloneDoesNotMakeNodesWithNoGpuBroken) {
+  pools[0].scaling->minNodes = 2;
+  gpuDelay = 48h;
+  run(3h);
+  EXPECT_THAT(resizes, ElementsAre(2));
+  EXPECT_EQ(last.plans[0].troubles.at(0).reason, "PoolNotUnderstood");
+}
+
+TEST_F(NotUnderstood, ARestartOfTheOnlyDevicePluginLiftsNoGate) {
+  pools[0].scaling->shape.reset();
+  pools[0].scaling->maxNodes = 1;
+  addNodes(1);
+  submit({"train"});
+  submit({.name = "held", .gated = true});
+  run(1min);
+  gpuDelay = 48h;
+  node("h100-0").allocatable.others.clear();
+  run(1min);
+  EXPECT_THAT(last.plans[0].troubles, IsEmpty());
+  EXPECT_EQ(gatedPods("held"), 1);
+}
+
+/// The pool had a node with GPUs, and has shrunk to zero.
+class OnceUnderstood : public World {
+ protected:
+  OnceUnderstood() {
+    addNodes(1);
+    run(30min);
+    restart();
+  }
+};
+
+TEST_F(OnceUnderstood, AFirstNodeWhoseDriverFailsIsReplaced) {
+  gpuDelay = 48h;
+  submit({"train"});
+  run(17min);
+  gpuDelay = 0s;
+  run(15min);
+  EXPECT_THAT(resizes, ElementsAre(0, 1, 0, 1));
+  EXPECT_THAT(nodesOf("train"), ElementsAre("h100-2"));
+}
+
+TEST_F(OnceUnderstood, APoolThatMovedToClaimsIsNotBoughtInALoop) {
+  gpuDelay = 48h;
+  pools[0].scaling->minNodes = 2;
+  run(30min);
+  restart();
+  run(5h);
+  EXPECT_THAT(resizes, ElementsAre(0, 2, 0, 2, 0, 2));
+  EXPECT_EQ(last.plans[0].troubles.at(0).reason, "PoolNotUnderstood");
+}
+
+TEST_F(OnceUnderstood, APoolThatMovedToAnotherNameKeepsItsFirstNode) {
+  onBoot = [](Node& node) { node.allocatable.others = {{"k8s.amazonaws.com/vgpu", 8}}; };
+  pools[0].scaling->minNodes = 1;
+  run(2h);
+  EXPECT_THAT(resizes, ElementsAre(0, 1));
+  EXPECT_EQ(last.plans[0].troubles.at(0).reason, "PoolNotUnderstood");
+}
+
+/// The pool's first machine has failed, and its provider cannot be told to delete that one.
+class FailedMachine : public World {
+ protected:
+  FailedMachine() {
+    groups["h100"].cannotShrink = "a rollout is under way";
+    submit({"train"});
+    step();
+    groups["h100"].machines[0].failure = "out of quota";
+  }
+};
+
+TEST_F(FailedMachine, CostsOneBackOffAndGoesWhenItMay) {
+  run(4min);
+  EXPECT_EQ(verdict("train"), "Hold/BackingOff");
+  restart();
+  run(11min);
+  EXPECT_THAT(nodesOf("train"), ElementsAre("h100-1"));
+  EXPECT_THAT(decision("h100").message, HasSubstr("keeps the failed machine h100-0"));
+
+  groups["h100"].cannotShrink.clear();
+  run(1min);
+  EXPECT_THAT(resizes, ElementsAre(1, 2, 1));
+  EXPECT_EQ(last.plans[0].memory.pools.at("h100").backOff->failures, 1);
+  EXPECT_THAT(last.plans[0].memory.pools.at("h100").failedMachines, IsEmpty());
+}
+
+TEST_F(FailedMachine, CountsAgainstTheMaximum) {
+  pools[0].scaling->maxNodes = 1;
+  run(1h);
+  EXPECT_THAT(resizes, ElementsAre(1));
+  EXPECT_THAT(decision("train").message, HasSubstr("has 1 of at most 1"));
+}
+
 TEST_F(LateMachine, ATargetWithNoMachineIsLoweredOnlyIfTheProviderListsThemAll) {
   backOrders = true;
   groups["h100"].hidesInstances = true;
@@ -429,6 +563,25 @@ TEST_F(LateMachine, APartlyFilledGangThatIsAtWorkKeepsItsNodes) {
   natures["train"].utilization = 0.95;
   submit({.name = "train", .pods = 4, .gang = 4});
   run(18min);
+  EXPECT_THAT(resizes, ElementsAre(4, 2));
+  EXPECT_THAT(evicted, IsEmpty());
+}
+
+TEST_F(LateMachine, APartlyFilledGangKeepsItsNodesWhileItsGpusHaveNoUtilization) {
+  capacity["h100"] = 2;
+  submit({.name = "train", .pods = 4, .gang = 4});
+  run(18min);
+  EXPECT_THAT(resizes, ElementsAre(4, 2));
+  EXPECT_THAT(evicted, IsEmpty());
+}
+
+TEST_F(LateMachine, APartlyFilledGangKeepsItsNodesWhileTelemetryIsMissing) {
+  capacity["h100"] = 2;
+  natures["train"].utilization = 0.95;
+  submit({.name = "train", .pods = 4, .gang = 4});
+  run(10min);
+  monitoringUp = false;
+  run(8min);
   EXPECT_THAT(resizes, ElementsAre(4, 2));
   EXPECT_THAT(evicted, IsEmpty());
 }

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <ranges>
 
 #include "api/pod.h"
 #include "api/scaling/memory.h"
@@ -148,6 +149,7 @@ void World::playCloud() {
     const int* most = lookUp(capacity, pool.meta.name);
     for (Machine& machine : machines) {
       const auto up = std::ssize(machines) - std::ranges::count(machines, "", &Machine::node);
+      if (!machine.failure.empty()) continue;
       if (!machine.node.empty() || now < machine.created + bootTime || (most && up >= *most))
         continue;
       Node& node = boot(pool, machine, now);
@@ -281,9 +283,14 @@ void World::step() {
   const std::vector<Move> moves = planMoves(snapshot, losses_, now);
   std::vector<Scaler> scalers{
       {std::make_shared<const Autoscaler>(autoscaler), &evidence_, memory_}};
-  for (const auto& other : share(otherAutoscalers)) scalers.push_back({other, &evidence_});
+  for (const auto& other : share(otherAutoscalers)) {
+    scalers.push_back({other, &evidence_, otherMemories_[other->meta.name]});
+  }
   last = plan(snapshot, std::move(scalers), refugeesOf(moves), now);
   memory_ = last.plans.front().memory;
+  for (const Plan& each : last.plans | std::views::drop(1)) {
+    otherMemories_[each.autoscaler->meta.name] = each.memory;
+  }
 
   if (onPlan) onPlan(last, moves);
   carryOut(last);

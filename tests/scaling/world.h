@@ -133,6 +133,7 @@ class World : public ::testing::Test {
   Evidence evidence_;
   FaultLosses losses_;
   Memory memory_;
+  ByName<Memory> otherMemories_;
   ByName<Fault> faults_;
   ByName<Time> stopsAt_;
   ByName<int> machinesMade_;

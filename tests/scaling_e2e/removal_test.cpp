@@ -108,6 +108,26 @@ TEST_F(Removal, ANewNodeThatSellsItsGpusUnderAnotherNameStays) {
   ASSERT_EVENTUALLY(nodesOfJob("serve"), ElementsAre("h100-0"));
 }
 
+TEST_F(Removal, APodOfTheChartsSchedulerIsDrainedWhateverItsName) {
+  install(std::string(kAllPermissions) + "scheduler: {name: io-aware}");
+  applyTier("standard", 0.10);
+  addPool({.nodes = 3});
+  createPod({.name = "anchor", .gpus = 4, .node = "h100-0"});
+  for (const auto& [scheduler, node] : Labels{{"io-aware", "h100-1"}, {"goodput", "h100-2"}}) {
+    createPod({.name = scheduler,
+               .gpus = 1,
+               .annotations = {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "true"}},
+               .specPatch = Json{{"schedulerName", scheduler}}.dump()});
+    client.create(kPods.path("default", scheduler, "binding"),
+                  {{"metadata", {{"name", scheduler}}}, {"target", {{"name", node}}}});
+  }
+  startOperator();
+  applyAutoscaler({"h100"}, R"({"scaleDown": {"unneededFor": "1s"}})");
+
+  ASSERT_EVENTUALLY(decision("h100-2"), HasSubstr("the scheduler goodput"));
+  ASSERT_EVENTUALLY(clusterApi().nodes("h100"), ElementsAre("h100-0", "h100-2"));
+}
+
 TEST_F(Removal, NoTargetIsLoweredWhileTwoMachineSetsHaveMachines) {
   install();
   applyTier("standard", 0.10);

@@ -34,6 +34,9 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [machines]
     verbs: [get, list, patch]
+  - apiGroups: [cluster.x-k8s.io]
+    resources: [machinedeployments, machinesets, machinepools]
+    verbs: [get]
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     resourceNames: {{ toJson $leases }}

@@ -46,6 +46,7 @@ spec:
             - --interval={{ .Values.interval }}
             - --lease-duration={{ .Values.leaseDuration }}
             - --log-level={{ .Values.logLevel }}
+            - {{ print "--scheduler-name=" .Values.scheduler.name | quote }}
             {{- with .Values.taintKey }}
             - {{ print "--taint-key=" . | quote }}
             {{- end }}

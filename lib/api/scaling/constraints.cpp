@@ -86,10 +86,11 @@ void noteUnmodelled(json::View spec, model::Constraints& constraints) {
   }
 }
 
-void noteUnmovable(json::View spec, bool pinned, model::Constraints& constraints) {
+void noteUnmovable(json::View spec, bool pinned, std::string_view ownScheduler,
+                   model::Constraints& constraints) {
   // The chart's own scheduler filters as the default one does, and only scores otherwise.
   const auto scheduler = spec["schedulerName"].string("default-scheduler");
-  if (scheduler != "default-scheduler" && scheduler != "goodput") {
+  if (scheduler != "default-scheduler" && scheduler != ownScheduler) {
     constraints.unmovable = "the scheduler " + scheduler;
   }
   if (pinned) constraints.unmovable = "a nodeName in its template";
@@ -115,7 +116,7 @@ model::NodeAffinity decodeNodeAffinity(json::View selector) {
 }
 
 model::Shared<model::Constraints> decodeConstraints(json::View spec, const model::Meta& pod,
-                                                    bool pinned) {
+                                                    bool pinned, std::string_view ownScheduler) {
   model::Constraints constraints{decodeNodeAffinity(spec["affinity"]["nodeAffinity"][required])};
   for (const auto& [key, value] : spec["nodeSelector"].fields()) {
     constraints.nodes.require(
@@ -126,7 +127,7 @@ model::Shared<model::Constraints> decodeConstraints(json::View spec, const model
   addAversions(spec, pod.ns, constraints);
   addVolumes(spec, pod, constraints);
   noteUnmodelled(spec, constraints);
-  noteUnmovable(spec, pinned, constraints);
+  noteUnmovable(spec, pinned, ownScheduler, constraints);
   return shared(std::move(constraints));
 }
 

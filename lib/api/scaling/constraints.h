@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "json/view.h"
 #include "model/constraints.h"
@@ -14,7 +15,8 @@ model::NodeAffinity decodeNodeAffinity(json::View selector);
 /// Of a pod's spec. Null where it has none; pods decoded one after another share equal ones.
 /// `pinned` says that the pod was made with a `nodeName`, as its successor would be.
 model::Shared<model::Constraints> decodeConstraints(json::View spec, const model::Meta& pod,
-                                                    bool pinned = false);
+                                                    bool pinned = false,
+                                                    std::string_view ownScheduler = {});
 /// A DaemonSet's pod never moves, and each has an affinity to its own node. Without that, all the
 /// set's pods share one value.
 model::Shared<model::Constraints> decodeDaemonConstraints(json::View spec, const model::Meta& pod);

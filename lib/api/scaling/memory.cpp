@@ -65,6 +65,8 @@ void eachField(T& value, Visit field) {
     field("lastShape", value.lastShape);
     field("lastResize", value.lastResize);
     field("lateNodes", value.lateNodes);
+    field("failedMachines", value.failedMachines);
+    field("timeoutsWithoutGpus", value.timeoutsWithoutGpus);
   } else if constexpr (std::same_as<Plain, Retirement>) {
     field("reason", value.reason);
     field("since", value.since);

@@ -36,7 +36,8 @@ Allowance allowanceOf(Pass& pass, const Supply& supply) {
   }
   if (supply.group || limits.steered()) {
     const int surge = std::min(limits.maxSurge, supply.taintedNodes);
-    limitTo(limits.maxNodes + surge - supply.size(), reasons::atMaximum);
+    const int failed = static_cast<int>(supply.failed.size());
+    limitTo(limits.maxNodes + surge - supply.size() - failed, reasons::atMaximum);
   }
   if (!supply.hourlyPrice && (autoscaler.ceiling || autoscaler.maxHourlyCost)) {
     limitTo(committed, reasons::unpriced);

@@ -12,7 +12,7 @@ namespace goodput::model::scaling {
 namespace {
 
 /// A GPU with no work reads 0%, and now and then 1%.
-constexpr double idleUtilization = 0.01;
+bool isAtWork(const GpuLoad& gpu) { return gpu.utilization > 0.01; }
 
 /// Why the provider might delete another machine than it is told to; empty if it would not.
 std::string objectionOfProvider(const Supply& supply) {
@@ -28,15 +28,32 @@ bool hasOtherGpuWork(const Member& member, const Diagnosis& diagnosis, bool pods
   };
   double busy = 0;
   for (const GpuLoad& gpu : diagnosis.gpus) {
-    if (gpu.utilization.value_or(0) <= idleUtilization) continue;
+    if (!isAtWork(gpu)) continue;
     ++busy;
     const auto holder =
         std::ranges::find(member.pods, *gpu.pod, [](const auto& pod) { return pod->meta.key(); });
     if (holder != member.pods.end() && (!isMoved(*holder) || (*holder)->requests.gpuDevices() == 0))
       return true;
   }
-  for (const auto& pod : member.gpuPods) busy -= isMoved(pod) ? pod->requests.gpuDevices() : 0;
+  for (const auto& pod : member.gpuPods) {
+    if (!isMoved(pod)) continue;
+    // A GPU that is known to be the pod's, and is not busy, explains no busy one.
+    const auto idle = std::ranges::count_if(diagnosis.gpus, [&](const GpuLoad& gpu) {
+      return !isAtWork(gpu) && *gpu.pod == pod->meta.key();
+    });
+    busy -= std::max(0.0, pod->requests.gpuDevices() - static_cast<double>(idle));
+  }
   return busy > 0;
+}
+
+/// Where the exporter does not say which GPUs are the pod's, any may be.
+bool lacksReadings(const Pod& pod, const Diagnosis& diagnosis) {
+  if (pod.phase != Pod::Phase::Running || pod.requests.gpus() <= 0) return false;
+  const auto isOwn = [key = pod.meta.key()](const GpuLoad& gpu) { return *gpu.pod == key; };
+  const bool named = std::ranges::any_of(diagnosis.gpus, isOwn);
+  return diagnosis.gpus.empty() || std::ranges::any_of(diagnosis.gpus, [&](const GpuLoad& gpu) {
+           return !gpu.utilization && (!named || isOwn(gpu));
+         });
 }
 
 /// Its successor would have to pass the gate.
@@ -92,8 +109,13 @@ Clearance Clearance::ofNode(Pass& pass, Disruption& disruption, const Supply& su
       !why.empty()) {
     return refuse(std::move(why), false);
   }
+  const Diagnosis& diagnosis = pass.snapshot.diagnosis.of(member);
+  for (const auto& pod : tenants) {
+    if (moved || !lacksReadings(*pod, diagnosis)) continue;
+    return refuse("no reading shows that the GPUs of " + pod->meta.key() + " are idle", true);
+  }
   // Readings outlast an evicted pod by an interval or more.
-  if (hasOtherGpuWork(member, pass.snapshot.diagnosis.of(member), moved)) {
+  if (hasOtherGpuWork(member, diagnosis, moved)) {
     return refuse("one of its GPUs is busy with work that Goodput cannot move", true);
   }
   if (auto why = disruption.spend(tenants); !why.empty()) return refuse(std::move(why), true);

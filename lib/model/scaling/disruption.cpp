@@ -100,7 +100,9 @@ const List<Pod>& Disruption::wideRepellers() const {
   List<Pod>& repellers = wideRepellers_.emplace();
   std::unordered_set<const Constraints*> seen;
   for (const auto& pod : snapshot_.fleet.cluster.pods) {
-    if (pod->constraints().wideAversions.empty() || pod->phase == Pod::Phase::Finished) continue;
+    // The scheduler heeds the anti-affinity only of pods that have a node.
+    if (pod->node.empty() || pod->phase == Pod::Phase::Finished) continue;
+    if (pod->constraints().wideAversions.empty()) continue;
     if (seen.insert(pod->constrained.get()).second) repellers.push_back(pod);
   }
   return repellers;

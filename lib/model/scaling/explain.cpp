@@ -74,7 +74,7 @@ std::string heldOnCost(Pass& pass, const Demand& demand, const Offer& offer) {
 std::string limitOf(const Pass& pass, const Supply& supply, std::string_view limit) {
   if (limit == reasons::atMaximum) {
     return fmt::format("the pool has {} of at most {}. It waits for room; raising {} would help",
-                       supply.size(), supply.limits().maxNodes,
+                       supply.size() + std::ssize(supply.failed), supply.limits().maxNodes,
                        supply.taintedNodes > supply.limits().maxSurge
                            ? "maxNodes, or maxSurge to stand in for faulty nodes,"
                            : "maxNodes");

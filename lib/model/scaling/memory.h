@@ -101,6 +101,11 @@ struct PoolRecord {
   std::optional<Intent> lastResize;
   /// Nodes that registered, and were given up on before they had started.
   std::vector<std::string> lateNodes;
+  /// Machines that failed, and that the pool has backed off for.
+  std::vector<std::string> failedMachines;
+  /// How often since a node last showed GPUs a ready one was given up on for showing none. Absent
+  /// until the pool is known to sell GPUs.
+  std::optional<int> timeoutsWithoutGpus;
 
   bool operator==(const PoolRecord&) const = default;
 };

@@ -59,7 +59,10 @@ void cancel(Pass& pass, Supply& supply, int nodes, int ours) {
     if (node != supply.starting.end()) {
       // Pods can land on it, so it retires as any node does.
       supply.record->lateNodes.push_back((*node)->name());
-    } else if (mayShrink(pass, supply)) {
+      continue;
+    }
+    if (!machine->failure.empty()) supply.record->failedMachines.push_back(machine->name);
+    if (mayShrink(pass, supply)) {
       cancelIfCleared(pass, supply, Clearance::ofMachine(supply, *machine),
                       "the late machine " + machine->name);
     }
@@ -69,6 +72,17 @@ void cancel(Pass& pass, Supply& supply, int nodes, int ours) {
   if (unnamed > 0 && mayShrink(pass, supply)) {
     cancelIfCleared(pass, supply, Clearance::ofUnlisted(supply, unnamed), "its target");
   }
+}
+
+/// A failed machine that could not go at first goes when it can, with no second back-off. Returns
+/// how many go now.
+int cancelFailedMachines(Pass& pass, Supply& supply) {
+  if (!mayShrink(pass, supply)) return 0;
+  return static_cast<int>(std::erase_if(supply.failed, [&](const Machine* machine) {
+    const auto clearance = Clearance::ofMachine(supply, *machine);
+    cancelIfCleared(pass, supply, clearance, "the failed machine " + machine->name);
+    return static_cast<bool>(clearance);
+  }));
 }
 
 /// Returns how many of the outstanding nodes will not come.
@@ -101,6 +115,11 @@ int giveUpOnLateNodes(Pass& pass, Supply& supply) {
                           : fmt::format("{} failed: {}", supply.unfinished.front()->name, failure),
           pass.now);
   cancel(pass, supply, late, ours);
+  const auto showedNoGpu = [&](const Member* member) {
+    return supply.isLate(*member) && member->node->ready() && member->node->allocatable.gpus() <= 0;
+  };
+  auto& timeouts = supply.record->timeoutsWithoutGpus;
+  if (timeouts && std::ranges::any_of(supply.starting, showedNoGpu)) ++*timeouts;
   for (const Order& order : failed) {
     if (pass.waits(order.gang)) giveBack(pass, supply, order);
   }
@@ -113,7 +132,11 @@ void followOrders(Pass& pass, Supply& supply) {
   int coming = supply.outstanding();
   if (supply.resizable() && pass.enforcing()) {
     closeFilledOrders(pass, supply);
-    if (pass.halt.empty()) coming -= giveUpOnLateNodes(pass, supply);
+    if (pass.halt.empty()) {
+      coming -= giveUpOnLateNodes(pass, supply);
+      // `size()` subtracts all that is dropped, so it must count these first.
+      supply.awaited += cancelFailedMachines(pass, supply);
+    }
   }
   const auto close = [&](const Member* member) {
     if (Slot* slot = pass.room.slotOf(*member)) slot->closed = true;

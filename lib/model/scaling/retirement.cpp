@@ -26,10 +26,7 @@ bool isUnwanted(const Pass& pass, const Supply& supply, const Member& member,
          isLightlyUsed(pass, member);
 }
 
-void noteRemoval(Pass& pass, Supply& supply, const Member& member, const Retirement& retirement) {
-  if (supply.size() <= 0 && !supply.limits().shape) {
-    if (auto shape = shapeOfLiveNodes(supply.nodes)) supply.record->lastShape = std::move(shape);
-  }
+void noteReplacement(Pass& pass, const Member& member, const Retirement& retirement) {
   if (retirement.reason != reasons::faulty || !member.policy) return;
   const auto& perDomain = member.policy->budget.perDomain;
   pass.memory.replacements.push_back(
@@ -65,7 +62,7 @@ bool advance(Pass& pass, Disruption& disruption, const Member& member, Retiremen
   // Lowering a target that is not met would cancel a machine to come, and spare this one.
   if (clearance.nodes() > 0 && (supply->ordered > 0 || supply->unlisted > 0)) return !overdue;
   remove(pass, *supply, clearance);
-  if (clearance.nodes() > 0) noteRemoval(pass, *supply, member, retirement);
+  if (clearance.nodes() > 0) noteReplacement(pass, member, retirement);
   return true;
 }
 

@@ -54,10 +54,37 @@ bool isStarting(const Member& member, const Supply& supply, Time now) {
   return young && hasYetToStart(member) && !supply.isLate(member);
 }
 
-/// The first ready node that is past every deadline for its GPUs, if no node shows any.
+bool hasGpus(const Member* member) { return member->node->allocatable.gpus() > 0; }
+
+/// What the pool's nodes have shown outlasts them, and a restart of their device plugin.
+void rememberNodes(Supply& supply) {
+  if (!supply.group) return;
+  PoolRecord& record = *supply.record;
+  if (!supply.limits().shape) {
+    if (auto live = shapeOfLiveNodes(supply.nodes)) record.lastShape = std::move(live);
+  }
+  const bool firstSign = !record.timeoutsWithoutGpus && record.lastShape;
+  if (firstSign || std::ranges::any_of(supply.nodes, hasGpus)) record.timeoutsWithoutGpus = 0;
+}
+
+bool sellsUnknownGpus(const Member* member) {
+  return std::ranges::any_of(member->node->allocatable.others, [](const Resources::Other& each) {
+    return each.name.find("gpu") != std::string::npos && !isGpu(each.name);
+  });
+}
+
+/// Only nodes are evidence: a template names `nvidia.com/gpu` also where resource claims hand the
+/// GPUs out. A pool can move to those, so its past excuses only a few nodes that show no GPU.
+bool isKnownToSellGpus(const Supply& supply) {
+  constexpr int mostTimeouts = 3;
+  if (std::ranges::any_of(supply.nodes, hasGpus)) return true;
+  return supply.record->timeoutsWithoutGpus.value_or(mostTimeouts) < mostTimeouts &&
+         std::ranges::none_of(supply.nodes, sellsUnknownGpus);
+}
+
+/// The first ready node that is past every deadline for its GPUs.
 const Member* findNotUnderstood(const Supply& supply, Time now) {
-  const auto hasGpus = [](const Member* member) { return member->node->allocatable.gpus() > 0; };
-  if (!supply.group || std::ranges::any_of(supply.nodes, hasGpus)) return nullptr;
+  if (!supply.group || isKnownToSellGpus(supply)) return nullptr;
   const auto& orders = supply.record->orders;
   for (const Member* member : supply.nodes) {
     Time asked = member->node->meta.created;
@@ -94,8 +121,8 @@ void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Tim
   }
 }
 
-/// Returns how many machines had a node that the pool does not have now. No node will come of
-/// them, and they are not ours to delete: the pool's selector may be wrong.
+/// Returns how many machines will bring no node: the failed ones, and those that had a node that
+/// the pool does not have now. The latter are not ours to delete: the pool's selector may be wrong.
 int sortMachines(Supply& supply, const Fleet& fleet, const Machines& machines, Time now) {
   const auto placeOf = [&](const Machine& machine) {
     return &machine - supply.group->machines.data();
@@ -122,13 +149,14 @@ int sortMachines(Supply& supply, const Fleet& fleet, const Machines& machines, T
     if (inPool[placeOf(machine)] || (idsInDoubt && machine.failure.empty())) continue;
     const bool joined = registered.contains(&machine);
     if (!joined && machine.node.empty()) {
-      supply.unfinished.push_back(&machine);
+      const bool failed = std::ranges::count(supply.record->failedMachines, machine.name) > 0;
+      (failed ? supply.failed : supply.unfinished).push_back(&machine);
     } else if (now >= machine.created + supply.limits().provisionTimeout) {
       ++lost;
       if (joined) supply.strays.push_back(machine.name);
     }
   }
-  return lost;
+  return lost + static_cast<int>(supply.failed.size());
 }
 
 void countAwaited(Supply& supply, int lost) {
@@ -171,8 +199,13 @@ Supply takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolRecord&
     return !member || member->pool != pool || !hasYetToStart(*member);
   });
   sortNodes(supply, fleet, machines, now);
+  rememberNodes(supply);
   supply.notUnderstood = findNotUnderstood(supply, now);
   if (supply.resizable()) {
+    std::erase_if(record.failedMachines, [&](const std::string& name) {
+      const auto machine = std::ranges::find(group->machines, name, &Machine::name);
+      return machine == group->machines.end() || machine->failure.empty();
+    });
     countAwaited(supply, sortMachines(supply, fleet, machines, now));
   } else if (supply.group) {
     // What was ordered is still coming, and must not be bought again elsewhere.

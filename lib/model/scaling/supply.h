@@ -34,6 +34,8 @@ struct Supply {
   int awaited = 0;
   /// Machines with no node, or with one that is starting.
   std::vector<const Machine*> unfinished;
+  /// Machines that failed and are yet to be cancelled. They count only against `maxNodes`.
+  std::vector<const Machine*> failed;
   /// The part of the target for which the provider lists no machine.
   int unlisted = 0;
   /// Machines whose node is outside the pool.
@@ -52,9 +54,9 @@ struct Supply {
   int dropped = 0;
   /// The check that its new nodes keep failing; empty if they do not.
   std::string failingCheck;
-  /// A node that has had its time to start, where no node advertises a GPU that we know. Such a
-  /// pool may sell its GPUs in another way, so it is not resized. Null for a pool that we
-  /// understand.
+  /// A node that has had its time to start, in a pool that is not known to sell a GPU resource
+  /// that we count. Such a pool may sell its GPUs in another way, so it is not resized. Null for a
+  /// pool that we understand.
   const Member* notUnderstood = nullptr;
 
   const std::string& name() const { return pool->meta.name; }
