@@ -2,11 +2,28 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "api/fields.h"
 #include "api/spelling.h"
 #include "kube/time.h"
 
 namespace goodput::api {
+namespace {
+
+/// A device plugin that restarts, or finds no healthy GPU, leaves its resource listed at zero. On a
+/// node with no GPU that entry is kept, because it shows how the node sells them.
+model::Resources decodeAllocatable(json::View map) {
+  model::Resources resources = decodeResources(map);
+  if (resources.gpus() > 0) return resources;
+  for (const auto& [name, amount] : map.fields()) {
+    if (model::isGpu(name)) resources.others.push_back({std::string(name)});
+  }
+  std::ranges::sort(resources.others, {}, &model::Resources::Other::name);
+  return resources;
+}
+
+}  // namespace
 
 std::vector<model::Taint> decodeTaints(json::View list) {
   std::vector<model::Taint> taints;
@@ -28,7 +45,7 @@ model::Node decodeNode(json::View object) {
                    .labels = decodeLabels(meta["labels"]),
                    .annotations = decodeAnnotations(meta["annotations"]),
                    .taints = decodeTaints(spec["taints"]),
-                   .allocatable = decodeResources(status["allocatable"]),
+                   .allocatable = decodeAllocatable(status["allocatable"]),
                    .providerId = spec["providerID"].string(),
                    .snoozedUntil = decodeTime(meta["annotations"][model::names::snoozeUntil]),
                    .cordoned = spec["unschedulable"].flag(),

@@ -1,3 +1,4 @@
+#include "api/node.h"
 #include "model/health/plan.h"
 #include "model/names.h"
 #include "world.h"
@@ -461,6 +462,16 @@ TEST_F(NotUnderstood, ARestartOfTheOnlyDevicePluginLiftsNoGate) {
   run(1min);
   EXPECT_THAT(last.plans[0].troubles, IsEmpty());
   EXPECT_EQ(gatedPods("held"), 1);
+}
+
+TEST_F(NotUnderstood, AFirstNodeThatListsNoHealthyGpuIsReplaced) {
+  const json::Document broken(R"({"status": {"allocatable": {"nvidia.com/gpu": "0"}}})");
+  onBoot = [&](Node& node) { node.allocatable = api::decodeNode(broken.root()).allocatable; };
+  submit({"train"});
+  run(17min);
+  onBoot = {};
+  run(15min);
+  EXPECT_THAT(nodesOf("train"), ElementsAre("h100-1"));
 }
 
 /// The pool had a node with GPUs, and has shrunk to zero.

@@ -56,6 +56,11 @@ bool isStarting(const Member& member, const Supply& supply, Time now) {
 
 bool hasGpus(const Member* member) { return member->node->allocatable.gpus() > 0; }
 
+/// Even with an amount of zero.
+bool listsGpus(const Member* member) {
+  return std::ranges::any_of(member->node->allocatable.others, isGpu, &Resources::Other::name);
+}
+
 /// What the pool's nodes have shown outlasts them, and a restart of their device plugin.
 void rememberNodes(Supply& supply) {
   if (!supply.group) return;
@@ -63,7 +68,8 @@ void rememberNodes(Supply& supply) {
   if (!supply.limits().shape) {
     if (auto live = shapeOfLiveNodes(supply.nodes)) record.lastShape = std::move(live);
   }
-  const bool firstSign = !record.timeoutsWithoutGpus && record.lastShape;
+  const bool firstSign = !record.timeoutsWithoutGpus &&
+                         (record.lastShape || std::ranges::any_of(supply.nodes, listsGpus));
   if (firstSign || std::ranges::any_of(supply.nodes, hasGpus)) record.timeoutsWithoutGpus = 0;
 }
 
