@@ -5,17 +5,19 @@ WORKDIR /src
 COPY scripts/common.sh scripts/install scripts/
 RUN scripts/install build && scripts/install package
 COPY . .
-RUN scripts/build && strip build/bin/*
-# Lists the packages that the programs link to, so that no second list has to be kept.
-RUN mkdir debian && touch debian/control && \
-    dpkg-shlibdeps -O build/bin/* | sed 's/^shlibs:Depends=//' >build/depends
+RUN scripts/build && scripts/stage /programs build/bin/*
+
+# To use programs that are built already, replace this stage with a folder that scripts/stage has
+# filled: docker build --build-context programs=FOLDER .
+FROM scratch AS programs
+COPY --from=build /programs/ /
 
 FROM ${BASE}
-COPY --from=build /src/build/depends /tmp/
+COPY --from=programs /depends /tmp/
 RUN apt-get update -qq && \
     apt-get satisfy -qqy --no-install-recommends ca-certificates "$(cat /tmp/depends)" && \
     rm -rf /tmp/depends /var/lib/apt/lists/* /var/cache/apt/*
-COPY --from=build /src/build/bin/ /usr/local/bin/
+COPY --from=programs /bin/ /usr/local/bin/
 USER 65532:65532
-RUN goodput-operator --version && goodput-agent --version && kubectl-goodput --version
+RUN for program in /usr/local/bin/*; do "$program" --version || exit; done
 ENTRYPOINT ["goodput-operator"]
