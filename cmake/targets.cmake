@@ -47,9 +47,9 @@ function(goodput_program name)
 endfunction()
 
 # A GoogleTest program in build/tests. CTest runs each of its tests in a process of its own.
-# PROGRAMS are the programs that the tests start.
+# PROGRAMS are the programs that the tests start. With WHOLE, the caller adds the program to CTest.
 function(goodput_test name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;PROGRAMS" ${ARGN})
+  cmake_parse_arguments(ARG "WHOLE" "" "SOURCES;LIBRARIES;PROGRAMS" ${ARGN})
   _goodput_sources()
   add_executable(${name}_test ${ARG_SOURCES})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
@@ -59,6 +59,8 @@ function(goodput_test name)
   if(ARG_PROGRAMS)
     add_dependencies(${name}_test ${ARG_PROGRAMS})
   endif()
-  gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
-                       DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 LABELS ${name})
+  if(NOT ARG_WHOLE)
+    gtest_discover_tests(${name}_test TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
+                         DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600 LABELS ${name})
+  endif()
 endfunction()

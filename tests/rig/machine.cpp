@@ -13,8 +13,16 @@ namespace {
 constexpr int kDrives = 3;
 constexpr std::uintmax_t kDriveBytes = 64 << 20;
 constexpr int kFirstAgentPort = 9000;
-constexpr auto kBootPatience = std::chrono::minutes(5);
+constexpr std::chrono::seconds kGuestPatience = std::chrono::minutes(5);
 constexpr auto kMonitorPrompt = "(qemu) ";
+
+MachineOptions forwardingTo(const std::vector<std::string>& agentEndpoints) {
+  MachineOptions options;
+  for (int port = kFirstAgentPort; const auto& endpoint : agentEndpoints) {
+    options.forwards.push_back(fmt::format("hostfwd=tcp:{}-:{}", endpoint, port++));
+  }
+  return options;
+}
 
 }  // namespace
 
@@ -25,7 +33,7 @@ std::optional<std::filesystem::path> guestFolder() {
 
 Machine::Line::Line(const std::string& path)
     : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-  const timeval patience{.tv_sec = test::kPatience.count()};
+  const timeval patience{.tv_sec = kGuestPatience.count()};
   setsockopt(socket_, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
   sockaddr_un address{.sun_family = AF_UNIX};
   path.copy(address.sun_path, sizeof address.sun_path - 1);
@@ -47,15 +55,18 @@ std::string Machine::Line::ask(const std::string& question, std::string_view end
   return answer.substr(0, answer.size() - end.size());
 }
 
-Machine::Machine(const std::vector<std::string>& agentEndpoints) {
+Machine::Machine(const std::vector<std::string>& agentEndpoints)
+    : Machine(forwardingTo(agentEndpoints)) {}
+
+Machine::Machine(const MachineOptions& options) {
   test::run({test::sourcePath("tests/rig/guest/pack"), guestFolder().value(), files_ / "initramfs",
              test::program("goodput-agent"), test::program("guest-bucket"),
              test::program("guest-loader")})
       .checked();
   files_.write("console", "");
-  qemu_.emplace(qemuCommand(agentEndpoints));
+  qemu_.emplace(qemuCommand(options));
   const auto isUp = [&] { return console().find("guest is up") != std::string::npos; };
-  if (!test::eventually([&] { return isUp() || !qemu_->running(); }, kBootPatience) || !isUp()) {
+  if (!test::eventually([&] { return isUp() || !qemu_->running(); }, kGuestPatience) || !isUp()) {
     throw std::runtime_error("the guest did not boot: " + qemu_->log() + console());
   }
   shell_.emplace(files_ / "shell");
@@ -64,23 +75,23 @@ Machine::Machine(const std::vector<std::string>& agentEndpoints) {
   run(fmt::format("until [ $(ls /dev/nvme?n1 | wc -l) = {} ]; do sleep 0.1; done", kDrives));
 }
 
-test::Arguments Machine::qemuCommand(const std::vector<std::string>& agentEndpoints) const {
+test::Arguments Machine::qemuCommand(const MachineOptions& options) const {
   std::string network = "user,id=net,restrict=on";
-  for (int port = kFirstAgentPort; const auto& endpoint : agentEndpoints) {
-    network += fmt::format(",hostfwd=tcp:{}-:{}", endpoint, port++);
-  }
+  for (const auto& rule : options.forwards) network += ',' + rule;
   test::Arguments command{"qemu-system-x86_64", "-nodefaults", "-no-reboot"};
   const auto add = [&](const char* option, std::string value) {
     command.insert(command.end(), {option, std::move(value)});
   };
   add("-accel", "tcg");
-  add("-m", "512");
+  add("-m", std::to_string(options.memoryMiB));
   add("-display", "none");
   add("-kernel", *guestFolder() / "kernel");
   add("-initrd", files_ / "initramfs");
   // On a busy host the timer check can fail, and a watchdog can take the wait for a lock-up.
+  // The other clocks are slow to emulate, and QEMU translates a program anew for each new address.
   add("-append",
-      "console=ttyS0 quiet panic=-1 no_timer_check nowatchdog mitigations=off cryptomgr.notests");
+      "console=ttyS0 quiet panic=-1 no_timer_check nowatchdog mitigations=off cryptomgr.notests "
+      "tsc=reliable norandmaps init_on_alloc=0 audit=0 apparmor=0");
   add("-serial", "file:" + files_ / "console");
   add("-serial", "unix:" + files_ / "shell" + ",server=on,wait=off");
   add("-monitor", "unix:" + files_ / "monitor" + ",server=on,wait=off");
@@ -93,6 +104,9 @@ test::Arguments Machine::qemuCommand(const std::vector<std::string>& agentEndpoi
     std::filesystem::resize_file(image, kDriveBytes);
     add("-drive", fmt::format("if=none,id=drive{},format=raw,cache=unsafe,file={}", drive, image));
     add("-device", fmt::format("nvme,id=nvme{0},serial={0},drive=drive{0}", drive));
+  }
+  for (const auto& disk : options.disks) {
+    add("-drive", "if=virtio,format=raw,snapshot=on,file=" + disk);
   }
   return command;
 }

@@ -11,12 +11,21 @@ namespace goodput::rig {
 /// The kernel and programs that scripts/install prepared, on the systems where it can.
 std::optional<std::filesystem::path> guestFolder();
 
+struct MachineOptions {
+  int memoryMiB = 512;
+  /// QEMU's `hostfwd` and `guestfwd` rules: the only ways in and out.
+  std::vector<std::string> forwards;
+  /// ext4 images for /dev/vda and on. The first becomes the root. The files are never changed.
+  std::vector<std::string> disks;
+};
+
 /// Debian's kernel under QEMU's emulation, with the drives /dev/nvme0n1 to /dev/nvme2n1, mdadm,
 /// the agent and the programs of guest/. It is up once constructed, and can reach nothing outside.
 class Machine {
  public:
   /// Each HOST:PORT will lead to the agent with that index.
   explicit Machine(const std::vector<std::string>& agentEndpoints);
+  explicit Machine(const MachineOptions& options);
 
   /// Runs shell commands in the guest and returns their output. Throws if the last one fails.
   std::string run(const std::string& commands);
@@ -36,6 +45,7 @@ class Machine {
 
   /// These act on the emulated hardware, unknown to the guest.
   void setCriticalWarning(int drive, int bits);
+  /// 0 lifts the limit.
   void limitReads(int drive, int bytesPerSecond);
 
  private:
@@ -53,7 +63,7 @@ class Machine {
     int socket_;
   };
 
-  test::Arguments qemuCommand(const std::vector<std::string>& agentEndpoints) const;
+  test::Arguments qemuCommand(const MachineOptions& options) const;
   void command(const std::string& monitorCommand);
 
   test::TempDir files_;

@@ -20,6 +20,15 @@ void awaitReady(const Process& process, std::string_view name, const std::functi
   throw std::runtime_error(fmt::format("{} did not start:\n{}", name, process.log()));
 }
 
+/// The API server adds up the values of a list that is given twice, so the first has to go.
+Arguments overridden(Arguments flags, const Arguments& overrides) {
+  for (const std::string& flag : overrides) {
+    const std::string name = flag.substr(0, flag.find('=')) + '=';
+    std::erase_if(flags, [&](const std::string& ours) { return ours.starts_with(name); });
+  }
+  return joined(std::move(flags), overrides);
+}
+
 }  // namespace
 
 ControlPlane::ControlPlane(ControlPlaneOptions options) : options_(std::move(options)) {
@@ -110,7 +119,7 @@ void ControlPlane::restartApiServer() {
                         "--enable-priority-and-fairness=false",
                         "--feature-gates=WatchList=false",
                         "--profiling=false"};
-  apiServer_.emplace(joined(flags, options_.apiServerFlags), kLazyCollector);
+  apiServer_.emplace(overridden(flags, options_.apiServerFlags), kLazyCollector);
   awaitReady(*apiServer_, "kube-apiserver", [&] {
     return listening(apiPort_) && kubectl({"get", "--raw=/readyz"}).ok() &&
            kubectl({"get", "--raw=/api/v1/namespaces/default"}).ok();
@@ -140,8 +149,10 @@ void ControlPlane::issueCertificates() const {
   const Arguments leaf{
       "-CA", caFile(), "-CAkey", files_ / "ca.key", "-addext", "basicConstraints=CA:FALSE"};
   issue("ca", "/CN=test-ca", {});
+  // 10.96.0.1 is the Service `kubernetes`, through which pods on a real node come.
   issue("server", "/CN=kube-apiserver",
-        joined(leaf, {"-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost,DNS:kubernetes"}));
+        joined(leaf, {"-addext",
+                      "subjectAltName=IP:127.0.0.1,IP:10.96.0.1,DNS:localhost,DNS:kubernetes"}));
   issue("admin", "/O=system:masters/CN=admin", leaf);
 }
 
