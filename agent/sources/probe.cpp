@@ -115,7 +115,8 @@ void Probe::probeOnce() {
   if (latencies_.size() > window) latencies_.pop_front();
   if (targets_.empty()) latencies_.clear();
   if (meansNoAnswer(error)) return;
-  unansweredSince_.reset();
+  unanswered_.reset();
+  stalled_ = false;
   refusal_.assign(error, std::generic_category());
   hasAnswered_ = true;
   answered_.notify_all();
@@ -123,7 +124,7 @@ void Probe::probeOnce() {
 
 void Probe::awaitAnswer() {
   const std::lock_guard lock(mutex_);
-  if (!unansweredSince_) unansweredSince_ = Clock::now();
+  if (!unanswered_) unanswered_.emplace();
 }
 
 void Probe::findTargets() {
@@ -152,7 +153,8 @@ void Probe::findTargets() {
 /// A long search on a slow mount is not a stall while its steps are answered.
 void Probe::noteAnswer() {
   const std::lock_guard lock(mutex_);
-  unansweredSince_ = Clock::now();
+  unanswered_.emplace();
+  stalled_ = false;
 }
 
 void Probe::addTarget(const std::string& path) {
@@ -168,9 +170,9 @@ Probe::Read Probe::timeRead() {
   // Opened each time: a file held open would keep its mount from being unmounted.
   errno = 0;
   const Descriptor file(openDirect(target->path));
-  const auto start = Clock::now();
+  const Stopwatch stopwatch;
   if (file.valid() && pread(file.get(), block.data(), block.size(), offset) > 0) {
-    return {Seconds(Clock::now() - start).count()};
+    return {stopwatch.secondsAt(Clock::now())};
   }
   const int error = errno;
   if (!meansNoAnswer(error)) targets_.erase(target);
@@ -178,9 +180,14 @@ Probe::Read Probe::timeRead() {
 }
 
 void Probe::report(Page& page) const {
+  // Taken before the lock: while this thread holds that, no answer can be noted.
+  const auto now = Clock::now();
   std::unique_lock lock(mutex_);
-  const auto pending = unansweredSince_ ? Seconds(Clock::now() - *unansweredSince_).count() : 0;
-  const bool stalled = pending >= timing_.timeoutSeconds;
+  // A thread that is runnable may have had its answer long ago, and lack only a CPU to say so.
+  const bool asleep = unanswered_ && !unanswered_->isRunnable();
+  const double pending = unanswered_ ? unanswered_->secondsAt(now) : 0;
+  if (asleep && pending >= timing_.timeoutSeconds) stalled_ = true;
+  const bool stalled = stalled_;
   if (refusal_ && !stalled) return page.fail(path_ + ": " + refusal_.message());
   // After a restart on a hung mount, a 0 would pass for a recovery.
   const bool known = stalled || hasAnswered_;

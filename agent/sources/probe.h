@@ -5,10 +5,12 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <random>
 #include <system_error>
 
 #include "agent/page.h"
+#include "agent/stopwatch.h"
 
 namespace goodput::agent {
 
@@ -22,6 +24,7 @@ double quantile(const std::vector<double>& sorted, double share);
 
 /// Times small direct reads of a file, a block device or the files in a folder, and never writes.
 /// It has one thread and one request in flight, so a hung mount costs that thread and no more.
+/// The time for which that thread waits for a CPU is neither latency nor a stall.
 class Probe {
  public:
   /// Probes `root + path` for as long as the process lives.
@@ -64,7 +67,9 @@ class Probe {
   mutable std::mutex mutex_;
   std::condition_variable answered_;
   bool hasAnswered_ = false;
-  std::optional<Clock::time_point> unansweredSince_;
+  std::optional<Stopwatch> unanswered_;
+  /// Set by a report, and cleared by the next answer.
+  mutable bool stalled_ = false;
   /// Why the path cannot be probed at all, which says nothing of its mount.
   std::error_code refusal_;
   std::deque<double> latencies_;

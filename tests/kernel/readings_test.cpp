@@ -94,5 +94,40 @@ TEST_F(AgentOnAKernel, AnnouncesAFrozenOrDeadMountWithoutHangingOrAddingThreads)
   expectAnnounced(stalled(0, 1));
 }
 
+/// The parameter is shell commands that leave the cgroup `agent` with next to no CPU.
+struct StarvedAgent : AgentOnAKernel, testing::WithParamInterface<const char*> {};
+
+TEST_P(StarvedAgent, TakesItsWaitForACpuForNeitherLatencyNorAStall) {
+  // A tenth of a second for each read, so that one is nearly always in flight.
+  machine->limitReads(2, 40 << 10);
+  start("--probe /dev/nvme2n1 --probe-interval 0.01 --probe-timeout 2");
+  expectAnnounced({{"goodput_probe_stalled{path='/dev/nvme2n1'}", 0}});
+  machine->run(
+      "cd /sys/fs/cgroup; echo +cpu > cgroup.subtree_control; mkdir agent hog\n"
+      "pidof goodput-agent > agent/cgroup.procs\n"
+      "yes >/dev/null & hog=$!");
+
+  machine->run(GetParam());
+  // Until the agent has been kept from a CPU for 20 s.
+  machine->run(
+      "until [ $(sed -n 's/some.*total=//p' agent/cpu.pressure) -gt 20000000 ]; do sleep 1; done");
+  machine->run("kill $hog; echo max > agent/cpu.max");
+
+  const std::string reads = "node_disk_reads_completed_total{device='nvme2n1'}";
+  const double readsBefore = agent.scrape()[reads];
+  ASSERT_TRUE(test::eventually([&] { return agent.scrape()[reads] > readsBefore + 2; }));
+  const Series after = agent.scrape();
+  EXPECT_EQ(after.at(kVersion), page.at(kVersion));
+  EXPECT_THAT(after.at("goodput_probe_read_latency_seconds{path='/dev/nvme2n1',quantile='0.999'}"),
+              testing::AllOf(testing::Gt(0.05), testing::Lt(2)));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    By, StarvedAgent,
+    testing::Values("echo $hog > agent/cgroup.procs; echo 1000 1000000 > agent/cpu.max",
+                    "echo $hog > hog/cgroup.procs; echo 1 > agent/cpu.weight; "
+                    "echo 10000 > hog/cpu.weight"),
+    [](const auto& info) { return info.index == 0 ? "ItsQuota" : "ANeighbour"; });
+
 }  // namespace
 }  // namespace goodput::rig
