@@ -11,6 +11,11 @@ namespace {
 using namespace testing;
 
 struct Chart : NodeTest {
+  static void removeEveryTrace() {
+    uninstall();
+    kubectl({"delete", "crds", "--all"});
+  }
+
   static std::string gatesOf(const std::string& job) {
     return podOf(job)["spec"]["schedulingGates"].dump();
   }
@@ -80,7 +85,7 @@ spec: {{pools: [h100], mode: Enforce, maxCostPerProductiveGPUHour: {}}}
 };
 
 TEST_F(Chart, InstalledAsTheReadmeSaysItMeasuresAJobAndDoctorFindsNoProblem) {
-  uninstall();
+  removeEveryTrace();
   install("");
   kubectl({"apply", "-f", test::sourcePath("examples/storage-tiers.yaml"), "-f",
            test::sourcePath("examples/gpu-pool.yaml"), "-f",
@@ -101,11 +106,15 @@ TEST_F(Chart, WithTheAgentTurnedOffTaintsStillComeAndDoctorDoesNotDenyIt) {
   install();
   applyPool();
   applyPolicy();
-  ASSERT_EVENTUALLY(finding("RaidDegraded"), StartsWith("Healthy"));
+  // With stock flags, node_exporter does not give what this check needs.
+  ASSERT_EVENTUALLY(finding("DirtyThrottle"), StartsWith("Healthy"));
 
   install(std::string(kEnforcing) + "agent: {enabled: false}");
   ASSERT_NO_FATAL_FAILURE(taintTheNode());
-  ASSERT_EVENTUALLY(problems(), Each(Not(HasSubstr("neither come nor go"))));
+  ASSERT_EVENTUALLY(finding("DirtyThrottle"), StartsWith("Unknown/NoSignal"));
+  EXPECT_THAT(goodput({"doctor", "-o", "json"}),
+              AllOf(ContainsRegex("lost their signal: [A-Za-z, ]*DirtyThrottle"),
+                    Not(HasSubstr("Telemetry has stopped"))));
 }
 
 TEST_F(Chart, TheWebhookGatesAPodAndTheOperatorLetsItRunOnceItIsWorthIt) {
@@ -121,8 +130,7 @@ TEST_F(Chart, TheWebhookGatesAPodAndTheOperatorLetsItRunOnceItIsWorthIt) {
 
 TEST_F(Chart, AnUpgradeFromTheLastReleaseKeepsTaintsHoldsAndTotals) {
   if (!Release::last()) GTEST_SKIP() << "needs the last release in the checkout's history";
-  uninstall();
-  kubectl({"delete", "crds", "--all"});
+  removeEveryTrace();
   install(kEnforcing, *Release::last());
   ASSERT_NO_FATAL_FAILURE(holdASecondJob());
   ASSERT_NO_FATAL_FAILURE(taintTheNode());
