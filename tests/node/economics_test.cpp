@@ -56,7 +56,8 @@ struct Economics : NodeTest {
     ASSERT_EVENTUALLY(finding("IoSaturated"), AllOf(StartsWith("Faulty"), HasSubstr("nvme2n1")));
     expectTheBillToMatchTheJob(Lt(0.5));
     ASSERT_EVENTUALLY(badput(), Contains(Pair("IoSaturated", Gt(45))));
-    EXPECT_EQ(resource("nodereports", kNode)["status"]["economics"]["basis"].string(), basis);
+    ASSERT_EVENTUALLY(resource("nodereports", kNode)["status"]["economics"]["basis"].string(),
+                      basis);
     EXPECT_EQ(taint(), "");
   }
 
