@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "http/client.h"
 #include "plugin.h"
@@ -62,7 +63,7 @@ std::string historyOf(const PastNode& node, int number) {
   for (const int gpu : {0, 1}) {
     const auto labels = fmt::format(R"({{{0},gpu="{1}",UUID="GPU-{2}-{1}"}})", gpus, gpu, number);
     add("DCGM_FI_DEV_GPU_UTIL" + labels, node.busy ? 100 : 0, 100);
-    add("DCGM_FI_DEV_POWER_USAGE" + labels, node.busy ? 600 : 70, 260.4);
+    add("DCGM_FI_DEV_POWER_USAGE" + labels, node.busy ? 600 : 70, std::lerp(154, 600, 0.4));
     for (int minute = 0; node.freezes && minute <= kMinutes; ++minute) {
       text += fmt::format("DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION{} {} {}\n", labels,
                           (1 + std::min(minute, 60)) * 60 * 600e3, kStart + minute * 60);

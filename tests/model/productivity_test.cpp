@@ -110,9 +110,23 @@ TEST_F(Fraction, UnderACauseTheLossIsSizedAgainstTheJobsOwnLevel) {
   }
 }
 
+TEST_F(Fraction, JobsThatAreStarvedFromTheirFirstStepSetNoLevelForThemselvesOrTheirImage) {
+  for (int job = 0; job < 10; ++job) {
+    const auto name = fmt::format("job-{}", job);
+    run(name, 0.372).image = "reader";
+    // The cause comes and goes, and shows late each time.
+    for (int round = 0; round < 3; ++round) {
+      find(name, "RemoteStorageSlow", State::Healthy);
+      after(3, name);
+      find(name, "RemoteStorageSlow", State::Faulty, Scope::Shared);
+      ASSERT_THAT(after(2, name), judged(0.4, Basis::Power, "RemoteStorageSlow")) << name;
+    }
+  }
+}
+
 TEST_F(Fraction, AJobThatWasHalfIdleDoesNotGainByStarving) {
   run("a", 0.42, 0.5);
-  after(5, "a");
+  after(8, "a");
   run("a", 0.38, 0.95);
   find("a", "RaidDegraded", State::Faulty);
   EXPECT_THAT(after(1, "a"), judged(0.4, Basis::Power, "RaidDegraded"));
@@ -120,7 +134,7 @@ TEST_F(Fraction, AJobThatWasHalfIdleDoesNotGainByStarving) {
 
 TEST_F(Fraction, ANewJobGoesByItsImageInItsNamespaceAndElseByThePool) {
   run("first", 0.41);
-  after(5, "first");
+  after(8, "first");
   run("second", 0.41).image = "first";
   find("second", "RaidDegraded", State::Faulty);
   EXPECT_THAT(after(1, "second"), judged(1, Basis::Power, "RaidDegraded"));
@@ -141,7 +155,7 @@ TEST_F(Fraction, ThePoolsLevelIsNotHeldAgainstASymptomOrAMemoryBoundJob) {
 
 TEST_F(Fraction, ASymptomSizesTheLossOfAJobThatWasSeenWithoutIt) {
   run("a", 0.9);
-  after(5, "a");
+  after(8, "a");
   run("a", 0.56);
   find("a", "IoSaturated", State::Faulty, Scope::Workload);
   EXPECT_THAT(after(1, "a"), judged(0.5, Basis::Power, "IoSaturated"));
@@ -150,14 +164,14 @@ TEST_F(Fraction, ASymptomSizesTheLossOfAJobThatWasSeenWithoutIt) {
 TEST_F(Fraction, NoLevelIsLearnedFromAMostlyIdleJobOrAboveTheLimit) {
   run("quiet", 0.43, 0.2);
   run("hot", 0.9, 0.5);
-  after(5, "hot");
+  after(8, "hot");
   EXPECT_EQ(levels.of(pods["quiet"], &pools["h100"]), std::nullopt);
   EXPECT_EQ(levels.of(pods["hot"], &pools["h100"]), 1);
 }
 
 TEST_F(Fraction, PowerSaysNothingOfAJobThatDrawsNoMoreThanAWaitingGpu) {
   run("a", 0.20, 0.95, 0.2);
-  after(5, "a");
+  after(8, "a");
   find("a", "RaidDegraded", State::Faulty);
   EXPECT_THAT(after(1, "a"), judged(0.95, Basis::Utilization, "RaidDegraded"));
 }

@@ -1,6 +1,7 @@
 #include "model/economics/power_levels.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 namespace goodput::model {
@@ -8,6 +9,10 @@ namespace {
 
 /// Below this a job is loading or saving, and its power says little of its work's.
 constexpr double leastUtilization = 0.5;
+constexpr std::size_t keptIntervals = 40;
+/// A cause shows in rates, and so later than its loss. Without this wait, a job that is starved
+/// from its first step would take its starved power for its own level.
+constexpr std::size_t intervalsUntilACauseShows = 4;
 constexpr Duration keepWorkloads = 1h;
 constexpr Duration keepImages = 7 * 24h;
 
@@ -30,9 +35,9 @@ Reading medianIn(const Levels& levels, const Parts&... key) {
 }
 
 template <typename Levels>
-void settleAll(Levels& levels, Time horizon) {
+void settleAll(Levels& levels, Time horizon, std::size_t doubtFor) {
   std::erase_if(levels, [&](const auto& each) { return each.second.lastSeen < horizon; });
-  for (auto& [key, level] : levels) level.settle();
+  for (auto& [key, level] : levels) level.settle(doubtFor);
 }
 
 }  // namespace
@@ -43,18 +48,20 @@ void PowerLevels::learn(const Usage& usage, Time now) {
     const double waiting = curveOf(node.pool.get()).waiting;
     for (const PodUsage& each : node.pods) {
       const Pod& pod = *each.pod;
-      const bool untroubled =
-          !each.scope && !each.ambiguous && each.power && each.utilization >= leastUtilization;
-      for (Level* level : {&entry(workloads_, *pod.workload, pool),
-                           &entry(images_, pod.meta.ns, pod.image, pool)}) {
-        level->lastSeen = now;
-        if (untroubled)
-          level->add(std::min(1.0, waiting + (*each.power - waiting) / *each.utilization));
+      Level& own = entry(workloads_, *pod.workload, pool);
+      Level& image = entry(images_, pod.meta.ns, pod.image, pool);
+      own.lastSeen = image.lastSeen = now;
+      if (each.scope) {
+        own.dropDoubtful();
+      } else if (!each.ambiguous && each.power && each.utilization >= leastUtilization) {
+        const double level = std::min(1.0, waiting + (*each.power - waiting) / *each.utilization);
+        own.add(level);
+        if (own.isKnown()) image.add(level);
       }
     }
   }
-  settleAll(workloads_, now - keepWorkloads);
-  settleAll(images_, now - keepImages);
+  settleAll(workloads_, now - keepWorkloads, intervalsUntilACauseShows);
+  settleAll(images_, now - keepImages, 0);
 }
 
 Reading PowerLevels::of(const Pod& pod, const Pool* pool) const {
@@ -76,7 +83,7 @@ void PowerLevels::restore(const Workload& workload, const ByName<double>& byPool
     Level& level = entry(workloads_, workload, pool);
     level.lastSeen = now;
     level.add(power);
-    level.settle();
+    level.settle(0);
   }
 }
 
@@ -85,16 +92,22 @@ void PowerLevels::Level::add(double power) {
   ++pods_;
 }
 
-void PowerLevels::Level::settle() {
+void PowerLevels::Level::settle(std::size_t doubtFor) {
   if (pods_ == 0) return;
-  const double mean = std::exchange(sum_, 0) / std::exchange(pods_, 0);
-  latest_[intervals_++ % latest_.size()] = static_cast<float>(mean);
+  if (latest_.size() == keptIntervals) latest_.erase(latest_.begin());
+  latest_.push_back(static_cast<float>(std::exchange(sum_, 0) / std::exchange(pods_, 0)));
+  doubtful_ = std::min(doubtful_ + 1, doubtFor);
+}
+
+void PowerLevels::Level::dropDoubtful() {
+  latest_.resize(latest_.size() - std::exchange(doubtful_, 0));
 }
 
 Reading PowerLevels::Level::median() const {
-  const std::size_t count = std::min(intervals_, latest_.size());
-  if (count == 0) return std::nullopt;
-  auto sorted = latest_;
+  if (!isKnown()) return std::nullopt;
+  const std::size_t count = latest_.size() - doubtful_;
+  std::array<float, keptIntervals> sorted{};
+  std::copy_n(latest_.begin(), count, sorted.begin());
   std::nth_element(sorted.begin(), sorted.begin() + count / 2, sorted.begin() + count);
   return sorted[count / 2];
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <map>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "model/economics/usage.h"
 
@@ -32,20 +32,23 @@ class PowerLevels {
   void restore(const Workload& workload, const ByName<double>& byPool, Time now);
 
  private:
-  /// The median of the latest intervals. Unlike a mean, it is not moved by a start-up, or by the
-  /// first moments of a fault, before its cause shows.
+  /// The median of the latest intervals. Unlike a mean, it is not moved by a start-up.
   class Level {
    public:
     void add(double power);
-    /// Ends the interval.
-    void settle();
+    /// Ends the interval. What was added in it counts once `doubtFor` more have ended well.
+    void settle(std::size_t doubtFor);
+    /// A cause has shown, which the intervals that are still in doubt may have felt already.
+    void dropDoubtful();
+    bool isKnown() const { return latest_.size() > doubtful_; }
     Reading median() const;
 
     Time lastSeen;
 
    private:
-    std::array<float, 40> latest_{};
-    std::size_t intervals_ = 0;
+    /// Oldest first, with the doubtful last.
+    std::vector<float> latest_;
+    std::size_t doubtful_ = 0;
     double sum_ = 0;
     int pods_ = 0;
   };
