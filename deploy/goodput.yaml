@@ -184,6 +184,7 @@ spec:
       serviceAccountName: goodput
       securityContext:
         runAsNonRoot: true
+        runAsUser: 65532
         runAsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
       topologySpreadConstraints:

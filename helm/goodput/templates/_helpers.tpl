@@ -39,6 +39,8 @@ securityContext:
 {{- define "goodput.pod" -}}
 securityContext:
   runAsNonRoot: true
+  {{- /* containerd refuses a pod that names a group and no user. */}}
+  runAsUser: 65532
   runAsGroup: 65532
   seccompProfile: {type: RuntimeDefault}
 {{- with .Values.image.pullSecrets }}
