@@ -187,6 +187,10 @@ spec:
         runAsUser: 65532
         runAsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
+      tolerations:
+      - effect: NoSchedule
+        key: status-taint.cluster-autoscaler.kubernetes.io/goodput-degraded
+        operator: Exists
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
           maxSkew: 1

@@ -52,7 +52,6 @@ replicas: 1
 permissions: {taint: true, scale: true, evict: true}
 admission: {enabled: true}
 expander: {enabled: true}
-tolerations: [{operator: Exists}]
 )";
 
   void SetUp() override;

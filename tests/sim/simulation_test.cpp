@@ -124,8 +124,18 @@ TEST(Scaling, WithHeadroomGoodputDoesAsPendingPodsDoes) {
   EXPECT_NEAR(ours.productiveGpuHours / baseline.productiveGpuHours, 1, 0.01);
 }
 
+TEST(Scaling, JobsThatDrawLittlePowerAreNotHeldForIt) {
+  Scenario scenario = small("balanced", 24h);
+  const auto usual = run(scenario, "goodput");
+  scenario.telemetry.lowPowerImages = 1;
+  const auto frugal = run(scenario, "goodput");
+  EXPECT_NEAR(frugal.productiveGpuHours / usual.productiveGpuHours, 1, 0.01);
+  EXPECT_NEAR(frugal.wait.seconds / usual.wait.seconds, 1, 0.05);
+}
+
 TEST(Scaling, AnHpaTakesStalledGpusForBusyOnes) {
-  const Scenario& incident = *builtInScenario("incident");
+  Scenario incident = *builtInScenario("incident");
+  incident.telemetry.spinningImages = 1;
   EXPECT_NEAR(run(incident).meanNodes, 16, 1e-6);
   EXPECT_GT(run(incident, "utilization").meanNodes, 17);
 }

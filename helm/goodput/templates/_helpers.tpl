@@ -39,9 +39,11 @@ securityContext:
 {{- define "goodput.pod" -}}
 securityContext:
   runAsNonRoot: true
-  {{- /* containerd refuses a pod that names a group and no user. */}}
+  {{- /* containerd refuses a group with no user. OpenShift assigns the user, and refuses ours. */}}
+  {{- if not (.Capabilities.APIVersions.Has "security.openshift.io/v1") }}
   runAsUser: 65532
   runAsGroup: 65532
+  {{- end }}
   seccompProfile: {type: RuntimeDefault}
 {{- with .Values.image.pullSecrets }}
 imagePullSecrets:
@@ -49,7 +51,11 @@ imagePullSecrets:
   - name: {{ quote . }}
   {{- end }}
 {{- end }}
-{{- range $key := list "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+{{- /* These pods lift our taint, so it must never keep them from starting. */}}
+{{- $taint := .Values.taintKey | default "status-taint.cluster-autoscaler.kubernetes.io/goodput-degraded" }}
+{{- $ours := dict "key" $taint "operator" "Exists" "effect" "NoSchedule" }}
+{{ dict "tolerations" (append (.Values.tolerations | default list) $ours) | toYaml }}
+{{- range $key := list "priorityClassName" "nodeSelector" "affinity" }}
 {{- with get $.Values $key }}
 {{ dict $key . | toYaml }}
 {{- end }}
