@@ -11,7 +11,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -20,7 +20,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [""]
     resources: [nodes, pods]
@@ -72,7 +72,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [goodput.dev]
@@ -86,7 +86,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: goodput}
 subjects:
   - {kind: ServiceAccount, name: goodput, namespace: "goodput-system"}
@@ -99,7 +99,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -118,7 +118,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: goodput}
 subjects:
   - {kind: ServiceAccount, name: goodput, namespace: "goodput-system"}
@@ -131,7 +131,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -149,7 +149,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     app.kubernetes.io/name: goodput
@@ -166,7 +166,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   replicas: 2
   selector:
@@ -202,7 +202,7 @@ spec:
               app.kubernetes.io/component: operator
       containers:
         - name: operator
-          image: "goodput:0.1.0"
+          image: "goodput:0.2.0"
           imagePullPolicy: IfNotPresent
           securityContext:
             allowPrivilegeEscalation: false
@@ -243,7 +243,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 spec:
   selector:
     matchLabels:
@@ -273,7 +273,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: agent
-          image: goodput:0.1.0
+          image: goodput:0.2.0
           imagePullPolicy: IfNotPresent
           securityContext:
             allowPrivilegeEscalation: false

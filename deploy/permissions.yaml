@@ -8,7 +8,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -17,7 +17,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [""]
     resources: [nodes, pods]
@@ -90,7 +90,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [goodput.dev]
@@ -104,7 +104,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: goodput}
 subjects:
   - {kind: ServiceAccount, name: goodput, namespace: "goodput-system"}
@@ -117,7 +117,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -136,7 +136,7 @@ metadata:
   labels:
     app.kubernetes.io/name: goodput
     app.kubernetes.io/instance: "goodput"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: "0.2.0"
 roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: goodput}
 subjects:
   - {kind: ServiceAccount, name: goodput, namespace: "goodput-system"}

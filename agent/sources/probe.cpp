@@ -170,11 +170,13 @@ Probe::Read Probe::timeRead() {
   // Opened each time: a file held open would keep its mount from being unmounted.
   errno = 0;
   const Descriptor file(openDirect(target->path));
-  const Stopwatch stopwatch;
-  if (file.valid() && pread(file.get(), block.data(), block.size(), offset) > 0) {
-    return {stopwatch.secondsAt(Clock::now())};
+  int error = errno;
+  if (file.valid()) {
+    const Stopwatch stopwatch;
+    const auto bytes = pread(file.get(), block.data(), block.size(), offset);
+    if (bytes > 0) return {stopwatch.secondsAt(Clock::now())};
+    error = bytes < 0 ? errno : 0;
   }
-  const int error = errno;
   if (!meansNoAnswer(error)) targets_.erase(target);
   return {.error = error};
 }

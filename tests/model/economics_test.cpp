@@ -162,6 +162,9 @@ TEST_F(Accounting, AMeanOverUnlikeGpusOfUnnamedWorkloadsIsMarkedAsAmbiguous) {
   };
   EXPECT_TRUE(ambiguous(gpuAt(1), gpuAt(0.1)));
   EXPECT_FALSE(ambiguous(gpuAt(1), gpuAt(0.9)));
+  GpuLoad hot = gpuAt(1), cool = gpuAt(1);
+  std::tie(hot.power, cool.power) = std::pair(0.9, 0.35);
+  EXPECT_TRUE(ambiguous(hot, cool));
   EXPECT_FALSE(ambiguous(gpuAt(1), gpuAt(0.1, "ml/two")));
 }
 
@@ -199,6 +202,13 @@ TEST_F(Accounting, TimeSlicedPodsShareTheCardsThatAreBusy) {
   diagnoses["a"].gpus = {gpuAt(0), gpuAt(1)};
   EXPECT_NEAR(record().idle.gpus, 1, 1e-6);
   EXPECT_NEAR(job("one").economics.split.productive.cost, 32.10 / 4, cent);
+}
+
+TEST_F(Accounting, TimeSlicesThatFillTwoCardsDoNotHoldAThird) {
+  addNode("a", 40).labels = {{"nvidia.com/gpu.replicas", "10"}};
+  for (int i = 0; i < 20; ++i) addPod(fmt::format("p{}", i), "a", 1);
+  diagnoses["a"].gpus = {gpuAt(1), gpuAt(1), gpuAt(0), gpuAt(0)};
+  EXPECT_NEAR(record().idle.gpus, 2, 1e-5);
 }
 
 TEST_F(Accounting, ABusyGpuIsNeverIdleThoughNoPodIsSeenToHoldIt) {

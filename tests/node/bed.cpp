@@ -21,12 +21,12 @@ constexpr auto kControllers =
 
 }  // namespace
 
-Release Release::present() { return {test::sourcePath("helm/goodput"), "localhost/goodput"}; }
+Release Release::present() { return {test::sourcePath("helm/goodput")}; }
 
 std::optional<Release> Release::last() {
   const auto chart = test::cacheFolder() / "release/chart";
   if (!exists(chart)) return std::nullopt;
-  return Release{chart, "localhost/released"};
+  return Release{chart};
 }
 
 Bed::Bed() {

@@ -10,10 +10,9 @@ namespace goodput::node {
 
 inline constexpr auto kNode = "gpu-0";
 
-/// A chart, and the image that it is installed with.
+/// A chart. The node has the image that it asks for.
 struct Release {
   std::string chart;
-  std::string repository;
 
   /// What this checkout builds.
   static Release present();

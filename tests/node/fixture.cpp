@@ -80,7 +80,7 @@ void NodeTest::install(std::string_view values, const Release& release) {
   bed()
       .plane()
       .helm({"upgrade", "--install", "goodput", release.chart, "-n", kNamespace,
-             "--create-namespace", "--set", "image.repository=" + release.repository, "-f", "-"},
+             "--create-namespace", "--set", "image.repository=localhost/goodput", "-f", "-"},
             values)
       .checked();
   kubectl({"rollout", "status", "deployments,daemonsets", "-n", kNamespace});

@@ -44,8 +44,7 @@ struct Timing {
 class NodeTest : public testing::Test {
  protected:
   static constexpr auto kNamespace = "goodput-system";
-  /// Every right, the webhook, the expander, and a sample every 2 s. The only node may be tainted,
-  /// and the chart's pods have nowhere else to go.
+  /// Every right, the webhook, the expander, and a sample every 2 s.
   static constexpr auto kEnforcing = R"(
 interval: 2s
 replicas: 1

@@ -73,7 +73,14 @@ TEST_F(Health, ANodeThatIsBusyOnCpuAndOnAHealthyDiskGetsNoFinding) {
   start({.stepSeconds = 0.02});
   ASSERT_EVENTUALLY(findings(), IsSupersetOf({Pair("TailLatency", StartsWith("Healthy")),
                                               Pair("IoSaturated", StartsWith("Healthy"))}));
+  const auto reads = [] { return std::stod(machine().run("cat /sys/block/nvme2n1/stat")); };
+  const double readsBefore = reads();
+  machine().run(
+      "touch /run/reading; while [ -e /run/reading ]; do "
+      "dd if=/dev/nvme2n1 of=/dev/null bs=64k iflag=direct status=none; done &");
   EXPECT_THAT(faultsDuring(1000), IsEmpty()) << "on a busy disk";
+  machine().run("rm /run/reading");
+  EXPECT_GT(reads() - readsBefore, 10'000) << "beside the job, a reader that never rests";
 
   // It asks for most of the node, and so outweighs the agent sixty times.
   apply(R"(
@@ -90,6 +97,9 @@ spec:
 )");
   ASSERT_EVENTUALLY(machine().run("pidof sha256sum | wc -w"), "4\n");
   EXPECT_THAT(faultsDuring(1500), IsEmpty()) << "on busy CPUs";
+  ASSERT_EVENTUALLY(findings(), IsSupersetOf({Pair("TailLatency", StartsWith("Healthy")),
+                                              Pair("MountStalled", StartsWith("Healthy")),
+                                              Pair("IoSaturated", StartsWith("Healthy"))}));
   EXPECT_EQ(taint(), "");
 }
 

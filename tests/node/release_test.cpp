@@ -122,9 +122,10 @@ TEST_F(Chart, TheWebhookGatesAPodAndTheOperatorLetsItRunOnceItIsWorthIt) {
   ASSERT_NO_FATAL_FAILURE(holdASecondJob());
 
   ASSERT_NO_FATAL_FAILURE(applyAutoscaler(1000));
-  kubectl({"delete", "job", "train"});
-
   ASSERT_EVENTUALLY(gatesOf("next"), "null");
+
+  // No further node comes, so the pod needs the first job's GPU.
+  kubectl({"delete", "job", "train"});
   ASSERT_EVENTUALLY(timing("next").steps, Gt(0));
 }
 

@@ -75,8 +75,9 @@ void shareTimeSlices(Allocation& allocation, Loads& loads, double silent) {
   }
   const auto busy = static_cast<double>(
       std::ranges::count_if(loads, [](const GpuLoad* load) { return load->utilization > 0; }));
-  const double held = std::min(
-      allocation.cards, std::max(std::ceil(requested * allocation.cards), std::min(busy, slices)));
+  // Twenty fortieths of four cards come to a hair over two.
+  const double asked = std::ceil(requested * allocation.cards - 1e-9);
+  const double held = std::min(allocation.cards, std::max(asked, std::min(busy, slices)));
   const Loads shared = takeBusiest(loads, held, silent);
   for (Holding& holding : allocation.holdings) {
     holding.share *= held / allocation.cards / requested;
@@ -91,9 +92,12 @@ bool isAmbiguous(const std::vector<Holding*>& holdings, LoadSpan loads) {
     return *each->pod->workload != *holdings.front()->pod->workload;
   };
   if (loads.empty() || std::ranges::none_of(holdings, isOther)) return false;
-  const auto fraction = [](const GpuLoad* load) { return load->productivity->fraction; };
-  const auto [least, most] = std::ranges::minmax(loads, {}, fraction);
-  return fraction(most) - fraction(least) > alike;
+  const auto spread = [&](const auto& reading) {
+    const auto [least, most] = std::ranges::minmax(loads, {}, reading);
+    return reading(most) - reading(least);
+  };
+  return spread([](const GpuLoad* load) { return load->productivity->fraction; }) > alike ||
+         spread([](const GpuLoad* load) { return load->power.value_or(0); }) > alike;
 }
 
 void matchDevices(Allocation& allocation, Loads& loads, double silent) {
