@@ -1,4 +1,4 @@
-# A Job whose WorkloadReport goes by its own counter rather than by its GPU's power.
+# A Job whose WorkloadReport goes by its own counter rather than by its GPU's utilisation.
 #   kubectl create configmap train --from-file=examples/pytorch/train.py
 #   kubectl apply -f examples/pytorch/job.yaml
 apiVersion: batch/v1
@@ -12,7 +12,7 @@ spec:
         goodput.dev/progress-metric: train_samples_total
         goodput.dev/progress-port: "8000"
         # The counter's rate per second at full speed, once you have measured it. Until then the
-        # best rate so far stands in, capped by what the GPU's power shows.
+        # best rate so far stands in, capped by the GPU's power while a cause slows the job.
         # goodput.dev/reference-rate: "50000"
     spec:
       restartPolicy: Never
