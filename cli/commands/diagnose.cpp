@@ -79,7 +79,7 @@ Json examine(const Options& options, model::Fleet& fleet, model::Time now) {
   const model::Duration after = options.after.value_or(60s);
   const auto customMetrics = telemetry::customMetricsOf(fleet.cluster.policies);
   telemetry::Store store(after);
-  model::Observations observations{[&](const model::Member&) {
+  model::Observations observations{[&](const model::FleetNode&) {
     model::Sample sample = store.sample(nodeName);
     nameHolders(sample, true);
     return sample;

@@ -123,7 +123,7 @@ class Checkup {
                   "No NodeHealthPolicy selects these GPU nodes, so none is ever tainted.",
                   {},
                   "Apply a NodeHealthPolicy with their labels in spec.nodeSelector."};
-    for (const model::Member& member : fleet_.members) {
+    for (const model::FleetNode& member : fleet_.members) {
       if (member.node->allocatable.gpus() == 0) continue;
       if (!member.pool) unpriced.nodes.push_back(member.name());
       if (!member.policy) unguarded.nodes.push_back(member.name());

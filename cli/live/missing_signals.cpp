@@ -74,7 +74,7 @@ std::vector<Gap> missingSignals(const model::Fleet& fleet, const Objects& nodeRe
 
   for (const auto& report : nodeReports) {
     const std::string name = nameOf(report);
-    const model::Member* member = fleet.member(name);
+    const model::FleetNode* member = fleet.member(name);
     const model::Diagnosis diagnosis = api::decodeDiagnosis(report["status"]);
     const auto economics = report["status"]["economics"];
     if (!member) continue;

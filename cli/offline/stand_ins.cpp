@@ -44,7 +44,7 @@ void nameHolders(model::Sample& sample, bool idleToo) {
 }
 
 void inferPods(model::Fleet& fleet, const model::FleetDiagnosis& diagnosis) {
-  for (model::Member& member : fleet.members) {
+  for (model::FleetNode& member : fleet.members) {
     double cards = 0;
     model::ByName<double> held;
     for (const model::GpuLoad& load : diagnosis.of(member).gpus) {

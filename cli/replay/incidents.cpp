@@ -14,7 +14,7 @@ bool callsForTaint(const model::TaintRecord* record) {
          (record->standing == Standing::WouldTaint || record->standing == Standing::HeldByBudget);
 }
 
-Incident incidentOf(const model::Member& member, const model::Finding& finding) {
+Incident incidentOf(const model::FleetNode& member, const model::Finding& finding) {
   return {.node = member.name(),
           .policy = member.policy->meta.name,
           .check = finding.check,

@@ -40,7 +40,7 @@ void Replayer::advance(const model::List<model::Node>& nodes,
   store_.expire(now);
 
   model::Fleet fleet = fleetAt(nodes, now);
-  const model::Observations observations{[&](const model::Member& member) {
+  const model::Observations observations{[&](const model::FleetNode& member) {
     model::Sample sample = store_.sample(member.name());
     nameHolders(sample, false);
     return sample;

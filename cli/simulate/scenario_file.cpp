@@ -152,8 +152,8 @@ void read(const Fields& fields, Scaling& scaling) {
   fields["ceiling"].into(scaling.ceiling);
   fields["maxHold"].into(scaling.maxHold);
   fields["keepHolding"].into(scaling.keepHolding);
-  scaling.evacuate =
-      api::unspell<model::Evacuation>(fields["evacuate"].value().text()).value_or(scaling.evacuate);
+  scaling.evacuate = api::parseEnum<model::Evacuation>(fields["evacuate"].value().text())
+                         .value_or(scaling.evacuate);
   if (scaling.initialNodes > scaling.maxNodes) {
     fields["initialNodes"].refuse("must not exceed maxNodes");
   }

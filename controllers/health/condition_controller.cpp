@@ -22,7 +22,7 @@ ConditionController::ConditionController(const Context& context, const Latest<He
 void ConditionController::sweep() {
   const auto health = health_.get();
   if (!health->mayTaint) return;
-  for (const model::Member& member : health->fleet->members) {
+  for (const model::FleetNode& member : health->fleet->members) {
     if (model::conditionChanges(member, health->diagnosis->of(member)).empty()) continue;
     // A tainted node's condition says why, and there are few of them.
     member.node->ownTaint() ? writes_.addUrgent(member.name()) : writes_.add(member.name());
@@ -31,10 +31,10 @@ void ConditionController::sweep() {
 
 void ConditionController::reconcile(const std::string& node) {
   const auto health = health_.get();
-  const model::Member* diagnosed = health->fleet->member(node);
+  const model::FleetNode* diagnosed = health->fleet->member(node);
   if (!diagnosed) return;
   // The cache has our last write, which the health pass may not have seen.
-  model::Member member = *diagnosed;
+  model::FleetNode member = *diagnosed;
   member.node = context_.caches.nodes.find("", node);
   if (!member.node || member.node->meta.uid != diagnosed->node->meta.uid) return;
 

@@ -16,11 +16,11 @@ namespace {
 using namespace std::chrono_literals;
 using Standing = model::TaintRecord::Standing;
 
-bool sameInputs(const model::Member& member, const model::Fleet& last) {
+bool sameInputs(const model::FleetNode& member, const model::Fleet& last) {
   // Most members keep their place, which spares a search by name.
   const std::size_t place = member.place;
   const bool stayed = place < last.members.size() && last.members[place].node == member.node;
-  const model::Member* before = stayed ? &last.members[place] : last.member(member.name());
+  const model::FleetNode* before = stayed ? &last.members[place] : last.member(member.name());
   return before && before->node == member.node && before->policy == member.policy &&
          before->pool == member.pool && before->tier == member.tier;
 }
@@ -96,7 +96,7 @@ void TaintController::diagnose(const model::Shared<model::Fleet>& fleet) {
   const bool afresh = std::exchange(warmingUp_, warmingUp) != warmingUp || !health_.fleet;
   const auto changes = collector_.store().changesSince(diagnosed_);
 
-  const auto newSample = [&](const model::Member& member) -> std::optional<model::Sample> {
+  const auto newSample = [&](const model::FleetNode& member) -> std::optional<model::Sample> {
     const std::string& uid = member.node->meta.uid;
     if (!afresh && !changes.nodes.contains(uid) && sameInputs(member, *health_.fleet)) {
       return std::nullopt;

@@ -14,7 +14,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Gist gistOf(const model::Member& member, const model::Diagnosis& diagnosis,
+Gist gistOf(const model::FleetNode& member, const model::Diagnosis& diagnosis,
             const model::TaintRecord* record, const model::NodeAccount* account) {
   Gist gist;
   mix(gist.facts, member.node->meta.uid, member.hourlyPrice, diagnosis.health);
@@ -61,7 +61,7 @@ void NodeReports::sweep() {
   const auto assessment = results_.assessment.get();
   const model::Fleet& fleet = *health->fleet;
 
-  for (const model::Member& member : fleet.members) {
+  for (const model::FleetNode& member : fleet.members) {
     const std::string& name = member.name();
     const model::Diagnosis& diagnosis = health->diagnosis->of(member);
     // A fault's evidence, such as a rebuild's progress, is what people look at.
@@ -87,7 +87,7 @@ void NodeReports::sweep() {
 void NodeReports::reconcile(const std::string& node) {
   const auto health = results_.health.get();
   const auto assessment = results_.assessment.get();
-  const model::Member* member = health->fleet->member(node);
+  const model::FleetNode* member = health->fleet->member(node);
   const auto stub = store_.stubs().find("", node);
   // The garbage collector would delete a namesake's report under us. The next sweep makes a new
   // one.

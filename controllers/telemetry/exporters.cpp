@@ -18,7 +18,7 @@ bool hasExporterHostPath(json::View pod) {
 std::vector<Exporter> ExporterFinder::find(const std::vector<telemetry::ScrapeRule>& rules,
                                            const model::Fleet& fleet) {
   std::vector<Exporter> found;
-  for (const model::Member& member : fleet.members) {
+  for (const model::FleetNode& member : fleet.members) {
     for (const auto& pod : member.pods) {
       if (pod->phase != model::Pod::Phase::Running || pod->ip.empty()) continue;
       const auto first = std::ssize(found);

@@ -50,7 +50,7 @@ std::vector<model::Requirement> decodeRequirements(json::View list) {
   std::vector<model::Requirement> requirements;
   for (const auto each : list.items()) {
     // "In" with no values matches nothing, which is the safe reading of an unknown operator.
-    const auto op = unspell<Operator>(each["operator"].text());
+    const auto op = parseEnum<Operator>(each["operator"].text());
     requirements.push_back({each["key"].string(), op.value_or(Operator::In),
                             op ? each["values"].strings() : std::vector<std::string>{}});
   }

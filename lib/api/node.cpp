@@ -23,6 +23,12 @@ model::Resources decodeAllocatable(json::View map) {
   return resources;
 }
 
+model::Resources decodeGpus(json::View map) {
+  model::Resources gpus{.others = decodeResources(map).others};
+  std::erase_if(gpus.others, [](const auto& each) { return !model::isGpu(each.name); });
+  return gpus;
+}
+
 }  // namespace
 
 std::vector<model::Taint> decodeTaints(json::View list) {
@@ -30,7 +36,7 @@ std::vector<model::Taint> decodeTaints(json::View list) {
   for (const auto taint : list.items()) {
     taints.push_back(
         {taint["key"].string(), taint["value"].string(),
-         unspell<model::Effect>(taint["effect"].text()).value_or(model::Effect::NoSchedule),
+         parseEnum<model::Effect>(taint["effect"].text()).value_or(model::Effect::NoSchedule),
          taint["timeAdded"].string()});
   }
   return taints;
@@ -46,6 +52,7 @@ model::Node decodeNode(json::View object) {
                    .annotations = decodeAnnotations(meta["annotations"]),
                    .taints = decodeTaints(spec["taints"]),
                    .allocatable = decodeAllocatable(status["allocatable"]),
+                   .capacity = decodeGpus(status["capacity"]),
                    .providerId = spec["providerID"].string(),
                    .snoozedUntil = decodeTime(meta["annotations"][model::names::snoozeUntil]),
                    .cordoned = spec["unschedulable"].flag(),

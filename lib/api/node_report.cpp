@@ -65,7 +65,7 @@ Json newNodeReport(const model::Node& node) {
           {"metadata", {{"name", node.meta.name}, {"ownerReferences", ownedBy(node)}}}};
 }
 
-Json encodeNodeReport(const model::Member& member, const model::Diagnosis& diagnosis,
+Json encodeNodeReport(const model::FleetNode& member, const model::Diagnosis& diagnosis,
                       const model::TaintRecord* record, const model::NodeAccount* account,
                       model::Time now) {
   Json status{{"nodeUID", member.node->meta.uid},
@@ -97,7 +97,7 @@ Json encodeNodeReport(const model::Member& member, const model::Diagnosis& diagn
 
 model::Diagnosis decodeDiagnosis(json::View status) {
   const auto stateOf = [](json::View word) {
-    return unspell<State>(word.text()).value_or(State::Unknown);
+    return parseEnum<State>(word.text()).value_or(State::Unknown);
   };
   model::Diagnosis diagnosis{.nodeUid = status["nodeUID"].string(),
                              .health = stateOf(status["health"])};
@@ -106,7 +106,7 @@ model::Diagnosis decodeDiagnosis(json::View status) {
     const model::Verdict verdict{
         .state = stateOf(check["state"]),
         .reason = check["reason"].string(),
-        .scope = unspell<model::Scope>(check["scope"].text()).value_or(model::Scope::Node),
+        .scope = parseEnum<model::Scope>(check["scope"].text()).value_or(model::Scope::Node),
         .evidence = check["evidence"].string(),
         .nextStep = check["nextStep"].string(),
         .devices = check["devices"].strings()};
@@ -123,7 +123,7 @@ model::TaintRecord decodeTaintRecord(json::View status) {
   const auto taint = status["taint"];
   model::TaintRecord record{
       .nodeUid = status["nodeUID"].string(),
-      .standing = unspell<Standing>(taint["state"].text()).value_or(Standing::Clear),
+      .standing = parseEnum<Standing>(taint["state"].text()).value_or(Standing::Clear),
       .policy = taint["policy"].string(),
       .checks = taint["checks"].strings(),
       .observed = taint["observed"].flag(),

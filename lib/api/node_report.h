@@ -14,7 +14,7 @@ namespace goodput::api {
 Json newNodeReport(const model::Node& node);
 
 /// A NodeReport's `status`. `record` and `account` may be null.
-Json encodeNodeReport(const model::Member& member, const model::Diagnosis& diagnosis,
+Json encodeNodeReport(const model::FleetNode& member, const model::Diagnosis& diagnosis,
                       const model::TaintRecord* record, const model::NodeAccount* account,
                       model::Time now);
 

@@ -23,7 +23,7 @@ double toTwoFigures(double amount) {
 
 }  // namespace
 
-Json encodeCapacity(const model::Member& member, const model::Diagnosis& diagnosis) {
+Json encodeCapacity(const model::FleetNode& member, const model::Diagnosis& diagnosis) {
   Json json;
   if (const auto mbps = deliverableMBps(member, diagnosis)) json["storageMBps"] = std::round(*mbps);
   if (member.pool && member.pool->networkMBps) json["networkMBps"] = *member.pool->networkMBps;

@@ -9,7 +9,7 @@
 namespace goodput::api {
 
 /// A NodeReport's `status.capacity`; null where nothing is declared.
-Json encodeCapacity(const model::Member& member, const model::Diagnosis& diagnosis);
+Json encodeCapacity(const model::FleetNode& member, const model::Diagnosis& diagnosis);
 model::placement::Capacity decodeCapacity(json::View report);
 
 /// A StorageTier's `status.appetites`: the hungriest images, to two figures.

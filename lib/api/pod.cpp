@@ -80,6 +80,9 @@ model::Pod decodePodKnowing(std::string_view ownScheduler, json::View object) {
                  .started = decodeTime(status["startTime"]),
                  .nominated = !status["nominatedNodeName"].text().empty(),
                  .deleting = static_cast<bool>(meta["deletionTimestamp"])};
+  if (const auto limit = spec["activeDeadlineSeconds"]) {
+    pod.timeLimit = std::chrono::seconds(limit.integer());
+  }
   for (const auto gate : spec["schedulingGates"].items())
     pod.gates.push_back(gate["name"].string());
   for (const auto condition : status["conditions"].items()) {

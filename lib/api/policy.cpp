@@ -38,7 +38,7 @@ model::TaintBudget decodeBudget(json::View view, Problems& problems) {
 model::Rule decodeRule(json::View view, std::string check, const std::string& field,
                        Problems& problems) {
   return {.check = std::move(check),
-          .effect = unspell<model::Effect>(view["effect"].text()),
+          .effect = parseEnum<model::Effect>(view["effect"].text()),
           .after = problems.duration(view["for"], field + ".for"),
           .clearAfter = problems.duration(view["clearAfter"], field + ".clearAfter")};
 }
@@ -62,10 +62,10 @@ model::Policy decodePolicy(json::View object) {
   model::Policy policy{
       .meta = decodeMeta(object),
       .nodeSelector = problems.nodeSelector(spec),
-      .mode = unspell<model::Mode>(spec["mode"].text()).value_or(model::Mode::Observe),
+      .mode = parseEnum<model::Mode>(spec["mode"].text()).value_or(model::Mode::Observe),
       .budget = decodeBudget(spec["budget"], problems),
       .evacuate =
-          unspell<model::Evacuation>(spec["evacuate"].text()).value_or(model::Evacuation::Never)};
+          parseEnum<model::Evacuation>(spec["evacuate"].text()).value_or(model::Evacuation::Never)};
   for (const auto rule : spec["rules"].items()) {
     const auto field = fmt::format("spec.rules[{}]", policy.rules.size());
     policy.rules.push_back(decodeRule(rule, rule["check"].string(), field, problems));

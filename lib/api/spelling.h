@@ -47,7 +47,7 @@ std::string_view spell(Enum value) {
 }
 
 template <typename Enum>
-std::optional<Enum> unspell(std::string_view word) {
+std::optional<Enum> parseEnum(std::string_view word) {
   const auto found = std::ranges::find(spellings<Enum>, word);
   if (found == spellings<Enum>.end()) return std::nullopt;
   return static_cast<Enum>(found - spellings<Enum>.begin());

@@ -31,7 +31,7 @@ void readRules(Rules& rules, json::View spec) {
   if (const auto seconds = spec["stabilizationWindowSeconds"].number()) {
     rules.window = model::fromSeconds(*seconds);
   }
-  rules.select = unspell<Rules::Select>(spec["selectPolicy"].text()).value_or(rules.select);
+  rules.select = parseEnum<Rules::Select>(spec["selectPolicy"].text()).value_or(rules.select);
   rules.tolerance = spec["tolerance"].number().value_or(rules.tolerance);
   const auto policies = spec["policies"].items();
   if (!policies.empty()) rules.limits.clear();
@@ -56,7 +56,7 @@ Autoscaler decodeWorkloadAutoscaler(json::View object) {
   Autoscaler decoded{
       .meta = decodeMeta(object),
       .target = decodeTarget(object),
-      .mode = unspell<model::Mode>(spec["mode"].text()).value_or(model::Mode::Observe),
+      .mode = parseEnum<model::Mode>(spec["mode"].text()).value_or(model::Mode::Observe),
       .minReplicas = spec["minReplicas"].integer(1),
       .maxReplicas = spec["maxReplicas"].integer(),
       .goal = spec["goal"].text() == "Training" ? Goal::Training : Goal::Serving,

@@ -43,12 +43,12 @@ struct NodeAffinity {
 };
 
 /// Pods that a pod will not share a node with.
-struct Aversion {
+struct AntiAffinity {
   Selector pods;
   /// Empty for all.
   std::vector<std::string> namespaces;
 
-  auto operator<=>(const Aversion&) const = default;
+  auto operator<=>(const AntiAffinity&) const = default;
 };
 
 /// What decides where a pod can run, apart from its requests, and what ties it there.
@@ -56,7 +56,7 @@ struct Constraints {
   NodeAffinity nodes;
   std::vector<Toleration> tolerations;
   std::vector<HostPort> hostPorts;
-  std::vector<Aversion> aversions;
+  std::vector<AntiAffinity> antiAffinities;
   /// Its PersistentVolumeClaims, as "namespace/name".
   std::vector<std::string> claims;
   /// Volumes whose data stays behind when it leaves.
@@ -64,7 +64,7 @@ struct Constraints {
   /// A further constraint, such as "pod affinity", that only the scheduler can judge.
   std::string unmodelled;
   /// The pods that its anti-affinity may keep from more nodes than its own, as from its zone.
-  std::vector<Aversion> wideAversions;
+  std::vector<AntiAffinity> wideAntiAffinities;
   /// What else hides where it would run if it were evicted, such as "the scheduler volcano".
   /// Unlike `unmodelled`, this is no reason to try a new node.
   std::string unmovable;

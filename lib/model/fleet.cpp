@@ -45,8 +45,8 @@ struct Binding {
 };
 
 /// Gives each member its slice of one list, which keeps a fleet cheap to make and to copy.
-void deal(const std::vector<Binding>& bindings, std::vector<Member>& members,
-          Frozen<Shared<Pod>> Member::* hand) {
+void deal(const std::vector<Binding>& bindings, std::vector<FleetNode>& members,
+          Frozen<Shared<Pod>> FleetNode::* hand) {
   std::vector<std::size_t> starts(members.size() + 1);
   for (const Binding& binding : bindings) ++starts[binding.place + 1];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
@@ -56,14 +56,14 @@ void deal(const std::vector<Binding>& bindings, std::vector<Member>& members,
   for (const auto& [place, pod] : bindings) sorted[ends[place]++] = *pod;
 
   const Frozen<Shared<Pod>> all(std::move(sorted));
-  for (Member& member : members) {
+  for (FleetNode& member : members) {
     member.*hand = all.slice(starts[member.place], ends[member.place] - starts[member.place]);
   }
 }
 
-void bindPods(const Frozen<Shared<Pod>>& pods, std::vector<Member>& members) {
+void bindPods(const Frozen<Shared<Pod>>& pods, std::vector<FleetNode>& members) {
   std::unordered_map<std::string_view, std::size_t> places(members.size());
-  for (const Member& member : members) places.emplace(member.name(), member.place);
+  for (const FleetNode& member : members) places.emplace(member.name(), member.place);
 
   std::vector<Binding> bound, withGpus;
   bound.reserve(pods.size());
@@ -74,14 +74,14 @@ void bindPods(const Frozen<Shared<Pod>>& pods, std::vector<Member>& members) {
     bound.push_back({found->second, &pod});
     if (pod->requests.gpus() > 0) withGpus.push_back(bound.back());
   }
-  deal(bound, members, &Member::pods);
-  deal(withGpus, members, &Member::gpuPods);
+  deal(bound, members, &FleetNode::pods);
+  deal(withGpus, members, &FleetNode::gpuPods);
 }
 
 }  // namespace
 
-const Member* Fleet::member(std::string_view name) const {
-  const auto found = std::ranges::lower_bound(members, name, std::less<>(), &Member::name);
+const FleetNode* Fleet::member(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(members, name, std::less<>(), &FleetNode::name);
   return found != members.end() && found->name() == name ? &*found : nullptr;
 }
 
@@ -100,19 +100,19 @@ Fleet resolve(Cluster cluster) {
 
   fleet.members.reserve(fleet.cluster.nodes.size());
   for (const auto& node : fleet.cluster.nodes) {
-    Member member{.node = node,
-                  .policy = claim(*node, policies, fleet.policyConflicts),
-                  .pool = claim(*node, pools, fleet.poolConflicts)};
+    FleetNode member{.node = node,
+                     .policy = claim(*node, policies, fleet.policyConflicts),
+                     .pool = claim(*node, pools, fleet.poolConflicts)};
     if (member.pool) member.tier = named(fleet.cluster.tiers, member.pool->storageTier);
     if (member.tier) ++fleet.nodesOnTier[member.tier->meta.name];
     if (member.policy || member.pool || node->allocatable.gpus() > 0 || bearsOurMarks(*node)) {
       fleet.members.push_back(std::move(member));
     }
   }
-  if (!std::ranges::is_sorted(fleet.members, {}, &Member::name)) {
-    std::ranges::sort(fleet.members, {}, &Member::name);
+  if (!std::ranges::is_sorted(fleet.members, {}, &FleetNode::name)) {
+    std::ranges::sort(fleet.members, {}, &FleetNode::name);
   }
-  for (std::size_t place = 0; Member & member : fleet.members) {
+  for (std::size_t place = 0; FleetNode & member : fleet.members) {
     member.place = place++;
     if (member.pool) member.hourlyPrice = fleet.hourlyPrice(*member.pool);
   }

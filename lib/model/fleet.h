@@ -6,6 +6,7 @@
 
 #include "model/frozen.h"
 #include "model/node.h"
+#include "model/pause.h"
 #include "model/pod.h"
 #include "model/policy.h"
 #include "model/pool.h"
@@ -19,10 +20,11 @@ struct Cluster {
   List<Policy> policies;
   List<Pool> pools;
   List<Tier> tiers;
+  List<Pause> pauses;
 };
 
 /// A node with everything that applies to it. The pointers other than `node` may be null.
-struct Member {
+struct FleetNode {
   Shared<Node> node;
   Shared<Policy> policy;
   Shared<Pool> pool;
@@ -49,13 +51,13 @@ struct Conflict {
 struct Fleet {
   Cluster cluster;
   /// Sorted by name: nodes that have GPUs, a pool or a policy, or still bear Goodput's marks.
-  std::vector<Member> members;
+  std::vector<FleetNode> members;
   /// By the name of the resource that lost.
   ByName<Conflict> policyConflicts;
   ByName<Conflict> poolConflicts;
   ByName<int> nodesOnTier;
 
-  const Member* member(std::string_view name) const;
+  const FleetNode* member(std::string_view name) const;
   /// What a node of the pool costs with `addedNodes` more on its tier. Absent where the pool has
   /// no price or names a tier that does not exist.
   std::optional<double> hourlyPrice(const Pool& pool, int addedNodes = 0) const;

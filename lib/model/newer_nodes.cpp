@@ -9,7 +9,7 @@ std::optional<Fleet> withNewerNodes(const Fleet& fleet, const List<Node>& nodes)
   std::vector<std::pair<std::size_t, Shared<Node>>> changes;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (nodes[i] == older[i]) continue;
-    const Member* member = fleet.member(nodes[i]->meta.name);
+    const FleetNode* member = fleet.member(nodes[i]->meta.name);
     const bool selected = member && member->node == older[i] && (member->policy || member->pool);
     if (!selected || nodes[i]->labels != older[i]->labels) return std::nullopt;
     changes.emplace_back(member->place, nodes[i]);

@@ -43,6 +43,8 @@ struct Node {
   std::vector<Taint> taints;
   std::vector<NodeCondition> conditions;
   Resources allocatable;
+  /// Of GPUs alone. It is above `allocatable` while a GPU is unhealthy.
+  Resources capacity;
   std::string providerId;
   std::vector<std::string> addresses;
   std::optional<Time> snoozedUntil;

@@ -26,7 +26,7 @@ struct Workload {
 struct Gang {
   /// Unique within the namespace.
   std::string name;
-  /// Absent where the pod alone does not tell it.
+  /// The fewest pods that it can run with. Absent where the pod alone does not tell it.
   std::optional<int> size;
 
   auto operator<=>(const Gang&) const = default;
@@ -73,6 +73,8 @@ struct Pod {
   std::string image;
   int priority = 0;
   std::vector<std::string> gates;
+  /// How long it may run once started: its `activeDeadlineSeconds`.
+  std::optional<Duration> timeLimit;
 
   std::string node;
   std::string ip;

@@ -102,7 +102,7 @@ struct CustomSeries {
 };
 
 /// Whether silence about a kind of device means that there is none.
-enum class Sight {
+enum class SourceCoverage {
   /// Nothing reads this kind of device on the node.
   None,
   /// It was read without error, so a device that is not listed is gone.
@@ -112,13 +112,13 @@ enum class Sight {
 };
 
 struct Sights {
-  Sight raid = Sight::None;
-  Sight nvme = Sight::None;
-  Sight smart = Sight::None;
-  Sight gpus = Sight::None;
-  Sight disks = Sight::None;
-  Sight mounts = Sight::None;
-  Sight network = Sight::None;
+  SourceCoverage raid = SourceCoverage::None;
+  SourceCoverage nvme = SourceCoverage::None;
+  SourceCoverage smart = SourceCoverage::None;
+  SourceCoverage gpus = SourceCoverage::None;
+  SourceCoverage disks = SourceCoverage::None;
+  SourceCoverage mounts = SourceCoverage::None;
+  SourceCoverage network = SourceCoverage::None;
 };
 
 /// One node's telemetry, whatever its source. Counters have already become rates.

@@ -53,7 +53,7 @@ std::optional<model::NodeShape> declaredShape(json::View annotations) {
     const auto [key, value] = cut(pair, '=');
     shape.taints.push_back(
         {std::string(key), std::string(value),
-         api::unspell<model::Effect>(effect).value_or(model::Effect::NoSchedule)});
+         api::parseEnum<model::Effect>(effect).value_or(model::Effect::NoSchedule)});
   }
   return shape;
 }

@@ -30,7 +30,7 @@ model::NodeShape shapeOf(const wire::Node& node) {
   const auto& labels = node.metadata().labels();
   model::NodeShape shape{model::Labels({labels.begin(), labels.end()})};
   for (const auto& taint : node.spec().taints()) {
-    const auto effect = api::unspell<model::Effect>(taint.effect());
+    const auto effect = api::parseEnum<model::Effect>(taint.effect());
     shape.taints.push_back(
         {taint.key(), taint.value(), effect.value_or(model::Effect::NoSchedule)});
   }

@@ -32,8 +32,8 @@ model::NvmeDrive driveOf(const Machine& machine) {
 
 Exporters::Exporters(const Instruments& instruments, std::uint32_t seed)
     : instruments_(instruments),
-      chance_(chanceOf(seed, Stream::Telemetry)),
-      imageChance_(chanceOf(seed, Stream::Images)) {}
+      rng_(rngOf(seed, Stream::Telemetry)),
+      imageChance_(rngOf(seed, Stream::Images)) {}
 
 // Images are drawn in the order of their numbers, so that every policy meets the same ones.
 const Exporters::Image& Exporters::imageOf(const Job& job) {
@@ -48,7 +48,7 @@ const Exporters::Image& Exporters::imageOf(const Job& job) {
 }
 
 double Exporters::noisy(double reading) {
-  return reading * std::max(0.0, 1 + instruments_.noise * normal_(chance_));
+  return reading * std::max(0.0, 1 + instruments_.noise * normal_(rng_));
 }
 
 void Exporters::addGpus(model::Sample& sample, const Machine& machine) {
@@ -89,7 +89,7 @@ model::Mount Exporters::mountOf(const Machine& machine) {
 
 std::optional<model::Sample> Exporters::scrape(const Machine& machine, Duration now) {
   if (!machine.up()) return model::Sample{};
-  if (std::bernoulli_distribution(instruments_.missing)(chance_)) return std::nullopt;
+  if (std::bernoulli_distribution(instruments_.missing)(rng_)) return std::nullopt;
   model::Sample sample{.arrays = {arrayOf(machine, now)},
                        .drives = {driveOf(machine)},
                        .mounts = {mountOf(machine)}};

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "model/sample.h"
-#include "sim/chance.h"
+#include "sim/rng.h"
 #include "sim/world.h"
 
 namespace goodput::sim {
@@ -32,8 +32,8 @@ class Exporters {
   model::Mount mountOf(const Machine& machine);
 
   Instruments instruments_;
-  Chance chance_;
-  Chance imageChance_;
+  Rng rng_;
+  Rng imageChance_;
   std::vector<Image> images_;
   std::normal_distribution<> normal_;
 };

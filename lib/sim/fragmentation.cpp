@@ -7,18 +7,18 @@ namespace {
 
 namespace placement = model::placement;
 
-double chanceOfAtMost(double limit, Range range) {
+double rngOfAtMost(double limit, Range range) {
   if (limit >= range.max) return 1;
   return limit < range.min ? 0 : (limit - range.min) / (range.max - range.min);
 }
 
-double chanceOfFitting(const Site& site, const JobMix& mix) {
+double rngOfFitting(const Site& site, const JobMix& mix) {
   double fitting = 0;
   double all = 0;
   for (const auto& [gpus, sizeWeight] : mix.gpus) {
     const double requestsFit =
-        chanceOfAtMost(site.free(placement::Cpus) / gpus, mix.cpusPerGpu) *
-        chanceOfAtMost(site.free(placement::Memory) / bytesPerGiB / gpus, mix.memoryGiBPerGpu);
+        rngOfAtMost(site.free(placement::Cpus) / gpus, mix.cpusPerGpu) *
+        rngOfAtMost(site.free(placement::Memory) / bytesPerGiB / gpus, mix.memoryGiBPerGpu);
     for (const auto& [mbps, appetiteWeight] : mix.appetites) {
       all += sizeWeight * appetiteWeight;
       if (gpus > site.free(placement::Gpus) || gpus * mbps > site.free(placement::Storage))
@@ -38,7 +38,7 @@ std::optional<Duration> Fragmentation::act(World& world) {
   double gpus = 0;
   for (const Machine& machine : world.machines()) {
     const double free = machine.site.free(placement::Gpus);
-    if (free > 0) fragments += free * (1 - chanceOfFitting(machine.site, world.scenario().jobs));
+    if (free > 0) fragments += free * (1 - rngOfFitting(machine.site, world.scenario().jobs));
     gpus += machine.site.capacity[placement::Gpus];
   }
   share_ = fragments / gpus;

@@ -49,7 +49,7 @@ model::Usage Observer::sample() {
   nextSample_ = now + world_.scenario().telemetry.interval;
   // Members and machines are both in order of name.
   auto machine = world_.machines().begin();
-  const auto scrape = [&](const model::Member& member) {
+  const auto scrape = [&](const model::FleetNode& member) {
     machine = std::ranges::find(machine, world_.machines().end(), member.name(), &Machine::name);
     return exporters_.scrape(*machine, now);
   };

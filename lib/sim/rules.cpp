@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/chance.h"
+#include "sim/rng.h"
 
 namespace goodput::sim {
 
@@ -25,8 +25,8 @@ Rule bestFit(const Vector& largest) {
 }
 
 Rule atRandom(std::uint32_t seed) {
-  return [chance = chanceOf(seed, Stream::Placement)](const Vector&, const Site&) mutable {
-    return Fit{.score = std::uniform_real_distribution()(chance)};
+  return [rng = rngOf(seed, Stream::Placement)](const Vector&, const Site&) mutable {
+    return Fit{.score = std::uniform_real_distribution()(rng)};
   };
 }
 

@@ -58,7 +58,7 @@ std::optional<Duration> ExtendedScheduler::act(World& world) {
     placement::learnAppetites(appetites_, poolName, observer_.diagnosis(), usage,
                               clockAt(world.now()));
     known_ = appetites_.ofImages();
-    for (const model::Member& member : fleet.members) {
+    for (const model::FleetNode& member : fleet.members) {
       deliverableMBps_[member.name()] =
           *placement::deliverableMBps(member, observer_.diagnosis().of(member));
     }

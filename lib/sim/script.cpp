@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/chance.h"
+#include "sim/rng.h"
 
 namespace goodput::sim {
 namespace {
@@ -18,7 +18,7 @@ std::discrete_distribution<std::size_t> byWeight(const std::vector<Weighted>& ch
   return {weights.begin(), weights.end()};
 }
 
-std::vector<Submission> drawSubmissions(const JobMix& mix, Duration duration, Chance& chance) {
+std::vector<Submission> drawSubmissions(const JobMix& mix, Duration duration, Rng& rng) {
   std::vector<Submission> submissions;
   if (mix.offeredGpus <= 0) return submissions;
   const double open = toHours(mix.burstLasts);
@@ -28,25 +28,25 @@ std::vector<Submission> drawSubmissions(const JobMix& mix, Duration duration, Ch
   auto size = byWeight(mix.gpus);
 
   // This clock runs only during bursts.
-  for (double clock = gap(chance);; clock += gap(chance)) {
+  for (double clock = gap(rng);; clock += gap(rng)) {
     const double at = std::floor(clock / open) * period + std::fmod(clock, open);
     if (at >= toHours(duration)) return submissions;
     submissions.push_back(
-        {fromHours(at), fromHours(work(chance)), static_cast<int>(mix.gpus[size(chance)].value)});
+        {fromHours(at), fromHours(work(rng)), static_cast<int>(mix.gpus[size(rng)].value)});
   }
 }
 
-std::vector<Job> drawJobs(const Scenario& scenario, Chance chance) {
+std::vector<Job> drawJobs(const Scenario& scenario, Rng rng) {
   const JobMix& mix = scenario.jobs;
   const auto within = [&](Range range) {
-    return std::lerp(range.min, range.max, std::uniform_real_distribution()(chance));
+    return std::lerp(range.min, range.max, std::uniform_real_distribution()(rng));
   };
   auto appetite = byWeight(mix.appetites);
 
   std::vector<Job> jobs(scenario.service.replicas, replicaOf(scenario, {}));
   for (const Submission& submission :
-       mix.trace.empty() ? drawSubmissions(mix, scenario.duration, chance) : mix.trace) {
-    const std::size_t image = appetite(chance);
+       mix.trace.empty() ? drawSubmissions(mix, scenario.duration, rng) : mix.trace) {
+    const std::size_t image = appetite(rng);
     jobs.push_back({submission, within(mix.cpusPerGpu), within(mix.memoryGiBPerGpu), image,
                     mix.appetites[image].value});
   }
@@ -54,14 +54,13 @@ std::vector<Job> drawJobs(const Scenario& scenario, Chance chance) {
 }
 
 void drawFaults(std::vector<Fault>& faults, const Scenario& scenario, Fault::Kind kind,
-                const Faults::Slowdown& slowdown, Chance& chance) {
+                const Faults::Slowdown& slowdown, Rng& rng) {
   if (slowdown.share <= 0) return;
   const double lasts = toHours(slowdown.lasts);
   std::exponential_distribution calm(slowdown.share / (1 - slowdown.share) / lasts);
   for (int node = 0; node < scenario.scaling.maxNodes; ++node) {
     // Some began before the run did.
-    for (double at = calm(chance) - lasts; at < toHours(scenario.duration);
-         at += lasts + calm(chance)) {
+    for (double at = calm(rng) - lasts; at < toHours(scenario.duration); at += lasts + calm(rng)) {
       faults.push_back(
           {kind, node, fromHours(std::max(at, 0.0)), fromHours(lasts + std::min(at, 0.0))});
     }
@@ -91,10 +90,10 @@ Job replicaOf(const Scenario& scenario, Duration at) {
 }
 
 Script scriptOf(const Scenario& scenario, std::uint32_t seed) {
-  Script script{drawJobs(scenario, chanceOf(seed, Stream::Jobs)), scenario.faults.scripted};
-  Chance chance = chanceOf(seed, Stream::Faults);
-  drawFaults(script.faults, scenario, Fault::Kind::Rebuild, scenario.faults.rebuilds, chance);
-  drawFaults(script.faults, scenario, Fault::Kind::Throttle, scenario.faults.throttles, chance);
+  Script script{drawJobs(scenario, rngOf(seed, Stream::Jobs)), scenario.faults.scripted};
+  Rng rng = rngOf(seed, Stream::Faults);
+  drawFaults(script.faults, scenario, Fault::Kind::Rebuild, scenario.faults.rebuilds, rng);
+  drawFaults(script.faults, scenario, Fault::Kind::Throttle, scenario.faults.throttles, rng);
   std::ranges::stable_sort(script.faults, {}, &Fault::at);
   return script;
 }

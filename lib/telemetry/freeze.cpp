@@ -32,7 +32,7 @@ void dropGpus(Page& page, const std::vector<std::size_t>& frozen) {
   });
   std::erase_if(page.sample.custom,
                 [](const model::CustomSeries& series) { return describesGpu(series.metric); });
-  page.sample.sights.gpus = model::Sight::Lost;
+  page.sample.sights.gpus = model::SourceCoverage::Lost;
 }
 
 }  // namespace

@@ -70,7 +70,7 @@ void overlay(Sample& older, const Sample& newer) {
 
 void markLost(Sample& sample, const Sights& stale) {
   for (const auto sight : everySight) {
-    if (stale.*sight != Sight::None) sample.sights.*sight = Sight::Lost;
+    if (stale.*sight != SourceCoverage::None) sample.sights.*sight = SourceCoverage::Lost;
   }
 }
 

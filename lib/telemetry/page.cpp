@@ -11,7 +11,7 @@
 namespace goodput::telemetry {
 namespace {
 
-using model::Sight;
+using model::SourceCoverage;
 
 constexpr std::size_t mostCustomSeries = 256;
 // DCGM writes a blank 64-bit counter as 2^63 less a little.
@@ -83,7 +83,7 @@ const std::vector<PageBuilder::Note>& PageBuilder::notes() {
          sample.volumes[*place].optimal = series.value == 0;
          sample.volumes[*place].degraded = series.value == 1;
          sample.volumes[*place].failed = series.value > 1;
-         sample.sights.raid = Sight::Clear;
+         sample.sights.raid = SourceCoverage::Clear;
        }},
       {"node_time_seconds", [](PageBuilder& self, Sample&,
                                const Series& series) { self.page_.hostSeconds = series.value; }},
@@ -138,7 +138,7 @@ void PageBuilder::read(const Signal& signal, const Series& series) {
       page_.sample, tenant.value.empty() ? series : Series{.labels = std::span(&tenant, 1)});
   if (!device && isFull(page_.sample, signal.field)) {
     ++page_.badLines;
-    if (signal.sight) overflowed_.*signal.sight = Sight::Lost;
+    if (signal.sight) overflowed_.*signal.sight = SourceCoverage::Lost;
   }
   if (!device) return;
 
@@ -159,7 +159,7 @@ void PageBuilder::read(const Signal& signal, const Series& series) {
       total->value = signal.sums ? total->value + value : std::max(total->value, value);
     }
   }
-  if (signal.sight) page_.sample.sights.*signal.sight = Sight::Clear;
+  if (signal.sight) page_.sample.sights.*signal.sight = SourceCoverage::Clear;
 }
 
 void PageBuilder::addCustom(const Series& series) {
@@ -192,7 +192,7 @@ void PageBuilder::keepOnlyNvmeDrives() {
   // Totals point at drives by place, so those of other chips keep theirs until rates are taken.
   for (model::NvmeDrive& drive : drives) {
     if (drive.name.starts_with("nvme") || nvmeChips_.contains(drive.name)) {
-      page_.sample.sights.nvme = Sight::Clear;
+      page_.sample.sights.nvme = SourceCoverage::Clear;
     } else {
       drive = {};
     }
@@ -217,14 +217,15 @@ void PageBuilder::judgeSights() {
   model::Sights& sights = page_.sample.sights;
   page_.listsArrays = ranWell("mdadm");
   page_.listsPools = ranWell("zfs");
-  if (page_.listsArrays) sights.raid = Sight::Clear;
-  if (ranWell("hwmon")) sights.nvme = Sight::Clear;
+  if (page_.listsArrays) sights.raid = SourceCoverage::Clear;
+  if (ranWell("hwmon")) sights.nvme = SourceCoverage::Clear;
   page_.sample.fromAgent = page_.stateVersion.has_value();
-  if (page_.sample.fromAgent) sights.mounts = Sight::Clear;
+  if (page_.sample.fromAgent) sights.mounts = SourceCoverage::Clear;
 
   // The device that could not be read may be the faulty one.
-  const auto doubt = [&](Sight& sight, std::string_view collector) {
-    if (sight == Sight::Clear && failedCollectors_.contains(collector)) sight = Sight::Lost;
+  const auto doubt = [&](SourceCoverage& sight, std::string_view collector) {
+    if (sight == SourceCoverage::Clear && failedCollectors_.contains(collector))
+      sight = SourceCoverage::Lost;
   };
   doubt(sights.smart, "smart");
   doubt(sights.gpus, "nvml");

@@ -30,7 +30,7 @@ struct Row : Signal {
     sums = true;
     return *this;
   }
-  Row& shows(Sight Sights::* kindOfDevice) {
+  Row& shows(SourceCoverage Sights::* kindOfDevice) {
     sight = kindOfDevice;
     return *this;
   }

@@ -34,7 +34,7 @@ struct Signal {
   /// Several series for one device add up. Otherwise they repeat each other, and the largest wins.
   bool sums = false;
   /// The kind of device that is in sight once this has been read.
-  model::Sight model::Sights::* sight = nullptr;
+  model::SourceCoverage model::Sights::* sight = nullptr;
   Locate locate = nullptr;
 };
 

@@ -56,7 +56,7 @@ void Source::noticeMissingRaid(Page& page, model::Time now) {
   const auto hardware = std::ranges::count_if(volumes, isHardwareRaid);
   const bool pools = vanished(sawPools_, hardware < std::ssize(volumes), page.listsPools);
   const bool controllers = vanished(sawControllers_, hardware > 0, false);
-  if (arrays || pools || controllers) page.sample.sights.raid = model::Sight::Lost;
+  if (arrays || pools || controllers) page.sample.sights.raid = model::SourceCoverage::Lost;
 }
 
 model::Sample Source::update(Page page, model::Time takenAt, model::Duration shortestSpan) {

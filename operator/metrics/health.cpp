@@ -70,7 +70,7 @@ void addTaint(Page& page, const Labels& node, const model::TaintRecord& record,
   }
 }
 
-void addNode(Page& page, const model::Member& member, const controllers::Health& health) {
+void addNode(Page& page, const model::FleetNode& member, const controllers::Health& health) {
   const Labels node{{"node", member.name()}};
   const model::Diagnosis& diagnosis = health.diagnosis->of(member);
   page.add(nodeInfo,
@@ -90,7 +90,7 @@ void addNode(Page& page, const model::Member& member, const controllers::Health&
 void addCensus(Page& page, const controllers::Health& health) {
   model::ByName<std::map<State, int>> census;
   for (const auto& pool : health.fleet->cluster.pools) census[pool->meta.name];
-  for (const model::Member& member : health.fleet->members) {
+  for (const model::FleetNode& member : health.fleet->members) {
     ++census[nameOf(member.pool)][health.diagnosis->of(member).health];
   }
   for (auto& [pool, counts] : census) {
@@ -118,7 +118,7 @@ void addPolicy(Page& page, const model::Policy& policy, const controllers::Healt
 
 void addHealth(Page& page, const controllers::Health& health) {
   addCensus(page, health);
-  for (const model::Member& member : health.fleet->members) addNode(page, member, health);
+  for (const model::FleetNode& member : health.fleet->members) addNode(page, member, health);
   for (const auto& policy : health.fleet->cluster.policies) addPolicy(page, *policy, health);
 }
 

@@ -57,7 +57,7 @@ void measurePasses(Targets& targets, Operator& state) {
 
     checks.push_back(cpuMilliseconds([&] {
       fleet = resolve(cluster);
-      const auto sampleOf = [&](const Member& member) { return store.sample(member.name()); };
+      const auto sampleOf = [&](const FleetNode& member) { return store.sample(member.name()); };
       diagnosis = diagnose(fleet, {sampleOf}, diagnosis, now);
     }));
     Usage usage;

@@ -112,7 +112,8 @@ TEST(Pages, DevicesPastTheLimitAreLeftOut) {
   const Page read = readPage(page);
   EXPECT_EQ(read.sample.arrays.size(), mostDevicesOfAKind);
   EXPECT_EQ(read.badLines, 2000 - mostDevicesOfAKind);
-  EXPECT_EQ(read.sample.sights.raid, model::Sight::Lost) << "an unread one may be the faulty one";
+  EXPECT_EQ(read.sample.sights.raid, model::SourceCoverage::Lost)
+      << "an unread one may be the faulty one";
 }
 
 TEST(Limits, ALongNameIsCutAndSeriesPastALimitAreCounted) {

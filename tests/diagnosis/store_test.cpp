@@ -103,7 +103,7 @@ TEST(TelemetryStore, APodThatGoesWithNoSuccessorLeavesItsDevicesLost) {
   store.put(origin, readPage(R"(node_md_disks_required{device="md0"} 2)"), start, start);
   store.depart(origin, start);
   store.expire(start + 2min);
-  EXPECT_EQ(store.sample("a").sights.raid, model::Sight::Lost);
+  EXPECT_EQ(store.sample("a").sights.raid, model::SourceCoverage::Lost);
 }
 
 }  // namespace

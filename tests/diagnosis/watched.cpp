@@ -25,7 +25,7 @@ Watched& Watched::pass(Duration span) {
     cluster.nodes.push_back(std::make_shared<Node>(node));
   }
   store_.expire(now);
-  const auto sampleOf = [&](const Member& member) { return store_.sample(member.name()); };
+  const auto sampleOf = [&](const FleetNode& member) { return store_.sample(member.name()); };
   fleet = diagnose(resolve(cluster), {sampleOf, podSamples, warmingUp}, fleet, now);
   now += span;
   return *this;

@@ -216,7 +216,7 @@ TEST(PrometheusRound, ReadsFiveThousandNodesThoughOneFloodsItAndOneSeriesIsEndle
   int whole = 0;
   int flooded = 0;
   for (const auto& [origin, page, takenAt] : telemetry::readPrometheus(api, cluster, {}, {})) {
-    const bool clear = page.sample.sights.gpus == model::Sight::Clear;
+    const bool clear = page.sample.sights.gpus == model::SourceCoverage::Clear;
     ASSERT_EQ(clear, origin.node != "0");
     whole += clear && page.sample.gpus.size() == 8 ? 1 : 0;
     flooded += clear ? 0 : 1;

@@ -42,7 +42,7 @@ TEST(Resolving, DealsEachMemberItsOwnUnfinishedPodsInOrder) {
     return all;
   };
   std::string dealt;
-  for (const Member& member : world.fleet().members) {
+  for (const FleetNode& member : world.fleet().members) {
     dealt += member.name() + ':' + names(member.pods) + '/' + names(member.gpuPods) + ' ';
   }
   EXPECT_EQ(dealt, "a:24/4 b:/ c:13/1 ");

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <sstream>
 
-#include "sim/chance.h"
+#include "sim/rng.h"
 #include "sim/world.h"
 
 namespace goodput::test {
@@ -60,7 +60,7 @@ Vector Openb::largestNode() const {
 }
 
 double Openb::fill(const sim::Rule& rule, std::uint32_t seed, bool anyGpu) const {
-  sim::Chance chance = sim::chanceOf(seed, sim::Stream::Jobs);
+  sim::Rng rng = sim::rngOf(seed, sim::Stream::Jobs);
   std::vector<Host> hosts;
   double capacity = 0;
   for (const Vector& node : nodes_) {
@@ -68,13 +68,13 @@ double Openb::fill(const sim::Rule& rule, std::uint32_t seed, bool anyGpu) const
     capacity += node[Gpus];
   }
   std::vector<Vector> pods = pods_;
-  std::ranges::shuffle(pods, chance);
-  std::ranges::shuffle(hosts, chance);
+  std::ranges::shuffle(pods, rng);
+  std::ranges::shuffle(hosts, rng);
 
   double allocated = 0;
   double asked = 0;
   for (std::size_t i = 0; asked < capacity; ++i) {
-    const Vector& pod = pods[i < pods.size() ? i : chance() % pods.size()];
+    const Vector& pod = pods[i < pods.size() ? i : rng() % pods.size()];
     asked += pod[Gpus];
     const double share = std::min(pod[Gpus], whole);
     const std::size_t count = share > 0 ? static_cast<std::size_t>(pod[Gpus] / share) : 0;
@@ -90,7 +90,7 @@ double Openb::fill(const sim::Rule& rule, std::uint32_t seed, bool anyGpu) const
     }
     if (!chosen) continue;
     const std::span<double> gpus = chosen->withRoom(share);
-    if (anyGpu) std::ranges::shuffle(gpus, chance);
+    if (anyGpu) std::ranges::shuffle(gpus, rng);
     for (double& free : gpus.first(count)) free -= share;
     std::ranges::sort(chosen->gpus);
     chosen->site.used += pod;

@@ -142,7 +142,7 @@ TEST_F(Placing, EveryDimensionThatTheSchedulerIgnoresKeepsPodsApart) {
 }
 
 TEST_F(Placing, ARebuildOrAThrottledDriveShrinksWhatANodeDelivers) {
-  const Member member{.tier = std::make_shared<Tier>(Tier{.perNodeMBps = 14'000})};
+  const FleetNode member{.tier = std::make_shared<Tier>(Tier{.perNodeMBps = 14'000})};
   EXPECT_EQ(deliverableMBps(member, diagnoses["a"]), 14'000);
   find("a", "RaidDegraded", State::Faulty);
   EXPECT_EQ(deliverableMBps(member, diagnoses["a"]), 7000);

@@ -28,7 +28,8 @@ TEST_F(Fit, HostPortsAndAntiAffinityKeepPodsApart) {
   submit({.name = "web", .pods = 2, .gpus = 1, .edit = constrain({.hostPorts = {{80, "TCP"}}})});
   step();
   EXPECT_EQ(target(), 2);
-  submit({.name = "train", .pods = 3, .gpus = 1, .edit = constrain({.aversions = {{ownPods}}})});
+  submit(
+      {.name = "train", .pods = 3, .gpus = 1, .edit = constrain({.antiAffinities = {{ownPods}}})});
   step();
   EXPECT_EQ(target(), 3);
 }

@@ -198,7 +198,7 @@ ByName<double> World::fairShares(const Fleet& fleet) const {
   ByName<double> levels;
   for (const auto& [tier, ceiling] : sharedMBps) {
     std::vector<double> wants;
-    for (const Member& member : fleet.members) {
+    for (const FleetNode& member : fleet.members) {
       if (!member.tier || member.tier->meta.name != tier) continue;
       for (const auto& pod : member.pods) {
         const Nature* nature = lookUp(natures, pod->workload->name);
@@ -227,7 +227,7 @@ FleetDiagnosis World::observe(const Fleet& fleet) const {
     if (fault && pod.gang) gangPaces[pod.gang->name] = fault->pace;
   }
 
-  for (const Member& member : fleet.members) {
+  for (const FleetNode& member : fleet.members) {
     const std::string tier = member.tier ? member.tier->meta.name : "";
     const double* level = lookUp(levels, tier);
     const Fault* fault = lookUp(faults_, member.name());

@@ -80,10 +80,10 @@ Json workloadAutoscalerStatus() {
 }
 
 Json nodeReport() {
-  const Member member{.node = shared(Node{}),
-                      .policy = shared(Policy{}),
-                      .pool = shared(Pool{.networkMBps = 1000, .ioCpus = 8}),
-                      .tier = shared(Tier{.perNodeMBps = 1000})};
+  const FleetNode member{.node = shared(Node{}),
+                         .policy = shared(Policy{}),
+                         .pool = shared(Pool{.networkMBps = 1000, .ioCpus = 8}),
+                         .tier = shared(Tier{.perNodeMBps = 1000})};
   Finding finding{{.state = State::Faulty, .evidence = "md0", .nextStep = "Wait.", .timeLeft = 1h},
                   "RaidDegraded",
                   now};

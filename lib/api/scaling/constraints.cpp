@@ -18,7 +18,7 @@ void addTolerations(json::View spec, model::Constraints& constraints) {
     const bool anyValue = each["operator"].text() == "Exists";
     constraints.tolerations.push_back(
         {std::string(key), anyValue ? std::nullopt : std::optional(each["value"].string()),
-         unspell<model::Effect>(each["effect"].text())});
+         parseEnum<model::Effect>(each["effect"].text())});
   }
 }
 
@@ -39,7 +39,7 @@ void addHostPorts(json::View spec, model::Constraints& constraints) {
   }
 }
 
-void addAversions(json::View spec, const std::string& ns, model::Constraints& constraints) {
+void addAntiAffinities(json::View spec, const std::string& ns, model::Constraints& constraints) {
   for (const auto term : spec["affinity"]["podAntiAffinity"][required].items()) {
     // Namespaces' labels are not read, so a selector of them is taken to select them all.
     const auto namespaces = term["namespaceSelector"];
@@ -49,7 +49,7 @@ void addAversions(json::View spec, const std::string& ns, model::Constraints& co
     if (!term["labelSelector"]) continue;
     auto listed = namespaces ? std::vector<std::string>{} : term["namespaces"].strings();
     if (!namespaces && listed.empty()) listed = {ns};
-    (wide ? constraints.wideAversions : constraints.aversions)
+    (wide ? constraints.wideAntiAffinities : constraints.antiAffinities)
         .push_back({decodeSelector(term["labelSelector"]), std::move(listed)});
   }
 }
@@ -124,7 +124,7 @@ model::Shared<model::Constraints> decodeConstraints(json::View spec, const model
   }
   addTolerations(spec, constraints);
   addHostPorts(spec, constraints);
-  addAversions(spec, pod.ns, constraints);
+  addAntiAffinities(spec, pod.ns, constraints);
   addVolumes(spec, pod, constraints);
   noteUnmodelled(spec, constraints);
   noteUnmovable(spec, pinned, ownScheduler, constraints);
@@ -135,7 +135,7 @@ model::Shared<model::Constraints> decodeDaemonConstraints(json::View spec, const
   model::Constraints constraints;
   addTolerations(spec, constraints);
   addHostPorts(spec, constraints);
-  addAversions(spec, pod.ns, constraints);
+  addAntiAffinities(spec, pod.ns, constraints);
   return shared(std::move(constraints));
 }
 

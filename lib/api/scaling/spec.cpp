@@ -51,7 +51,7 @@ model::scaling::Autoscaler decodeAutoscaler(json::View object) {
   model::scaling::Autoscaler decoded{
       .meta = decodeMeta(object),
       .pools = spec["pools"].strings(),
-      .mode = unspell<model::Mode>(spec["mode"].text()).value_or(model::Mode::Observe),
+      .mode = parseEnum<model::Mode>(spec["mode"].text()).value_or(model::Mode::Observe),
       .ceiling = spec["maxCostPerProductiveGPUHour"].number(),
       .maxHourlyCost = spec["maxHourlyCost"].number(),
       .scaleUpOnHoldExpiry = spec["onHoldExpiry"].text() != "KeepHolding"};

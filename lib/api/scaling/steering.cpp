@@ -83,12 +83,13 @@ std::vector<Steering> decodeSteerings(json::View autoscaler) {
   std::vector<Steering> steerings;
   if (autoscaler["spec"]["mode"].text() != spell(model::Mode::Enforce)) return steerings;
   for (const auto entry : autoscaler["status"]["steering"].items()) {
-    Steering& steering = steerings.emplace_back(Steering{
-        .pool = entry["pool"].string(),
-        .nodePool = entry["nodePool"].string(),
-        .nodeGroup = entry["nodeGroup"].string(),
-        .wantedNodes = entry["wantedNodes"].integer(),
-        .preference = unspell<Preference>(entry["preference"].text()).value_or(Preference::None)});
+    Steering& steering = steerings.emplace_back(
+        Steering{.pool = entry["pool"].string(),
+                 .nodePool = entry["nodePool"].string(),
+                 .nodeGroup = entry["nodeGroup"].string(),
+                 .wantedNodes = entry["wantedNodes"].integer(),
+                 .preference =
+                     parseEnum<Preference>(entry["preference"].text()).value_or(Preference::None)});
     for (const auto& [name, most] : entry["limits"].fields()) {
       steering.limits.emplace(name, most.integer());
     }

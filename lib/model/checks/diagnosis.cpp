@@ -11,19 +11,19 @@ namespace goodput::model {
 namespace {
 
 /// A check that once had a signal stays in the report, and says what became of it.
-std::optional<Verdict> accountForSilence(std::optional<Verdict> verdict, Sight sight,
+std::optional<Verdict> accountForSilence(std::optional<Verdict> verdict, SourceCoverage sight,
                                          bool hadSignal) {
   const bool faultSeen = verdict && verdict->state == State::Faulty;
   if (!verdict && !hadSignal) return std::nullopt;
-  if (!verdict && sight == Sight::Clear) return healthy("DeviceGone");
-  if (!verdict || (sight == Sight::Lost && !faultSeen)) {
+  if (!verdict && sight == SourceCoverage::Clear) return healthy("DeviceGone");
+  if (!verdict || (sight == SourceCoverage::Lost && !faultSeen)) {
     return unknown(checkReasons::noSignal, "its telemetry has stopped");
   }
   return verdict;
 }
 
 /// A drive or GPU that fails may then drop off the bus, which must not read as its recovery.
-std::optional<Verdict> vanishingOf(const Finding& last, Sight Sights::* kind,
+std::optional<Verdict> vanishingOf(const Finding& last, SourceCoverage Sights::* kind,
                                    const Subject& subject) {
   const Sample& sample = subject.sample;
   const auto isListed = [&](const std::string& name) {
@@ -62,7 +62,7 @@ void noteMounts(Diagnosis& diagnosis, Subject subject) {
 /// All but the findings.
 Diagnosis measure(const Subject& subject, const Diagnosis& before) {
   const Finding* stall = before.finding(checkNames::gpuStalled);
-  const Member& member = subject.member;
+  const FleetNode& member = subject.member;
   const Sample& sample = subject.sample;
   Diagnosis diagnosis{
       .nodeUid = member.node->meta.uid,
@@ -83,9 +83,9 @@ std::vector<Finding> examine(Subject subject, const Diagnosis& before) {
   std::vector<Finding> findings;
   findings.reserve(before.findings.size());
 
-  const auto run = [&](std::string_view name, const auto& check, Sight Sights::* kind,
+  const auto run = [&](std::string_view name, const auto& check, SourceCoverage Sights::* kind,
                        Scope scope) {
-    const Sight sight = kind ? sample.sights.*kind : Sight::None;
+    const SourceCoverage sight = kind ? sample.sights.*kind : SourceCoverage::None;
     subject.rule = ruleFor(policy, name);
     subject.previous = before.finding(name);
     const Finding* last = subject.previous;
@@ -93,7 +93,8 @@ std::vector<Finding> examine(Subject subject, const Diagnosis& before) {
     const bool hadSignal =
         (last && (taint || !isLongSilent(*last, subject.now))) || (taint && taint->value == name);
     const bool lacksAgent = taint && last && last->needsAgent && !sample.fromAgent;
-    auto verdict = accountForSilence(check(subject), lacksAgent ? Sight::Lost : sight, hadSignal);
+    auto verdict =
+        accountForSilence(check(subject), lacksAgent ? SourceCoverage::Lost : sight, hadSignal);
     if (!verdict) return;
     if (taint && last && last->state != State::Healthy) {
       if (verdict->reason == checkReasons::noSignal) verdict->devices = last->devices;
@@ -147,7 +148,7 @@ State healthOf(const Diagnosis& diagnosis, const Policy* policy) {
 }
 
 void conclude(Diagnosis& diagnosis, std::vector<Finding> findings, const Diagnosis& before,
-              const Member& member, bool warmingUp, Time now) {
+              const FleetNode& member, bool warmingUp, Time now) {
   for (Finding& finding : findings) {
     if (!finding.remembered) settle(finding, before.finding(finding.check), warmingUp, now);
   }
@@ -200,7 +201,7 @@ const Diagnosis& FleetDiagnosis::of(std::string_view node, std::size_t place) co
 FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
                         const FleetDiagnosis& previous, Time now) {
   struct Examined {
-    const Member& member;
+    const FleetNode& member;
     const Diagnosis& before;
     std::shared_ptr<Diagnosis> after;
   };
@@ -209,7 +210,7 @@ FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
   FleetDiagnosis next;
   next.nodes.reserve(fleet.members.size());
 
-  for (const Member& member : fleet.members) {
+  for (const FleetNode& member : fleet.members) {
     const auto* known = previous.find(member.name(), member.place);
     // A new node under an old name inherits nothing.
     if (known && (*known)->nodeUid != member.node->meta.uid) known = nullptr;

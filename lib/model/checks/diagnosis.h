@@ -70,12 +70,12 @@ struct FleetDiagnosis {
 
   /// An empty diagnosis for a node that has none.
   const Diagnosis& of(std::string_view node, std::size_t place = 0) const;
-  const Diagnosis& of(const Member& member) const { return of(member.name(), member.place); }
+  const Diagnosis& of(const FleetNode& member) const { return of(member.name(), member.place); }
 };
 
 struct Observations {
   /// The node's sample, or nothing if it has not changed since the last call.
-  std::function<std::optional<Sample>(const Member&)> newSample;
+  std::function<std::optional<Sample>(const FleetNode&)> newSample;
   /// By "namespace/name".
   ByName<PodSample> pods;
   /// Telemetry has only just begun, so its silence or calm does not yet outweigh a remembered

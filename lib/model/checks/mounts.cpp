@@ -87,7 +87,7 @@ std::optional<Verdict> bandwidthOf(const Subject& subject) {
                 std::string(fasterStorage), Scope::Shared);
 }
 
-Reading shortestStepSeconds(const Member& member) {
+Reading shortestStepSeconds(const FleetNode& member) {
   Reading shortest;
   for (const auto& pod : member.pods) {
     const Reading step = pod->hints().stepSeconds;

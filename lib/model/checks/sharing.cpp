@@ -55,7 +55,7 @@ bool SharedTroubles::allStallsAreShared(const Diagnosis& diagnosis) const {
 }
 
 std::optional<std::vector<Finding>> SharedTroubles::widen(const Diagnosis& diagnosis,
-                                                          const Member& member) const {
+                                                          const FleetNode& member) const {
   const bool stalled =
       !sharedStalls_.empty() && hasStall(diagnosis) && allStallsAreShared(diagnosis);
   const TierLoad* load = member.tier ? &tiers_.at(member.tier->meta.name) : nullptr;

@@ -25,7 +25,8 @@ class SharedTroubles {
   const ByName<TierLoad>& tiers() const { return tiers_; }
 
   /// A node's own findings, revised in that light. Nothing if none of it concerns the node.
-  std::optional<std::vector<Finding>> widen(const Diagnosis& diagnosis, const Member& member) const;
+  std::optional<std::vector<Finding>> widen(const Diagnosis& diagnosis,
+                                            const FleetNode& member) const;
 
  private:
   bool allStallsAreShared(const Diagnosis& diagnosis) const;

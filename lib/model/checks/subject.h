@@ -18,7 +18,7 @@ inline bool reaches(Reading reading, double threshold, bool reachedBefore) {
 
 /// All that one check may look at.
 struct Subject {
-  const Member& member;
+  const FleetNode& member;
   const Sample& sample;
   const ByName<PodSample>& podSamples;
   Time now;

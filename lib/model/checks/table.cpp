@@ -89,8 +89,8 @@ bool definesCheck(const Policy* policy, std::string_view check) {
          });
 }
 
-Consequence consequenceOf(const Policy* policy, std::string_view check) {
-  Consequence consequence;
+EffectiveRule consequenceOf(const Policy* policy, std::string_view check) {
+  EffectiveRule consequence;
   if (const Check* builtIn = builtInCheck(check); builtIn && !definesCheck(policy, check)) {
     if (builtIn->scope != Scope::Node) return consequence;
     consequence.effect = builtIn->effect;

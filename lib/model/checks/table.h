@@ -16,7 +16,7 @@ struct Check {
   Domain domain;
   std::optional<Verdict> (*run)(const Subject&);
   /// The kind of device that it reads. Null where a missing signal never means a missing device.
-  Sight Sights::* sight;
+  SourceCoverage Sights::* sight;
   /// Of its findings, unless one says otherwise.
   Scope scope;
   /// By default.
@@ -45,7 +45,7 @@ const Rule* ruleFor(const Policy* policy, std::string_view check);
 bool definesCheck(const Policy* policy, std::string_view check);
 
 /// A check's defaults with the policy's rule laid over them.
-struct Consequence {
+struct EffectiveRule {
   Effect effect = Effect::None;
   Duration after{};
   Duration clearAfter = 5min;
@@ -53,6 +53,6 @@ struct Consequence {
   bool bearsOnHealth = false;
 };
 
-Consequence consequenceOf(const Policy* policy, std::string_view check);
+EffectiveRule consequenceOf(const Policy* policy, std::string_view check);
 
 }  // namespace goodput::model

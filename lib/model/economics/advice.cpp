@@ -23,7 +23,7 @@ Demand demandOf(const Pool& pool, const Split& split, const Fleet& fleet,
   Demand demand{split.productive.gpus + split.lostTo(checkNames::remoteStorageSlow).gpus};
   double readMBps = 0;
   int readers = 0;
-  for (const Member& member : fleet.members) {
+  for (const FleetNode& member : fleet.members) {
     const auto read = diagnosis.of(member).readMBps;
     if (member.pool.get() != &pool || !(read > 0)) continue;
     readMBps += *read;

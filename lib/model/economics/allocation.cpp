@@ -146,7 +146,7 @@ void divideTheRest(Allocation& allocation, Loads& rest, double silentShare) {
 
 }  // namespace
 
-Allocation allocate(const Member& member, const std::vector<GpuLoad>& loads) {
+Allocation allocate(const FleetNode& member, const std::vector<GpuLoad>& loads) {
   const bool sliced = std::ranges::any_of(loads, &GpuLoad::sliced);
   Allocation allocation{.cards = cardsOf(*member.node, loads, sliced)};
   double requested = 0;

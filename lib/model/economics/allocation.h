@@ -39,6 +39,6 @@ struct Allocation {
 
 /// Matches pods to GPUs by the exporter's labels. Pods that it does not name share the busiest of
 /// the remaining GPUs. A GPU that does not report is never judged by one that does.
-Allocation allocate(const Member& member, const std::vector<GpuLoad>& loads);
+Allocation allocate(const FleetNode& member, const std::vector<GpuLoad>& loads);
 
 }  // namespace goodput::model

@@ -29,7 +29,7 @@ std::map<const Tier*, TierReaders> readersByTier(const Usage& usage, const Fleet
                                                  const FleetDiagnosis& diagnosis) {
   std::map<const Tier*, TierReaders> tiers;
   for (const NodeUsage& node : usage) {
-    const Member& member = fleet.members[node.place];
+    const FleetNode& member = fleet.members[node.place];
     const Reading read = diagnosis.of(member).readMBps;
     if (!read || node.pods.empty()) continue;
     TierReaders& readers = tiers[member.tier.get()];
@@ -75,7 +75,7 @@ void assignCauses(Usage& usage, const Fleet& fleet, const FleetDiagnosis& diagno
                   const ByName<PodSample>& podSamples) {
   auto readers = readersByTier(usage, fleet, diagnosis);
   for (NodeUsage& node : usage) {
-    const Member& member = fleet.members[node.place];
+    const FleetNode& member = fleet.members[node.place];
     const Diagnosis& found = diagnosis.of(member);
     if (!found.rootCause()) continue;
 

@@ -22,7 +22,7 @@ PodUsage usageOf(const Holding& holding, const Amount& capacity) {
 }
 
 /// By the GPUs' own readings, before causes and counters are known.
-NodeUsage measureNode(const Member& member, const Diagnosis& diagnosis) {
+NodeUsage measureNode(const FleetNode& member, const Diagnosis& diagnosis) {
   const Allocation allocation = allocate(member, diagnosis.gpus);
   NodeUsage usage{
       .node = member.node,
@@ -105,7 +105,7 @@ Usage measureUsage(const Fleet& fleet, const FleetDiagnosis& diagnosis,
                    const ByName<PodSample>& podSamples, const PowerLevels* levels) {
   Usage usage;
   usage.reserve(fleet.members.size());
-  for (const Member& member : fleet.members) {
+  for (const FleetNode& member : fleet.members) {
     usage.push_back(measureNode(member, diagnosis.of(member)));
   }
   assignCauses(usage, fleet, diagnosis, podSamples);

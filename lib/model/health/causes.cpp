@@ -59,7 +59,7 @@ TaintCauses taintCauses(const Diagnosis& diagnosis, const Policy& policy, const 
     // A fault that turns out to be shared is no longer this node's.
     const State state = finding.scope == Scope::Node ? finding.state : State::Healthy;
     if (!held && state != State::Faulty) continue;
-    const Consequence consequence = consequenceOf(&policy, finding.check);
+    const EffectiveRule consequence = consequenceOf(&policy, finding.check);
     if (consequence.effect == Effect::None || !counts(finding)) continue;
 
     // One timer at most runs: a fault's towards a taint, or a recovery's towards release.

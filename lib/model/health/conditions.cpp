@@ -13,7 +13,7 @@ const char* statusOf(const Finding& finding) {
 
 }  // namespace
 
-ConditionChanges conditionChanges(const Member& member, const Diagnosis& diagnosis) {
+ConditionChanges conditionChanges(const FleetNode& member, const Diagnosis& diagnosis) {
   const Node& node = *member.node;
   const bool enforced = member.policy && member.policy->mode == Mode::Enforce && !node.ignored();
   const auto published = [&](const Finding* finding) {

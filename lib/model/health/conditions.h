@@ -23,6 +23,6 @@ struct ConditionChanges {
 
 /// Only a new status or reason is a change. Evidence moves with every sample, and each write to a
 /// Node wakes every watcher in the cluster.
-ConditionChanges conditionChanges(const Member& member, const Diagnosis& diagnosis);
+ConditionChanges conditionChanges(const FleetNode& member, const Diagnosis& diagnosis);
 
 }  // namespace goodput::model

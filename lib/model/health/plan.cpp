@@ -22,7 +22,7 @@ constexpr Duration snoozeAfterRemoval = 1h;
 
 /// A node that has a taint, or deserves one.
 struct Claim {
-  const Member* member;
+  const FleetNode* member;
   TaintCauses causes;
   TaintRecord record;
   std::string domain;
@@ -67,7 +67,7 @@ class Planner {
     }
   }
 
-  void consider(const Member& member, const Diagnosis& diagnosis, TaintRecord record) {
+  void consider(const FleetNode& member, const Diagnosis& diagnosis, TaintRecord record) {
     if (!member.node->annotations.find(names::taintedBy) || stillOwned(member, record)) {
       if (member.policy) judge(member, diagnosis, record);
     }
@@ -111,13 +111,13 @@ class Planner {
   /// How far apart two nodes' samples may show one event. A rate needs two samples.
   Duration samplingLag() const { return 2 * settings_.interval; }
 
-  bool isBeingReleased(const Member& member) const {
+  bool isBeingReleased(const FleetNode& member) const {
     return !plan_.edits.empty() && plan_.edits.back().node == member.node &&
            !plan_.edits.back().taint;
   }
 
   /// For a node with our annotation: whether its taint is still its policy's to keep or release.
-  bool stillOwned(const Member& member, const TaintRecord& record) {
+  bool stillOwned(const FleetNode& member, const TaintRecord& record) {
     const Node& node = *member.node;
     const std::string_view owner = node.annotations[names::taintedBy];
     // We write the taint and the annotation together, so only someone else can have parted them.
@@ -139,7 +139,7 @@ class Planner {
     return false;
   }
 
-  void judge(const Member& member, const Diagnosis& diagnosis, TaintRecord& record) {
+  void judge(const FleetNode& member, const Diagnosis& diagnosis, TaintRecord& record) {
     const Taint* taint = member.node->ownTaint();
     const bool observed = !taint && (member.policy->mode == Mode::Observe || !settings_.mayTaint);
     adopt(record, member, observed);
@@ -207,7 +207,7 @@ class Planner {
   }
 
   /// For a node that only widespread rules would taint.
-  void spare(const Member& member, const TaintCauses& causes, TaintRecord& record) {
+  void spare(const FleetNode& member, const TaintCauses& causes, TaintRecord& record) {
     const WidespreadRule& rule =
         *lookUp(plan_.widespread, record.policy, causes.leastHealthy().check);
     TaintRecord spared = cleared(record);
@@ -231,7 +231,8 @@ class Planner {
     }
   }
 
-  Claim claimOf(const Member& member, const TaintCauses& causes, const TaintRecord& record) const {
+  Claim claimOf(const FleetNode& member, const TaintCauses& causes,
+                const TaintRecord& record) const {
     Claim claim{&member, causes, record, budgets_.at(record.policy).domainOf(*member.node)};
     for (const Finding* finding : causes.findings) {
       const bool widespread = lookUp(plan_.widespread, record.policy, finding->check) != nullptr;
@@ -247,7 +248,7 @@ class Planner {
 
   /// Each spell of health has a Job of its own, so a pass does not count if the load brought the
   /// fault back.
-  static std::string testName(const Member& member, const Diagnosis& diagnosis) {
+  static std::string testName(const FleetNode& member, const Diagnosis& diagnosis) {
     Time healthySince;
     for (const std::string& check : member.policy->recoveryTest->checks) {
       if (const Finding* finding = diagnosis.finding(check)) {
@@ -258,7 +259,7 @@ class Planner {
                        healthySince.time_since_epoch() / 1s);
   }
 
-  bool owesTest(const Member& member, const Diagnosis& diagnosis, const Finding& finding) const {
+  bool owesTest(const FleetNode& member, const Diagnosis& diagnosis, const Finding& finding) const {
     const auto& test = member.policy->recoveryTest;
     if (!test || std::ranges::count(test->checks, finding.check) == 0) return false;
     const auto job = named(settings_.jobs, testName(member, diagnosis));
@@ -266,7 +267,7 @@ class Planner {
   }
 
   /// No load is put on a node while anything else holds its taint.
-  void orderTest(const Member& member, const Diagnosis& diagnosis, const TaintCauses& causes) {
+  void orderTest(const FleetNode& member, const Diagnosis& diagnosis, const TaintCauses& causes) {
     if (causes.untested.empty() || causes.untested.size() < causes.findings.size()) return;
     const std::string name = testName(member, diagnosis);
     if (named(settings_.jobs, name)) return;
@@ -357,7 +358,7 @@ class Planner {
   }
 
   /// What was only observed, or done under another policy or to a namesake, is not held against it.
-  static void adopt(TaintRecord& record, const Member& member, bool observed) {
+  static void adopt(TaintRecord& record, const FleetNode& member, bool observed) {
     const TaintRecord fresh{
         .nodeUid = member.node->meta.uid, .policy = member.policy->meta.name, .observed = observed};
     const auto subject = [](const TaintRecord& r) {
@@ -403,7 +404,7 @@ class Planner {
     return record;
   }
 
-  void release(const Member& member, const TaintRecord& record, std::string reason,
+  void release(const FleetNode& member, const TaintRecord& record, std::string reason,
                std::string message) {
     plan_.edits.push_back({.node = member.node,
                            .reason = std::move(reason),
@@ -431,7 +432,7 @@ HealthPlan planHealth(const Fleet& fleet, const FleetDiagnosis& diagnosis,
                       const ByName<TaintRecord>& records, const HealthSettings& settings,
                       Time now) {
   Planner planner(fleet, diagnosis, settings, now);
-  for (const Member& member : fleet.members) {
+  for (const FleetNode& member : fleet.members) {
     const TaintRecord* record = lookUp(records, member.name());
     planner.consider(member, diagnosis.of(member), record ? *record : TaintRecord{});
   }

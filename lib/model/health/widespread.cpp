@@ -34,7 +34,7 @@ using Onsets = ByName<ByName<std::vector<Time>>>;
 
 Onsets onsetsOf(const Fleet& fleet, const FleetDiagnosis& diagnosis) {
   Onsets onsets;
-  for (const Member& member : fleet.members) {
+  for (const FleetNode& member : fleet.members) {
     const Diagnosis& node = diagnosis.of(member);
     if (!member.policy || node.health != State::Faulty) continue;
     for (const Finding& finding : node.findings) {
@@ -50,7 +50,7 @@ Census takeCensus(const Fleet& fleet, const FleetDiagnosis& diagnosis, const Pol
                   std::string_view check, std::vector<Time> onsets, Time recently) {
   Census census{.onsets = std::move(onsets)};
   std::ranges::sort(census.onsets);
-  for (const Member& member : fleet.members) {
+  for (const FleetNode& member : fleet.members) {
     if (member.policy.get() != &policy) continue;
     ++census.nodes;
     const Diagnosis& node = diagnosis.of(member);

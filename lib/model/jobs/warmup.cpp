@@ -43,7 +43,7 @@ WarmupPlan planWarmups(const Fleet& fleet, const List<NodeJob>& jobs, Time now) 
   WarmupPlan plan;
   for (const auto& node : fleet.cluster.nodes) {
     if (!node->hasTaint(names::warmupTaint)) continue;
-    const Member* member = fleet.member(node->meta.name);
+    const FleetNode* member = fleet.member(node->meta.name);
     consider(plan, node, member ? member->pool.get() : nullptr, jobs, now);
   }
   return plan;

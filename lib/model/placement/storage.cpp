@@ -35,7 +35,7 @@ double appetiteOf(std::string_view image, const ByName<double>& known) {
   return known.empty() ? 0 : all / static_cast<double>(known.size());
 }
 
-std::optional<double> deliverableMBps(const Member& member, const Diagnosis& diagnosis) {
+std::optional<double> deliverableMBps(const FleetNode& member, const Diagnosis& diagnosis) {
   if (!member.tier || !member.tier->perNodeMBps) return std::nullopt;
   const double nominal = *member.tier->perNodeMBps;
   double share = 1;

@@ -10,7 +10,7 @@ namespace goodput::model::placement {
 
 /// What the node can read now, in MB/s: its tier's figure for a node, less what its faults take.
 /// Absent where no tier gives that figure.
-std::optional<double> deliverableMBps(const Member& member, const Diagnosis& diagnosis);
+std::optional<double> deliverableMBps(const FleetNode& member, const Diagnosis& diagnosis);
 
 /// What a GPU of this image is taken to read, given what the known images do: its own figure, else
 /// the mean of its other versions, else the mean of all.

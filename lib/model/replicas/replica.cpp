@@ -44,7 +44,7 @@ List<Pod> podsOf(const Target& target, const std::optional<Selector>& selector,
 Replica examine(const Shared<Pod>& pod, const Fleet& fleet, const FleetDiagnosis& diagnosis,
                 const Usage& usage, Reading progressPerSecond) {
   Replica replica{.pod = pod, .progressPerSecond = progressPerSecond};
-  const Member* member = fleet.member(pod->node);
+  const FleetNode* member = fleet.member(pod->node);
   if (!member) return replica;
   const NodeUsage& node = usage.at(member - fleet.members.data());
   const auto found = std::ranges::find(node.pods, pod, &PodUsage::pod);

@@ -22,7 +22,7 @@ std::string objectionOfProvider(const Supply& supply) {
 
 /// Whether a GPU works for anyone but the pods that ask for GPUs and would be moved. A resource
 /// claim, a daemon and a process outside Kubernetes all show here, and in no pod's requests.
-bool hasOtherGpuWork(const Member& member, const Diagnosis& diagnosis, bool podsAreMoved) {
+bool hasOtherGpuWork(const FleetNode& member, const Diagnosis& diagnosis, bool podsAreMoved) {
   const auto isMoved = [&](const Shared<Pod>& pod) {
     return !isDaemon(*pod) && (podsAreMoved || pod->deleting);
   };
@@ -86,7 +86,7 @@ std::string abandon(const Pass& pass, const Disruption& disruption, const List<P
 }  // namespace
 
 Clearance Clearance::ofNode(Pass& pass, Disruption& disruption, const Supply& supply,
-                            const Member& member, std::string_view reason) {
+                            const FleetNode& member, std::string_view reason) {
   const Machine* machine = supply.machineOf(member);
   Slot* slot = pass.room.slotOf(member);
   List<Pod> tenants = tenantsOf(member);
@@ -131,7 +131,7 @@ Clearance Clearance::ofNode(Pass& pass, Disruption& disruption, const Supply& su
 
 Clearance Clearance::ofMachine(const Supply& supply, const Machine& machine) {
   if (auto why = objectionOfProvider(supply); !why.empty()) return Clearance(std::move(why));
-  for (const Member* member : supply.nodes) {
+  for (const FleetNode* member : supply.nodes) {
     const bool came = member->node->meta.created + 1s > machine.created;
     if (came && !supply.machineOf(*member) && machine.failure.empty()) {
       return Clearance("it may be the machine of " + member->name() + ", which no other claims");

@@ -16,7 +16,7 @@ class Clearance {
   /// For a node that would go for `reason`. If it may, its tenants keep their room on other nodes
   /// and their part of the disruption budgets.
   static Clearance ofNode(Pass& pass, Disruption& disruption, const Supply& supply,
-                          const Member& member, std::string_view reason);
+                          const FleetNode& member, std::string_view reason);
   /// For a machine that has no node.
   static Clearance ofMachine(const Supply& supply, const Machine& machine);
   /// For a part of the target that no machine stands for.

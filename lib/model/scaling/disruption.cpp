@@ -88,7 +88,7 @@ std::string Disruption::unmodelledOf(const Pod& pod) const {
     if (!snapshot_.sharedClaims.contains(claim)) return "where the claim " + claim + " can attach";
   }
   for (const auto& other : wideRepellers()) {
-    if (repels(other->constraints().wideAversions, pod)) {
+    if (repels(other->constraints().wideAntiAffinities, pod)) {
       return "the anti-affinity of " + other->meta.key();
     }
   }
@@ -102,7 +102,7 @@ const List<Pod>& Disruption::wideRepellers() const {
   for (const auto& pod : snapshot_.fleet.cluster.pods) {
     // The scheduler heeds the anti-affinity only of pods that have a node.
     if (pod->node.empty() || pod->phase == Pod::Phase::Finished) continue;
-    if (pod->constraints().wideAversions.empty()) continue;
+    if (pod->constraints().wideAntiAffinities.empty()) continue;
     if (seen.insert(pod->constrained.get()).second) repellers.push_back(pod);
   }
   return repellers;

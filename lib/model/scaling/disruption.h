@@ -30,7 +30,7 @@ class Disruption {
   Time now_;
   /// What each of the snapshot's budgets has left.
   std::vector<int> allowed_;
-  /// One pod for each template that has wide aversions. Found on first use.
+  /// One pod for each template that has wide antiAffinities. Found on first use.
   mutable std::optional<List<Pod>> wideRepellers_;
 };
 

@@ -9,7 +9,7 @@ namespace goodput::model::scaling {
 namespace {
 
 /// Expendable pods keep no node.
-double requestedShare(const Pass& pass, const Member& member) {
+double requestedShare(const Pass& pass, const FleetNode& member) {
   double requested = 0;
   for (const auto& pod : member.gpuPods) {
     const bool counts = !isDaemon(*pod) && pod->priority >= pass.autoscaler.priorityCutoff;
@@ -20,7 +20,7 @@ double requestedShare(const Pass& pass, const Member& member) {
 
 }  // namespace
 
-List<Pod> tenantsOf(const Member& member) {
+List<Pod> tenantsOf(const FleetNode& member) {
   List<Pod> tenants;
   for (const auto& pod : member.pods) {
     if (!isDaemon(*pod) && !pod->deleting) tenants.push_back(pod);
@@ -29,16 +29,16 @@ List<Pod> tenantsOf(const Member& member) {
   return tenants;
 }
 
-bool isEmpty(const Member& member) {
+bool isEmpty(const FleetNode& member) {
   return std::ranges::all_of(member.pods, [](const auto& pod) { return isDaemon(*pod); });
 }
 
-bool isLightlyUsed(const Pass& pass, const Member& member) {
+bool isLightlyUsed(const Pass& pass, const FleetNode& member) {
   const double share = requestedShare(pass, member);
   return share == 0 || share < pass.autoscaler.scaleDown.requestedBelow;
 }
 
-bool isReplaceable(const Pass& pass, const Supply& supply, const Member& member) {
+bool isReplaceable(const Pass& pass, const Supply& supply, const FleetNode& member) {
   return supply.limits().replaceFaultyNodes && confirmedFault(member, pass.snapshot) &&
          requestedShare(pass, member) == 0;
 }

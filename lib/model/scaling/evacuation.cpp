@@ -31,7 +31,7 @@ struct Stranded {
 };
 
 /// Where the hardware does not say, a fault is taken to last as long again as it has been enforced.
-Duration expectedSpan(const Member& member, const Finding& fault, Time now) {
+Duration expectedSpan(const FleetNode& member, const Finding& fault, Time now) {
   if (fault.timeLeft) return *fault.timeLeft;
   const auto* condition = member.node->condition(std::string(names::conditionPrefix) + fault.check);
   return now - std::max(fault.since, condition ? condition->since : fault.since);
@@ -49,7 +49,7 @@ Duration restartSpan(const Pod& pod, Time now) {
 
 ByName<Stranded> findStranded(const Snapshot& snapshot, Time now) {
   ByName<Stranded> jobs;
-  for (const Member& member : snapshot.fleet.members) {
+  for (const FleetNode& member : snapshot.fleet.members) {
     const Policy* policy = member.policy.get();
     if (!policy || policy->evacuate == Evacuation::Never || policy->mode != Mode::Enforce) continue;
     const Finding* fault = confirmedFault(member, snapshot);
@@ -97,12 +97,12 @@ Move weigh(const Stranded& job, const FaultLosses& losses, Time now) {
 /// The room that is left once the pods that are already on the move have theirs.
 Room roomToMoveTo(const Snapshot& snapshot) {
   Room room(snapshot, std::numeric_limits<int>::min());
-  for (const Member& member : snapshot.fleet.members) {
+  for (const FleetNode& member : snapshot.fleet.members) {
     Slot* slot = room.slotOf(member);
     if (slot && member.node->hasTaint(names::removalTaint)) slot->closed = true;
   }
   for (const auto& pod : snapshot.fleet.cluster.pods) {
-    const Member* from = pod->deleting ? snapshot.fleet.member(pod->node) : nullptr;
+    const FleetNode* from = pod->deleting ? snapshot.fleet.member(pod->node) : nullptr;
     const bool evicted = from && from->node->ownTaint() && pod->requests.gpus() > 0;
     if (evicted || (wantsGpus(*pod) && pod->gates.empty())) room.place(*pod, {});
   }

@@ -130,7 +130,7 @@ ByName<double> Evidence::learnedMBps() const {
 
 ByName<Bandwidth> Evidence::bandwidths(const Fleet& fleet) const {
   ByName<Bandwidth> tiers = tiers_;
-  for (const Member& member : fleet.members) {
+  for (const FleetNode& member : fleet.members) {
     if (!member.tier) continue;
     Bandwidth& tier = tiers[member.tier->meta.name];
     if (!tier.ceilingMBps) continue;

@@ -38,11 +38,11 @@ bool isProtected(const Node& node) {
          node.annotations["karpenter.sh/do-not-disrupt"] == "true" || node.ignored();
 }
 
-bool isFaulty(const Member& member, const FleetDiagnosis& diagnosis) {
+bool isFaulty(const FleetNode& member, const FleetDiagnosis& diagnosis) {
   return member.node->ownTaint() || diagnosis.of(member).health == State::Faulty;
 }
 
-const Finding* confirmedFault(const Member& member, const Snapshot& snapshot) {
+const Finding* confirmedFault(const FleetNode& member, const Snapshot& snapshot) {
   const Taint* taint = member.node->ownTaint();
   if (!taint || taint->effect < Effect::NoSchedule) return nullptr;
   if (member.policy && lookUp(snapshot.widespread, member.policy->meta.name, taint->value)) {

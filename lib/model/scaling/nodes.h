@@ -15,9 +15,9 @@ bool isPassing(const Taint& taint);
 bool isProtected(const Node& node);
 
 /// A check that may taint says so, or its taint has yet to clear.
-bool isFaulty(const Member& member, const FleetDiagnosis& diagnosis);
+bool isFaulty(const FleetNode& member, const FleetDiagnosis& diagnosis);
 /// The finding behind our NoSchedule taint, while telemetry bears it out and its rule is not
 /// widespread. Nothing less may cost a node or a running job.
-const Finding* confirmedFault(const Member& member, const Snapshot& snapshot);
+const Finding* confirmedFault(const FleetNode& member, const Snapshot& snapshot);
 
 }  // namespace goodput::model::scaling

@@ -97,7 +97,7 @@ void tidy(Pass& pass) {
 /// evicted, and the nodes that another autoscaler retires.
 void planRemovals(Pass& pass, std::span<const Refugees> refugees, const List<Pod>& drained) {
   Disruption disruption(pass.snapshot, pass.now);
-  for (const Member& member : pass.snapshot.fleet.members) {
+  for (const FleetNode& member : pass.snapshot.fleet.members) {
     if (!member.node->hasTaint(names::removalTaint) || pass.supplyOf(member.pool.get())) continue;
     if (Slot* slot = pass.room.slotOf(member)) slot->closed = true;
   }

@@ -28,11 +28,11 @@ bool atOurGate(const Pod& pod) {
   return std::ranges::find(pod.gates, names::admissionGate) != pod.gates.end();
 }
 
-bool repels(const std::vector<Aversion>& aversions, const Pod& pod) {
-  return std::ranges::any_of(aversions, [&](const Aversion& aversion) {
-    const auto& namespaces = aversion.namespaces;
+bool repels(const std::vector<AntiAffinity>& antiAffinities, const Pod& pod) {
+  return std::ranges::any_of(antiAffinities, [&](const AntiAffinity& each) {
+    const auto& namespaces = each.namespaces;
     return (namespaces.empty() || std::ranges::count(namespaces, pod.meta.ns) > 0) &&
-           aversion.pods.matches(pod.labels);
+           each.pods.matches(pod.labels);
   });
 }
 

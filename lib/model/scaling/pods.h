@@ -17,8 +17,8 @@ bool isServing(const Pod& pod);
 /// It asks for GPUs and has no node yet.
 bool wantsGpus(const Pod& pod);
 bool atOurGate(const Pod& pod);
-/// Whether one of the aversions is to this pod.
-bool repels(const std::vector<Aversion>& aversions, const Pod& pod);
+/// Whether one of the antiAffinities is to this pod.
+bool repels(const std::vector<AntiAffinity>& antiAffinities, const Pod& pod);
 /// Pods with one key are decided together: those of a gang, or else those of a workload.
 std::string demandKey(const Pod& pod);
 /// Absent until it runs.

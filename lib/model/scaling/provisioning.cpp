@@ -14,7 +14,7 @@ namespace goodput::model::scaling {
 namespace {
 
 /// A node's creation time is cut to the second.
-bool cameAfter(const Member& member, Time time) { return member.node->meta.created + 1s > time; }
+bool cameAfter(const FleetNode& member, Time time) { return member.node->meta.created + 1s > time; }
 
 /// Nodes are taken to arrive in the order that they were asked for.
 void closeFilledOrders(Pass& pass, Supply& supply) {
@@ -31,7 +31,7 @@ void giveBack(Pass& pass, const Supply& supply, const Order& order) {
     return isDaemon(*pod) || demandKey(*pod) == order.gang;
   };
   int spare = supply.size() - supply.floor() - static_cast<int>(supply.record->lateNodes.size());
-  for (const Member* member : supply.nodes) {
+  for (const FleetNode* member : supply.nodes) {
     if (!cameAfter(*member, order.at) || supply.isLate(*member)) continue;
     if (std::ranges::count(supply.starting, member) > 0) continue;
     if (!std::ranges::all_of(member->pods, ofTheGang) || spare-- <= 0) continue;
@@ -54,8 +54,9 @@ void cancelIfCleared(Pass& pass, Supply& supply, const Clearance& clearance,
 void cancel(Pass& pass, Supply& supply, int nodes, int ours) {
   for (const Machine* machine : supply.unfinished) {
     if (nodes-- == 0) return;
-    const auto node = std::ranges::find(
-        supply.starting, machine, [&](const Member* member) { return supply.machineOf(*member); });
+    const auto node = std::ranges::find(supply.starting, machine, [&](const FleetNode* member) {
+      return supply.machineOf(*member);
+    });
     if (node != supply.starting.end()) {
       // Pods can land on it, so it retires as any node does.
       supply.record->lateNodes.push_back((*node)->name());
@@ -115,7 +116,7 @@ int giveUpOnLateNodes(Pass& pass, Supply& supply) {
                           : fmt::format("{} failed: {}", supply.unfinished.front()->name, failure),
           pass.now);
   cancel(pass, supply, late, ours);
-  const auto showedNoGpu = [&](const Member* member) {
+  const auto showedNoGpu = [&](const FleetNode* member) {
     return supply.isLate(*member) && member->node->ready() && member->node->allocatable.gpus() <= 0;
   };
   auto& timeouts = supply.record->timeoutsWithoutGpus;
@@ -138,7 +139,7 @@ void followOrders(Pass& pass, Supply& supply) {
       supply.awaited += cancelFailedMachines(pass, supply);
     }
   }
-  const auto close = [&](const Member* member) {
+  const auto close = [&](const FleetNode* member) {
     if (Slot* slot = pass.room.slotOf(*member)) slot->closed = true;
   };
   std::ranges::for_each(supply.starting, close);
@@ -165,7 +166,7 @@ void watchNewNodes(Pass& pass, Supply& supply) {
   PoolRecord& record = *supply.record;
   if (!record.firstOrder) return;
   Time newestSound;
-  for (const Member* member : supply.nodes) {
+  for (const FleetNode* member : supply.nodes) {
     if (!cameAfter(*member, *record.firstOrder)) continue;
     const Diagnosis& diagnosis = pass.snapshot.diagnosis.of(*member);
     const Time created = member->node->meta.created;

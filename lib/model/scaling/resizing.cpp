@@ -74,7 +74,7 @@ int reviewResize(Pass& pass, const Pool& pool, PoolRecord& record) {
     if (isUnheeded(removal, *group)) {
       return pass.due(removal.at + removalPatience) && !hasSurplus(*group);
     }
-    const Member* member = pass.snapshot.fleet.member(removal.node);
+    const FleetNode* member = pass.snapshot.fleet.member(removal.node);
     return !machineOf(removal, *group) && (!member || member->node->meta.created > removal.at);
   });
 

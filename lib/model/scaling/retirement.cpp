@@ -17,7 +17,7 @@ namespace {
 constexpr Duration taintSettling = 2s;
 
 /// Whether what it was retired for still holds.
-bool isUnwanted(const Pass& pass, const Supply& supply, const Member& member,
+bool isUnwanted(const Pass& pass, const Supply& supply, const FleetNode& member,
                 std::string_view reason) {
   if (reason == reasons::gangIncomplete) return true;
   if (reason == reasons::provisioningFailed) return supply.isLate(member);
@@ -26,7 +26,7 @@ bool isUnwanted(const Pass& pass, const Supply& supply, const Member& member,
          isLightlyUsed(pass, member);
 }
 
-void noteReplacement(Pass& pass, const Member& member, const Retirement& retirement) {
+void noteReplacement(Pass& pass, const FleetNode& member, const Retirement& retirement) {
   if (retirement.reason != reasons::faulty || !member.policy) return;
   const auto& perDomain = member.policy->budget.perDomain;
   pass.memory.replacements.push_back(
@@ -35,7 +35,7 @@ void noteReplacement(Pass& pass, const Member& member, const Retirement& retirem
 }
 
 /// Returns whether the retirement goes on.
-bool advance(Pass& pass, Disruption& disruption, const Member& member, Retirement& retirement) {
+bool advance(Pass& pass, Disruption& disruption, const FleetNode& member, Retirement& retirement) {
   Supply* supply = pass.supplyOf(member.pool.get());
   if (!supply) return false;
   if (std::ranges::count(supply->leaving, &member) > 0) return true;
@@ -68,7 +68,7 @@ bool advance(Pass& pass, Disruption& disruption, const Member& member, Retiremen
 
 }  // namespace
 
-Decision describe(const Member& member, const Retirement& retirement) {
+Decision describe(const FleetNode& member, const Retirement& retirement) {
   Decision decision{.node = member.name(), .action = Action::ScaleDown, .since = retirement.since};
   if (retirement.reason == reasons::faulty) {
     decision.action = Action::Replace;
@@ -92,7 +92,7 @@ void advanceRetirements(Pass& pass, Disruption& disruption) {
   auto& retirements = pass.memory.retirements;
   for (auto each = retirements.begin(); each != retirements.end();) {
     auto& [name, retirement] = *each;
-    const Member* member = pass.snapshot.fleet.member(name);
+    const FleetNode* member = pass.snapshot.fleet.member(name);
     if (member && advance(pass, disruption, *member, retirement)) {
       pass.plan.decisions.push_back(describe(*member, retirement));
       ++each;

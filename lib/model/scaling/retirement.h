@@ -13,6 +13,6 @@ inline constexpr Duration drainPatience = 10min;
 void advanceRetirements(Pass& pass, Disruption& disruption);
 
 /// The decision that stands for a node's retirement.
-Decision describe(const Member& member, const Retirement& retirement);
+Decision describe(const FleetNode& member, const Retirement& retirement);
 
 }  // namespace goodput::model::scaling

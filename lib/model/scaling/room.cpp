@@ -18,7 +18,7 @@ bool clash(const Pod& a, const Pod& b) {
       if (port.clashesWith(taken)) return true;
     }
   }
-  return repels(a.constraints().aversions, b) || repels(b.constraints().aversions, a);
+  return repels(a.constraints().antiAffinities, b) || repels(b.constraints().antiAffinities, a);
 }
 
 bool hasBasics(const Slot& slot, const Pod& pod, double gpus) {
@@ -87,7 +87,7 @@ Room::Room(const Snapshot& snapshot, int priorityCutoff)
     : snapshot_(snapshot),
       priorityCutoff_(priorityCutoff),
       byPlace_(snapshot.fleet.members.size()) {
-  const auto addMember = [&](const Member& member) {
+  const auto addMember = [&](const FleetNode& member) {
     Slot slot = Slot::empty(*member.node, member.pool.get());
     slot.pods.reserve(member.pods.size());
     for (const auto& pod : member.pods) {
@@ -96,8 +96,8 @@ Room::Room(const Snapshot& snapshot, int priorityCutoff)
     slot.faulty = isFaulty(member, snapshot.diagnosis);
     byPlace_[member.place] = &add(std::move(slot));
   };
-  std::vector<const Member*> retiring;
-  for (const Member& member : snapshot.fleet.members) {
+  std::vector<const FleetNode*> retiring;
+  for (const FleetNode& member : snapshot.fleet.members) {
     if (!takesPods(*member.node)) continue;
     if (member.node->hasTaint(names::removalTaint)) {
       retiring.push_back(&member);
@@ -106,7 +106,7 @@ Room::Room(const Snapshot& snapshot, int priorityCutoff)
     }
   }
   for (auto& [name, slot] : otherNodes(snapshot.fleet, priorityCutoff)) add(std::move(slot));
-  for (const Member* member : retiring) addMember(*member);
+  for (const FleetNode* member : retiring) addMember(*member);
 
   for (Slot& slot : slots_) slot.ready = true;
   realSlots_ = slots_.size();

@@ -55,7 +55,7 @@ class Room {
   Room(const Snapshot& snapshot, int priorityCutoff);
 
   /// Null for a node that takes no pods.
-  Slot* slotOf(const Member& member) { return byPlace_[member.place]; }
+  Slot* slotOf(const FleetNode& member) { return byPlace_[member.place]; }
   /// Adds a node that is yet to come.
   Slot& open(const Slot& blank);
 

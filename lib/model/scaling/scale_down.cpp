@@ -20,7 +20,7 @@ constexpr int maxDraining = 1;
 constexpr int maxDrainsTried = 30;
 
 struct Candidate {
-  const Member* member;
+  const FleetNode* member;
   const Supply* supply;
   bool empty;
   std::optional<Time> since;
@@ -31,7 +31,7 @@ bool paceAllows(const Pass& pass, bool empty) {
   int retiring = 0;
   int draining = 0;
   for (const auto& [name, retirement] : pass.memory.retirements) {
-    const Member* member = pass.snapshot.fleet.member(name);
+    const FleetNode* member = pass.snapshot.fleet.member(name);
     if (std::ranges::any_of(pass.supplies, [&](const Supply& supply) {
           return std::ranges::count(supply.leaving, member) > 0;
         })) {
@@ -45,14 +45,14 @@ bool paceAllows(const Pass& pass, bool empty) {
   return retiring < maxRetiring && (empty || draining < maxDraining);
 }
 
-void retire(Pass& pass, const Member& member, std::string_view reason, Time since) {
+void retire(Pass& pass, const FleetNode& member, std::string_view reason, Time since) {
   const Retirement retirement{std::string(reason), pass.enforcing() ? pass.now : since};
   if (pass.enforcing()) pass.memory.retirements[member.name()] = retirement;
   pass.plan.decisions.push_back(describe(member, retirement));
 }
 
 /// Says why, if the node cannot go.
-bool canGo(Pass& pass, Disruption& disruption, const Supply& supply, const Member& member,
+bool canGo(Pass& pass, Disruption& disruption, const Supply& supply, const FleetNode& member,
            std::string_view reason) {
   const auto clearance = Clearance::ofNode(pass, disruption, supply, member, reason);
   if (clearance) return true;
@@ -64,7 +64,7 @@ bool canGo(Pass& pass, Disruption& disruption, const Supply& supply, const Membe
 }
 
 /// A rebuild ends, and the node's cache is worth having.
-bool isKept(const Pass& pass, const Supply& supply, const Member& member) {
+bool isKept(const Pass& pass, const Supply& supply, const FleetNode& member) {
   if (!supply.limits().replaceFaultyNodes) return isFaulty(member, pass.snapshot.diagnosis);
   // Such a node goes by being replaced, which counts against the taint budget.
   const Taint* taint = member.node->ownTaint();
@@ -75,7 +75,7 @@ std::vector<Candidate> candidatesOf(Pass& pass, const ByName<Time>& timers) {
   std::vector<Candidate> candidates;
   for (const Supply& supply : pass.supplies) {
     if (!mayShrink(pass, supply)) continue;
-    for (const Member* member : supply.nodes) {
+    for (const FleetNode* member : supply.nodes) {
       if (!isLightlyUsed(pass, *member)) continue;
       const Slot* slot = pass.room.slotOf(*member);
       if ((slot && slot->planned > 0) || isKept(pass, supply, *member) ||
@@ -97,7 +97,7 @@ std::vector<Candidate> candidatesOf(Pass& pass, const ByName<Time>& timers) {
 
 /// How many of the pool's nodes may go.
 int spareNodes(const Pass& pass, const Supply& supply) {
-  const auto staying = std::ranges::count_if(supply.nodes, [&](const Member* member) {
+  const auto staying = std::ranges::count_if(supply.nodes, [&](const FleetNode* member) {
     return !pass.memory.retirements.contains(member->name()) && !supply.isLate(*member) &&
            std::ranges::count(supply.starting, member) == 0;
   });
@@ -110,7 +110,7 @@ void retireLateNodes(Pass& pass, Disruption& disruption) {
   if (!pass.enforcing() || !pass.halt.empty()) return;
   for (const Supply& supply : pass.supplies) {
     if (!mayShrink(pass, supply) || supply.record->lateNodes.empty()) continue;
-    for (const Member* member : supply.nodes) {
+    for (const FleetNode* member : supply.nodes) {
       if (!supply.isLate(*member) || pass.memory.retirements.contains(member->name())) continue;
       const bool empty = isEmpty(*member);
       if ((empty || paceAllows(pass, empty)) &&
@@ -125,7 +125,7 @@ void replaceFaultyNodes(Pass& pass, Disruption& disruption) {
   for (const Supply& supply : pass.supplies) {
     if (!mayShrink(pass, supply) || !supply.limits().replaceFaultyNodes) continue;
     if (!supply.failingCheck.empty() || !pass.halt.empty()) continue;
-    for (const Member* member : supply.nodes) {
+    for (const FleetNode* member : supply.nodes) {
       if (!isReplaceable(pass, supply, *member)) continue;
       if (pass.memory.retirements.contains(member->name())) continue;
       if (paceAllows(pass, tenantsOf(*member).empty()) &&

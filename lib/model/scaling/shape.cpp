@@ -7,13 +7,13 @@
 
 namespace goodput::model::scaling {
 
-std::optional<NodeShape> shapeOfLiveNodes(std::span<const Member* const> members) {
+std::optional<NodeShape> shapeOfLiveNodes(std::span<const FleetNode* const> members) {
   // A taint or a lost GPU is more likely one node's trouble than the pool's nature.
   const auto rank = [](const Node& node) {
     return std::tuple(-std::ssize(node.taints), node.allocatable.gpus(), node.meta.created);
   };
   const Node* model = nullptr;
-  for (const Member* member : members) {
+  for (const FleetNode* member : members) {
     const Node& node = *member->node;
     if ((!model || rank(node) > rank(*model)) && !looksUnfinished(node)) model = &node;
   }

@@ -8,7 +8,7 @@
 namespace goodput::model::scaling {
 
 /// A real node is better evidence than any template. Absent if none of these has started.
-std::optional<NodeShape> shapeOfLiveNodes(std::span<const Member* const> members);
+std::optional<NodeShape> shapeOfLiveNodes(std::span<const FleetNode* const> members);
 
 /// The labels that the pool's selector says all its nodes have.
 Labels labelsOf(const Pool& pool);

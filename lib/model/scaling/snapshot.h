@@ -40,6 +40,12 @@ struct Snapshot {
   bool mayEvict = true;
   /// The claims whose volumes many nodes can mount at once, as "namespace/name".
   std::set<std::string> sharedClaims;
+  /// How many pods of a gang have succeeded, by "namespace/name". The fleet has no such pods.
+  ByName<int> succeededMembers;
+  /// When Kubernetes ends a Job at the latest, by "namespace/name".
+  ByName<Time> jobDeadlines;
+  /// Stand-ins for pods that a gang scheduler lets nobody make until the cluster is large enough.
+  List<Pod> expectedPods;
   WidespreadRules widespread = findWidespread(fleet, diagnosis);
 };
 

@@ -24,7 +24,7 @@ ByName<int> gpuLimitsOf(const Supply& supply) {
   for (const auto& [name, each] : supply.newNode->node->allocatable.others) {
     if (!isGpu(name)) continue;
     double gpus = each * supply.planned;
-    for (const Member* member : supply.nodes) {
+    for (const FleetNode* member : supply.nodes) {
       const double advertised = member->node->allocatable.get(name);
       gpus += advertised > 0 ? advertised : each;
     }

@@ -40,13 +40,13 @@ bool isRemoved(const PoolRecord& record, std::string Removal::* field, const std
   return std::ranges::find(record.removals, name, field) != record.removals.end();
 }
 
-bool hasYetToStart(const Member& member) {
+bool hasYetToStart(const FleetNode& member) {
   // A warm-up may itself ask for GPUs.
   const bool warming = member.node->hasTaint(names::warmupTaint);
   return (warming || member.gpuPods.empty()) && looksUnfinished(*member.node);
 }
 
-bool isStarting(const Member& member, const Supply& supply, Time now) {
+bool isStarting(const FleetNode& member, const Supply& supply, Time now) {
   const Time created = member.node->meta.created;
   const auto& orders = supply.record->orders;
   const bool young = now < created + supply.limits().provisionTimeout ||
@@ -54,10 +54,10 @@ bool isStarting(const Member& member, const Supply& supply, Time now) {
   return young && hasYetToStart(member) && !supply.isLate(member);
 }
 
-bool hasGpus(const Member* member) { return member->node->allocatable.gpus() > 0; }
+bool hasGpus(const FleetNode* member) { return member->node->allocatable.gpus() > 0; }
 
 /// Even with an amount of zero.
-bool listsGpus(const Member* member) {
+bool listsGpus(const FleetNode* member) {
   return std::ranges::any_of(member->node->allocatable.others, isGpu, &Resources::Other::name);
 }
 
@@ -73,7 +73,7 @@ void rememberNodes(Supply& supply) {
   if (firstSign || std::ranges::any_of(supply.nodes, hasGpus)) record.timeoutsWithoutGpus = 0;
 }
 
-bool sellsUnknownGpus(const Member* member) {
+bool sellsUnknownGpus(const FleetNode* member) {
   return std::ranges::any_of(member->node->allocatable.others, [](const Resources::Other& each) {
     return each.name.find("gpu") != std::string::npos && !isGpu(each.name);
   });
@@ -89,10 +89,10 @@ bool isKnownToSellGpus(const Supply& supply) {
 }
 
 /// The first ready node that is past every deadline for its GPUs.
-const Member* findNotUnderstood(const Supply& supply, Time now) {
+const FleetNode* findNotUnderstood(const Supply& supply, Time now) {
   if (!supply.group || isKnownToSellGpus(supply)) return nullptr;
   const auto& orders = supply.record->orders;
-  for (const Member* member : supply.nodes) {
+  for (const FleetNode* member : supply.nodes) {
     Time asked = member->node->meta.created;
     if (const Machine* machine = supply.machineOf(*member)) {
       asked = std::min(asked, machine->created);
@@ -105,7 +105,7 @@ const Member* findNotUnderstood(const Supply& supply, Time now) {
 
 void sortNodes(Supply& supply, const Fleet& fleet, const Machines& machines, Time now) {
   supply.machines.resize(fleet.members.size());
-  for (const Member& member : fleet.members) {
+  for (const FleetNode& member : fleet.members) {
     if (member.pool != supply.pool) continue;
     const Machine* machine = machines.of(*member.node);
     if (member.node->deleting || (machine && machine->deleting) ||
@@ -201,7 +201,7 @@ Supply takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolRecord&
                 .record = &record};
   const Machines machines(supply.group);
   std::erase_if(record.lateNodes, [&](const std::string& name) {
-    const Member* member = fleet.member(name);
+    const FleetNode* member = fleet.member(name);
     return !member || member->pool != pool || !hasYetToStart(*member);
   });
   sortNodes(supply, fleet, machines, now);

@@ -24,12 +24,12 @@ struct Supply {
   std::optional<double> hourlyPrice;
 
   /// Registered, and not being deleted.
-  std::vector<const Member*> nodes;
-  std::vector<const Member*> leaving;
+  std::vector<const FleetNode*> nodes;
+  std::vector<const FleetNode*> leaving;
   /// By the place of the member. Null for all but those of `nodes` that a machine claims.
   std::vector<const Machine*> machines;
   /// Of `nodes`, those that have yet to take their first pod.
-  std::vector<const Member*> starting;
+  std::vector<const FleetNode*> starting;
   /// Asked for, and not registered.
   int awaited = 0;
   /// Machines with no node, or with one that is starting.
@@ -57,16 +57,16 @@ struct Supply {
   /// A node that has had its time to start, in a pool that is not known to sell a GPU resource
   /// that we count. Such a pool may sell its GPUs in another way, so it is not resized. Null for a
   /// pool that we understand.
-  const Member* notUnderstood = nullptr;
+  const FleetNode* notUnderstood = nullptr;
 
   const std::string& name() const { return pool->meta.name; }
-  const Machine* machineOf(const Member& member) const { return machines[member.place]; }
+  const Machine* machineOf(const FleetNode& member) const { return machines[member.place]; }
   /// All defaults where the pool has none.
   const PoolScaling& limits() const;
   bool resizable() const {
     return group && group->problem.empty() && !record->intent && !notUnderstood;
   }
-  bool isLate(const Member& member) const {
+  bool isLate(const FleetNode& member) const {
     return std::ranges::count(record->lateNodes, member.name()) > 0;
   }
   int outstanding() const { return awaited + static_cast<int>(starting.size()); }

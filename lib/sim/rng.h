@@ -5,14 +5,14 @@
 
 namespace goodput::sim {
 
-using Chance = std::mt19937_64;
+using Rng = std::mt19937_64;
 
 /// Each draws from a sequence of its own, so every policy meets the same jobs and faults.
 enum class Stream : std::uint32_t { Jobs, Faults, Telemetry, Placement, Images };
 
-inline Chance chanceOf(std::uint32_t seed, Stream stream) {
+inline Rng rngOf(std::uint32_t seed, Stream stream) {
   std::seed_seq seeds{seed, static_cast<std::uint32_t>(stream)};
-  return Chance(seeds);
+  return Rng(seeds);
 }
 
 }  // namespace goodput::sim
