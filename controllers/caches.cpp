@@ -18,10 +18,15 @@ auto notifying(const Notifier& notifier) {
 }  // namespace
 
 Caches::Caches(kube::Client& client, const std::string& ownScheduler)
-    : nodes(client, api::nodes, {}, api::decodeNode, notifying(nodesChanged)),
+    : podGroups(client, notifying(podGroupsChanged)),
+      nodes(client, api::nodes, {}, api::decodeNode, notifying(nodesChanged)),
       pods(
           client, api::pods, {.fieldSelector = api::unfinishedPods},
-          [ownScheduler](json::View pod) { return api::decodePodKnowing(ownScheduler, pod); },
+          [this, ownScheduler](json::View object) {
+            model::Pod pod = api::decodePodKnowing(ownScheduler, object);
+            if (const auto group = api::podGroupOf(pod)) podGroups.watch(*group->resource);
+            return pod;
+          },
           notifying(podsChanged)),
       policies(client, api::policies, {}, api::decodePolicy, notifying(specsChanged)),
       pools(client, api::pools, {}, api::decodePool, notifying(specsChanged)),
@@ -41,13 +46,13 @@ std::string Caches::waitingFor() const {
   check(autoscalers, api::autoscalers);
   check(nodes, api::nodes);
   check(pods, api::pods);
-  return waiting;
+  return waiting.empty() && !podGroups.synced() ? "podgroups" : waiting;
 }
 
 model::Shared<model::Fleet> Caches::fleet() const {
   const std::lock_guard lock(mutex_);
   const auto nodeList = nodes.list();
-  const auto podList = pods.list();
+  const auto podList = podGroups.regroup(pods.list());
   const auto policyList = policies.list();
   const auto poolList = pools.list();
   const auto tierList = tiers.list();

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "controllers/notifier.h"
+#include "controllers/pod_groups.h"
 #include "kube/informer.h"
 #include "model/fleet.h"
 #include "model/scaling/autoscaler.h"
@@ -26,8 +27,11 @@ class Caches {
   Notifier podsChanged;
   /// A policy's, pool's, tier's or autoscaler's spec.
   Notifier specsChanged;
+  Notifier podGroupsChanged;
 
+  PodGroups podGroups;
   kube::Informer<model::Node> nodes;
+  /// A pod here takes any PodGroup for a gang. The fleet's pods have their true gangs.
   kube::Informer<model::Pod> pods;
   kube::Informer<model::Policy> policies;
   kube::Informer<model::Pool> pools;

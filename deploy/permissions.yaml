@@ -48,6 +48,12 @@ rules:
   - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
     resources: [podgroups]
     verbs: [list, watch]
+  # When a running Job ends at the latest.
+  - {apiGroups: [batch], resources: [jobs], verbs: [list, watch]}
+  # The pods that a Volcano Job will have, once the cluster is large enough for it.
+  - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
+  - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: [list, watch]}
+  - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
   # An autoscaler in Observe mode has to see the groups that it would resize.
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters, machinedeployments, machinepools, machines, machinesets]

@@ -36,7 +36,11 @@ ScalingController::ScalingController(const Context& context, Results& results)
     : context_(context),
       results_(results),
       announcer_(context.events),
-      surroundings_(context.client, [this] { changed_.notify(); }),
+      informers_(context.client, context.caches,
+                 [this](bool news) {
+                   if (news) news_ = true;
+                   changed_.notify();
+                 }),
       groups_(context, [this] { changed_.notify(); }),
       actuator_(context, groups_),
       queue_({.name = "scaling", .maxBackoff = 5s}, [this](const auto&) { return reconcile(); }) {
@@ -53,7 +57,7 @@ ScalingController::ScalingController(const Context& context, Results& results)
 
 std::optional<model::Duration> ScalingController::reconcile() {
   // Before the first assessment, a workload with no readings would look like one not yet started.
-  if (!results_.assessment.get() || !surroundings_.synced()) return std::nullopt;
+  if (!results_.assessment.get() || !informers_.sync()) return std::nullopt;
   const auto autoscalers = context_.caches.autoscalers.list();
   learn(*autoscalers);
 
@@ -119,7 +123,7 @@ void ScalingController::planAndAct(const Autoscalers& autoscalers) {
   const auto diagnosis = results_.health.get()->diagnosis;
   Snapshot snapshot{*fleet, *diagnosis};
   snapshot.mayEvict = context_.permissions.allow("create", api::pods, "eviction");
-  surroundings_.addTo(snapshot, pacer_.waiting());
+  informers_.addTo(snapshot, now());
   readGroups(autoscalers, snapshot);
 
   std::vector<Scaler> scalers;

@@ -8,8 +8,8 @@
 #include "controllers/results.h"
 #include "controllers/scaling/actuator.h"
 #include "controllers/scaling/announcer.h"
+#include "controllers/scaling/informers.h"
 #include "controllers/scaling/pacer.h"
-#include "controllers/scaling/surroundings.h"
 #include "kube/work_queue.h"
 
 namespace goodput::controllers {
@@ -46,7 +46,7 @@ class ScalingController {
   /// Lets the caches below reach the queue, which is made after them and goes before them.
   Notifier changed_;
   std::atomic<bool> news_ = true;
-  Surroundings surroundings_;
+  ScalingInformers informers_;
   NodeGroups groups_;
   Actuator actuator_;
   kube::WorkQueue queue_;

@@ -14,7 +14,8 @@ namespace {
 
 constexpr auto readAnnotations =
     words("goodput.dev/", "cluster-autoscaler.kubernetes.io/", "karpenter.sh/", "cluster.x-k8s.io/",
-          "kueue.x-k8s.io/pod-group-total-count", "scheduling.k8s.io/group-name",
+          "kueue.x-k8s.io/pod-group-name", "kueue.x-k8s.io/pod-group-total-count",
+          "kueue.x-k8s.io/pod-group-fast-admission", "scheduling.k8s.io/group-name",
           "leaderworkerset.sigs.k8s.io/size", "kubernetes.io/config.mirror");
 
 }  // namespace

@@ -44,6 +44,14 @@ bool namesItsNode(json::View metadata) {
   });
 }
 
+/// What the metadata shows to tie a pod to its node; empty if nothing does.
+std::string_view tieOf(json::View metadata) {
+  // The head holds its cluster's state, so every job there ends with it.
+  if (metadata["labels"]["ray.io/node-type"].text() == "head")
+    return "the Ray cluster that it heads";
+  return namesItsNode(metadata) ? "a nodeName in its template" : "";
+}
+
 }  // namespace
 
 model::Resources decodeRequests(json::View spec) {
@@ -95,11 +103,11 @@ model::Pod decodePodKnowing(std::string_view ownScheduler, json::View object) {
   const Controller controller = controllerOf(meta);
   pod.controllerKind = controller.kind;
   pod.workload = workloadOf(pod, controller, spec);
-  pod.gang = gangOf(pod);
+  pod.gang = gangOf(pod, spec);
   pod.declared = decodeHints(pod.annotations);
   pod.constrained = controller.kind == "DaemonSet"
                         ? decodeDaemonConstraints(spec, pod.meta)
-                        : decodeConstraints(spec, pod.meta, namesItsNode(meta), ownScheduler);
+                        : decodeConstraints(spec, pod.meta, tieOf(meta), ownScheduler);
   if (pod.requests.gpus() > 0) pod.image = gpuImage(spec);
   return pod;
 }

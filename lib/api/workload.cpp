@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <optional>
 
 #include "api/spelling.h"
 #include "model/text.h"
@@ -9,8 +10,8 @@
 namespace goodput::api {
 namespace {
 
-constexpr auto kindsInStep =
-    words("JobSet", "TrainJob", "PyTorchJob", "MPIJob", "JAXJob", "PaddleJob", "XGBoostJob");
+constexpr auto kindsInStep = words("JobSet", "TrainJob", "PyTorchJob", "TFJob", "MPIJob", "JAXJob",
+                                   "PaddleJob", "XGBoostJob");
 
 // The API server takes any text for an owner, and this ends up in objects' names and in metrics.
 bool couldExist(const Controller& owner) {
@@ -24,6 +25,54 @@ bool hasTrainersContainer(json::View spec) {
   return std::ranges::any_of(spec["containers"].items(), [](json::View container) {
     return container["name"].text() == "node";
   });
+}
+
+// Kubeflow passes torchrun the number of nodes, as "MIN:MAX" if the job is elastic. It appends the
+// variable to the user's own, and the last of a name counts.
+std::optional<int> fewestTorchNodes(json::View spec) {
+  std::string_view nodes;
+  for (const auto container : spec["containers"].items()) {
+    for (const auto variable : container["env"].items()) {
+      if (variable["name"].text() == "PET_NNODES") nodes = variable["value"].text();
+    }
+  }
+  return model::parseCount(nodes.substr(0, nodes.find(':')));
+}
+
+std::optional<int> declaredSize(const model::Pod& pod) {
+  return model::parseCount(pod.annotations["goodput.dev/gang-size"]);
+}
+
+model::Shared<model::Gang> gang(const model::Pod& pod, std::string_view prefix,
+                                std::string_view name, std::optional<int> size = {}) {
+  const auto declared = declaredSize(pod);
+  return model::intern(model::Gang{std::string(prefix).append(name), declared ? declared : size});
+}
+
+model::Shared<model::Gang> kueueGang(const model::Pod& pod) {
+  constexpr auto key = "kueue.x-k8s.io/pod-group-name";
+  const auto name = pod.annotations[key].empty() ? pod.labels[key] : pod.annotations[key];
+  if (name.empty()) return nullptr;
+  // Kueue admits such a group on its first pod: a StatefulSet makes the next only once that runs.
+  if (pod.annotations["kueue.x-k8s.io/pod-group-fast-admission"] == "true") {
+    return gang(pod, "Kueue/", name);
+  }
+  return gang(pod, "Kueue/", name,
+              model::parseCount(pod.annotations["kueue.x-k8s.io/pod-group-total-count"]));
+}
+
+/// The gang that the pod's own framework implies, whatever schedules it.
+model::Shared<model::Gang> frameworkGang(const model::Pod& pod, std::optional<int> workloadSize) {
+  if (const auto group = pod.labels.find("leaderworkerset.sigs.k8s.io/group-key")) {
+    return gang(pod, "LeaderWorkerSet/", *group,
+                model::parseCount(pod.annotations["leaderworkerset.sigs.k8s.io/size"]));
+  }
+  if (const auto replica = pod.labels["ray.io/worker-group-replica-name"]; !replica.empty()) {
+    return gang(pod, "Ray/", replica);
+  }
+  const std::string& kind = pod.workload->kind;
+  const bool inStep = std::ranges::count(kindsInStep, kind) > 0 || declaredSize(pod);
+  return inStep ? gang(pod, kind + '/', pod.workload->name, workloadSize) : nullptr;
 }
 
 }  // namespace
@@ -64,31 +113,23 @@ model::Workload workloadOf(const model::Pod& pod, const Controller& controller, 
   return workload(controller.kind, controller.name, controller.uid);
 }
 
-model::Shared<model::Gang> gangOf(const model::Pod& pod) {
-  const model::Labels& labels = pod.labels;
-  const model::Labels& annotations = pod.annotations;
-  const auto gang = [&](std::string_view kind, std::string_view name, std::string_view size = {}) {
-    const auto declared = model::parseCount(annotations["goodput.dev/gang-size"]);
-    return model::intern(model::Gang{std::string(kind).append("/").append(name),
-                                     declared ? declared : model::parseCount(size)});
-  };
+model::Shared<model::Gang> gangOf(const model::Pod& pod, json::View spec) {
+  if (const auto name = pod.annotations["goodput.dev/gang"]; !name.empty()) {
+    return gang(pod, "Gang/", name);
+  }
+  if (auto group = kueueGang(pod)) return group;
+  const auto size = pod.workload->kind == "PyTorchJob" ? fewestTorchNodes(spec) : std::nullopt;
+  if (const auto name = pod.labels["scheduling.x-k8s.io/pod-group"]; !name.empty()) {
+    return gang(pod, pluginGang, name, size);
+  }
+  if (const auto name = pod.annotations[volcanoGroupName]; !name.empty()) {
+    return gang(pod, volcanoGang, name, size);
+  }
+  return frameworkGang(pod, size);
+}
 
-  if (const auto name = annotations["goodput.dev/gang"]; !name.empty()) return gang("Gang", name);
-  if (const auto name = labels.find("kueue.x-k8s.io/pod-group-name")) {
-    return gang("Kueue", *name, annotations["kueue.x-k8s.io/pod-group-total-count"]);
-  }
-  if (const auto name = labels.find("scheduling.x-k8s.io/pod-group"))
-    return gang("PodGroup", *name);
-  if (const auto name = annotations.find("scheduling.k8s.io/group-name")) {
-    return gang("Volcano", *name);
-  }
-  if (const auto group = labels.find("leaderworkerset.sigs.k8s.io/group-key")) {
-    return gang("LeaderWorkerSet", *group, annotations["leaderworkerset.sigs.k8s.io/size"]);
-  }
-  const std::string& kind = pod.workload->kind;
-  const bool inStep = std::ranges::count(kindsInStep, kind) > 0 ||
-                      model::parseCount(annotations["goodput.dev/gang-size"]);
-  return inStep ? gang(kind, pod.workload->name) : nullptr;
+model::Shared<model::Gang> gangWithoutPodGroup(const model::Pod& pod) {
+  return frameworkGang(pod, pod.gang->size);
 }
 
 }  // namespace goodput::api

@@ -1,12 +1,19 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "json/view.h"
 #include "model/pod.h"
 
 /// Groups pods by what the frameworks write on them, so that no other kind has to be watched.
 namespace goodput::api {
+
+/// How the name of a Gang begins if it is a PodGroup, of Volcano or of scheduler-plugins.
+inline constexpr std::string_view volcanoGang = "Volcano/";
+inline constexpr std::string_view pluginGang = "PodGroup/";
+/// The annotation by which a pod names its Volcano PodGroup.
+inline constexpr std::string_view volcanoGroupName = "scheduling.k8s.io/group-name";
 
 /// Empty for a bare pod.
 struct Controller {
@@ -19,6 +26,9 @@ Controller controllerOf(json::View metadata);
 
 /// These need the pod's meta, labels and annotations; gangOf also its workload.
 model::Workload workloadOf(const model::Pod& pod, const Controller& controller, json::View spec);
-model::Shared<model::Gang> gangOf(const model::Pod& pod);
+/// Takes any PodGroup that the pod names for a gang, since the pod does not show its `minMember`.
+model::Shared<model::Gang> gangOf(const model::Pod& pod, json::View spec = {});
+/// For a pod whose gang is a PodGroup: the gang that it is in if that group turns out to be none.
+model::Shared<model::Gang> gangWithoutPodGroup(const model::Pod& pod);
 
 }  // namespace goodput::api

@@ -22,6 +22,7 @@ class Reflector::Loop {
         path_(resource.path(options.ns)),
         selectors_{std::move(options.labelSelector), std::move(options.fieldSelector)},
         watchTimeout_(options.watchTimeout),
+        optional_(options.optional),
         thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
   std::string problem() const {
@@ -74,10 +75,13 @@ class Reflector::Loop {
 
     if (error.isNotFound()) {
       missing_ = true;
-      report("the server has no resource at " + path_ + "; is its CRD installed?");
+      report("the server has no resource at " + path_ + "; is its CRD installed?", optional_);
       store_.clear();
     } else if (error.code != 410) {  // A version that has expired is routine.
       report(error.what());
+    }
+    if (optional_ && (error.isForbidden() || !store_.synced())) {
+      store_.replace([](const Store::Visitor&) { return std::string(); });
     }
 
     if (Clock::now() - lastFailure_ > 2min) failures_ = 0;
@@ -87,12 +91,12 @@ class Reflector::Loop {
     sleepFor(jittered(backOff(800ms, failures_++, cap)), stop);
   }
 
-  void report(const std::string& problem) {
+  void report(const std::string& problem, bool expected = false) {
     const std::lock_guard lock(mutex_);
     if (std::exchange(problem_, problem) == problem) return;
     if (problem.empty()) {
       spdlog::info("watching again resource={}", plural_);
-    } else {
+    } else if (!expected) {
       spdlog::warn("cannot watch resource={} error=\"{}\"", plural_, problem);
     }
   }
@@ -103,6 +107,7 @@ class Reflector::Loop {
   const std::string path_;
   const Selectors selectors_;
   const std::chrono::seconds watchTimeout_;
+  const bool optional_;
 
   bool listed_ = false;
   int failures_ = 0;

@@ -17,6 +17,9 @@ struct InformerOptions {
   /// Each watch lasts one to two times this. It bounds how long a proxy that has gone silent, but
   /// still answers TCP keep-alives, can hide changes.
   std::chrono::seconds watchTimeout{60};
+  /// For a resource that the cluster may lack or forbid, and that its reader can do without. If the
+  /// first list fails, the cache counts as synced and empty. A missing resource is not logged.
+  bool optional = false;
 };
 
 /// Keeps a Store equal to a collection by listing and watching it, on a thread of its own, from

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "api/scaling/surroundings.h"
+#include "api/scaling/cluster_objects.h"
 #include "model/names.h"
 
 namespace goodput::api {

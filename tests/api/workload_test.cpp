@@ -1,4 +1,6 @@
 // Each pod here has the owner and the labels that its framework's controller gives it.
+#include "api/workload.h"
+
 #include <gmock/gmock.h>
 
 #include <string>
@@ -20,6 +22,8 @@ struct Marks {
   std::string labels;
   std::string annotations;
   std::string container = "main";
+  /// The items of a JSON array.
+  std::string env;
 };
 
 model::Pod podWith(const Marks& marks) {
@@ -30,7 +34,8 @@ model::Pod podWith(const Marks& marks) {
         "ownerReferences": [{"kind": "ConfigMap", "name": "bystander"}, )" +
                      (marks.ownerKind.empty() ? "{}" : owner) + R"(], "labels": {)" + marks.labels +
                      R"(}, "annotations": {)" + marks.annotations +
-                     R"(}}, "spec": {"containers": [{"name": ")" + marks.container + R"("}]}})")
+                     R"(}}, "spec": {"containers": [{"name": ")" + marks.container +
+                     R"(", "env": [)" + marks.env + "]}]}}")
           .root());
 }
 
@@ -44,7 +49,7 @@ TEST(Grouping, ABareOrStaticPodIsItsOwnWorkload) {
 }
 
 TEST(Grouping, PodsThatNeedNotRunInStepBelongToTheirControllerAndToNoGang) {
-  for (const char* kind : {"Job", "StatefulSet", "RayCluster", "ReplicaSet", "TFJob"}) {
+  for (const char* kind : {"Job", "StatefulSet", "RayCluster", "ReplicaSet"}) {
     const model::Pod pod = podWith({kind, "train-1"});
     EXPECT_EQ(*pod.workload, (Workload{kind, "ml", "train-1", "owner-uid"}));
     EXPECT_THAT(pod.gang, IsNull()) << kind;
@@ -52,7 +57,8 @@ TEST(Grouping, PodsThatNeedNotRunInStepBelongToTheirControllerAndToNoGang) {
 }
 
 TEST(Grouping, KubeflowsSynchronousJobsAreGangs) {
-  for (const std::string kind : {"PyTorchJob", "MPIJob", "JAXJob", "PaddleJob", "XGBoostJob"}) {
+  for (const std::string kind :
+       {"PyTorchJob", "TFJob", "MPIJob", "JAXJob", "PaddleJob", "XGBoostJob"}) {
     const model::Pod pod = podWith({kind, "bert"});
     EXPECT_EQ(*pod.workload, (Workload{kind, "ml", "bert", "owner-uid"}));
     EXPECT_THAT(pod.gang, Pointee(Gang{kind + "/bert"}));
@@ -109,6 +115,52 @@ TEST(Grouping, AGangSchedulerOrAnAnnotationMakesAGangOfAnyPods) {
                    R"("kueue.x-k8s.io/pod-group-total-count": "3")"),
               Pointee(Gang{"Kueue/g", 3}));
   EXPECT_THAT(gang("", R"("goodput.dev/gang-size": "8")"), Pointee(Gang{"Job/train", 8}));
+}
+
+TEST(Grouping, KueueNamesItsGroupInALabelOrAnAnnotation) {
+  const std::string group = R"("kueue.x-k8s.io/pod-group-name": "g",
+                               "kueue.x-k8s.io/pod-group-total-count": "3")";
+  EXPECT_THAT(podWith({"StatefulSet", "web", "", group}).gang, Pointee(Gang{"Kueue/g", 3}));
+
+  const std::string oneByOne = group + R"(, "kueue.x-k8s.io/pod-group-fast-admission": "true")";
+  EXPECT_THAT(podWith({"StatefulSet", "web", "", oneByOne}).gang, Pointee(Gang{"Kueue/g"}));
+}
+
+TEST(Grouping, TheHostsOfARayReplicaAreAGangAndTheHeadKeepsItsNode) {
+  const model::Pod host = podWith({"RayCluster", "ray", R"("ray.io/node-type": "worker",
+      "ray.io/worker-group-replica-name": "big-xh3hf")"});
+  EXPECT_THAT(host.gang, Pointee(Gang{"Ray/big-xh3hf"}));
+  EXPECT_EQ(host.constraints().unmovable, "");
+
+  const model::Pod head = podWith({"RayCluster", "ray", R"("ray.io/node-type": "head")"});
+  EXPECT_THAT(head.gang, IsNull());
+  EXPECT_EQ(head.constraints().unmovable, "the Ray cluster that it heads");
+}
+
+std::string torchNodes(const std::string& value) {
+  return R"({"name": "PET_NNODES", "value": ")" + value + R"("})";
+}
+
+TEST(Grouping, APyTorchJobsSizeIsTheFewestNodesThatTorchrunIsGiven) {
+  const auto size = [](const std::string& env, const char* annotations = "") {
+    return podWith({"PyTorchJob", "bert", "", annotations, "pytorch", env}).gang->size;
+  };
+  EXPECT_EQ(size(torchNodes("2:8")), 2);
+  EXPECT_EQ(size(torchNodes("4")), 4);
+  EXPECT_EQ(size(torchNodes("1") + ',' + torchNodes("3:5")), 3);
+  EXPECT_EQ(size(torchNodes("$(NODES)")), std::nullopt);
+  EXPECT_EQ(size(torchNodes("2:8"), R"("goodput.dev/gang-size": "6")"), 6);
+}
+
+TEST(Grouping, WithoutItsPodGroupAPodFallsToTheLaterRules) {
+  const std::string group = R"("scheduling.k8s.io/group-name": "g")";
+  const auto later = [](const Marks& marks) { return gangWithoutPodGroup(podWith(marks)); };
+  EXPECT_THAT(later({"ReplicaSet", "web", "", group}), IsNull());
+  EXPECT_THAT(later({"Job", "llm-0", kJobSetLabels, group}), Pointee(Gang{"JobSet/llm"}));
+  EXPECT_THAT(later({"Job", "train", "", group + R"(, "goodput.dev/gang-size": "8")"}),
+              Pointee(Gang{"Job/train", 8}));
+  EXPECT_THAT(later({"PyTorchJob", "bert", "", group, "pytorch", torchNodes("2:8")}),
+              Pointee(Gang{"PyTorchJob/bert", 2}));
 }
 
 TEST(Grouping, AnOwnerThatCouldNotExistIsIgnored) {

@@ -1,1 +1,2 @@
-goodput_test(controllers LIBRARIES goodput::controllers goodput::support PROGRAMS goodput-operator)
+goodput_test(controllers LIBRARIES goodput::controllers goodput::support fmt::fmt
+  PROGRAMS goodput-operator)

@@ -9,11 +9,13 @@
 #include "api/pod.h"
 #include "api/policy.h"
 #include "api/pool.h"
+#include "api/scaling/cluster_objects.h"
 #include "api/scaling/gate.h"
 #include "api/scaling/memory.h"
 #include "api/scaling/spec.h"
 #include "api/scaling/steering.h"
-#include "api/scaling/surroundings.h"
+#include "api/scaling/succeeded_pods.h"
+#include "api/scaling/volcano.h"
 #include "api/workload_autoscaler.h"
 #include "api/workload_report.h"
 #include "providers/cluster_api_objects.h"
@@ -84,6 +86,10 @@ void builtIn(const json::Document& object) {
   api::decodeDaemonSet(object.root());
   api::decodeVolume(object.root());
   api::decodePodGroup(object.root());
+  api::decodeJobDeadline(object.root());
+  api::decodeSucceededPod(object.root());
+  api::volcano::decodeJob(object.root());
+  api::volcano::decodeQueue(object.root());
   api::decodeHpa(object.root());
   api::decodeJob(object.root());
   api::decodeCandidates(object.root());

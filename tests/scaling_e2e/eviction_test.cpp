@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "api/pod.h"
+#include "api/scaling/cluster_objects.h"
 #include "api/scaling/gate.h"
-#include "api/scaling/surroundings.h"
 #include "fleet/objects.h"
 #include "kube/client.h"
 #include "model/scaling/disruption.h"

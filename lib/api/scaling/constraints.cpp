@@ -86,14 +86,14 @@ void noteUnmodelled(json::View spec, model::Constraints& constraints) {
   }
 }
 
-void noteUnmovable(json::View spec, bool pinned, std::string_view ownScheduler,
+void noteUnmovable(json::View spec, std::string_view tie, std::string_view ownScheduler,
                    model::Constraints& constraints) {
   // The chart's own scheduler filters as the default one does, and only scores otherwise.
   const auto scheduler = spec["schedulerName"].string("default-scheduler");
   if (scheduler != "default-scheduler" && scheduler != ownScheduler) {
     constraints.unmovable = "the scheduler " + scheduler;
   }
-  if (pinned) constraints.unmovable = "a nodeName in its template";
+  if (!tie.empty()) constraints.unmovable = tie;
   constraints.preempts = spec["preemptionPolicy"].text() != "Never";
 }
 
@@ -116,7 +116,8 @@ model::NodeAffinity decodeNodeAffinity(json::View selector) {
 }
 
 model::Shared<model::Constraints> decodeConstraints(json::View spec, const model::Meta& pod,
-                                                    bool pinned, std::string_view ownScheduler) {
+                                                    std::string_view tie,
+                                                    std::string_view ownScheduler) {
   model::Constraints constraints{decodeNodeAffinity(spec["affinity"]["nodeAffinity"][required])};
   for (const auto& [key, value] : spec["nodeSelector"].fields()) {
     constraints.nodes.require(
@@ -127,7 +128,7 @@ model::Shared<model::Constraints> decodeConstraints(json::View spec, const model
   addAntiAffinities(spec, pod.ns, constraints);
   addVolumes(spec, pod, constraints);
   noteUnmodelled(spec, constraints);
-  noteUnmovable(spec, pinned, ownScheduler, constraints);
+  noteUnmovable(spec, tie, ownScheduler, constraints);
   return shared(std::move(constraints));
 }
 

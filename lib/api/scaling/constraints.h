@@ -13,9 +13,9 @@ namespace goodput::api {
 model::NodeAffinity decodeNodeAffinity(json::View selector);
 
 /// Of a pod's spec. Null where it has none; pods decoded one after another share equal ones.
-/// `pinned` says that the pod was made with a `nodeName`, as its successor would be.
+/// `tie` is a reason for `unmovable` that the spec does not show.
 model::Shared<model::Constraints> decodeConstraints(json::View spec, const model::Meta& pod,
-                                                    bool pinned = false,
+                                                    std::string_view tie = {},
                                                     std::string_view ownScheduler = {});
 /// A DaemonSet's pod never moves, and each has an affinity to its own node. Without that, all the
 /// set's pods share one value.

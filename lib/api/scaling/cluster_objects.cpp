@@ -1,6 +1,7 @@
-#include "api/scaling/surroundings.h"
+#include "api/scaling/cluster_objects.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "api/fields.h"
 #include "api/pod.h"
@@ -55,16 +56,16 @@ Volume decodeVolume(json::View object) {
   return volume;
 }
 
-const kube::Resource* podGroupsOf(const model::Gang& gang) {
-  if (gang.name.starts_with("Volcano/")) return &volcanoPodGroups;
-  return gang.name.starts_with("PodGroup/") ? &pluginPodGroups : nullptr;
-}
-
-PodGroup decodePodGroup(json::View object) {
-  const model::Meta meta = decodeMeta(object);
-  const bool volcano = object["apiVersion"].text().starts_with(volcanoPodGroups.group);
-  return {meta.ns + (volcano ? "/Volcano/" : "/PodGroup/") + meta.name,
-          object["spec"]["minMember"].integer()};
+std::optional<JobDeadline> decodeJobDeadline(json::View object) {
+  const auto limit = object["spec"]["activeDeadlineSeconds"];
+  const auto started = decodeTime(object["status"]["startTime"]);
+  const bool ended = std::ranges::any_of(object["status"]["conditions"].items(), [](auto each) {
+    const auto type = each["type"].text();
+    return (type == "Complete" || type == "Failed") && each["status"].text() == "True";
+  });
+  // A suspended Job's clock starts anew when it resumes.
+  if (!limit || !started || ended || object["spec"]["suspend"].flag()) return std::nullopt;
+  return JobDeadline{decodeMeta(object).key(), *started + std::chrono::seconds(limit.integer())};
 }
 
 }  // namespace goodput::api

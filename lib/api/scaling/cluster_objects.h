@@ -1,19 +1,18 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "json/view.h"
 #include "kube/resource.h"
 #include "model/scaling/snapshot.h"
 
-/// Other people's objects that bear on where a pod fits and whether it may leave.
+/// Other people's objects that bear on where a pod fits, whether it may leave, and when it ends.
 namespace goodput::api {
 
 inline const kube::Resource disruptionBudgets{"policy", "v1", "poddisruptionbudgets"};
 inline const kube::Resource daemonSets{"apps", "v1", "daemonsets"};
 inline const kube::Resource persistentVolumes{"", "v1", "persistentvolumes"};
-inline const kube::Resource volcanoPodGroups{"scheduling.volcano.sh", "v1beta1", "podgroups"};
-inline const kube::Resource pluginPodGroups{"scheduling.x-k8s.io", "v1alpha1", "podgroups"};
 
 model::scaling::DisruptionBudget decodeDisruptionBudget(json::View object);
 
@@ -31,16 +30,14 @@ struct Volume {
 };
 Volume decodeVolume(json::View object);
 
-struct PodGroup {
-  /// The namespace, a slash, and the name that its pods' Gang has.
-  std::string gang;
-  int size = 0;
+struct JobDeadline {
+  /// "namespace/name".
+  std::string job;
+  model::Time at;
 
-  bool operator==(const PodGroup&) const = default;
+  bool operator==(const JobDeadline&) const = default;
 };
-/// Where the gang's size is kept; null if not in a PodGroup.
-const kube::Resource* podGroupsOf(const model::Gang& gang);
-/// Volcano's or scheduler-plugins'.
-PodGroup decodePodGroup(json::View object);
+/// Of a batch Job. Absent unless it has `activeDeadlineSeconds`, and those are running out.
+std::optional<JobDeadline> decodeJobDeadline(json::View object);
 
 }  // namespace goodput::api
