@@ -196,7 +196,9 @@ spec:
                             self.matches('^([0-9]*[.]?[0-9]+(s|m|h))+$')
                           message: must be a duration such as 90s or 1h30m
                 scaling:
-                  description: How a PoolAutoscaler may resize it.
+                  description: >-
+                    Its bounds, and how a PoolAutoscaler may resize it. With no provider, someone
+                    else sets its size.
                   type: object
                   required: [maxNodes]
                   x-kubernetes-validations:
@@ -208,8 +210,8 @@ spec:
                       message: committedNodes must not exceed maxNodes
                     - rule: >-
                         (has(self.clusterAPI) ? 1 : 0) + (has(self.externalGRPC) ? 1 : 0) +
-                        (has(self.clusterAutoscaler) ? 1 : 0) + (has(self.karpenter) ? 1 : 0) == 1
-                      message: must name exactly one provider
+                        (has(self.clusterAutoscaler) ? 1 : 0) + (has(self.karpenter) ? 1 : 0) <= 1
+                      message: must name at most one provider
                   properties:
                     minNodes:
                       description: The fewest nodes.
