@@ -2,10 +2,12 @@
 
 #include "api/kinds.h"
 #include "api/node.h"
+#include "api/pause.h"
 #include "api/pod.h"
 #include "api/policy.h"
 #include "api/pool.h"
 #include "api/scaling/spec.h"
+#include "controllers/clock.h"
 #include "model/newer_nodes.h"
 
 namespace goodput::controllers {
@@ -31,7 +33,8 @@ Caches::Caches(kube::Client& client, const std::string& ownScheduler)
       policies(client, api::policies, {}, api::decodePolicy, notifying(specsChanged)),
       pools(client, api::pools, {}, api::decodePool, notifying(specsChanged)),
       tiers(client, api::tiers, {}, api::decodeTier, notifying(specsChanged)),
-      autoscalers(client, api::autoscalers, {}, api::decodeAutoscaler, notifying(specsChanged)) {}
+      autoscalers(client, api::autoscalers, {}, api::decodeAutoscaler, notifying(specsChanged)),
+      pauses(client, api::pauses, {}, api::decodePause, notifying(specsChanged)) {}
 
 std::string Caches::waitingFor() const {
   std::string waiting;
@@ -44,6 +47,8 @@ std::string Caches::waitingFor() const {
   check(pools, api::pools);
   check(tiers, api::tiers);
   check(autoscalers, api::autoscalers);
+  // Without its CRD there can be no Pause. One that cannot be read may well exist.
+  if (!pauses.missing()) check(pauses, api::pauses);
   check(nodes, api::nodes);
   check(pods, api::pods);
   return waiting.empty() && !podGroups.synced() ? "podgroups" : waiting;
@@ -56,15 +61,20 @@ model::Shared<model::Fleet> Caches::fleet() const {
   const auto policyList = policies.list();
   const auto poolList = pools.list();
   const auto tierList = tiers.list();
-  const decltype(resolvedFrom_) lists{nodeList, podList, policyList, poolList, tierList};
+  const auto pauseList = pauses.list();
+  const decltype(resolvedFrom_) lists{nodeList, podList, policyList, poolList, tierList, pauseList};
   if (lists == resolvedFrom_) return fleet_;
 
   const bool onlyNodes = std::equal(lists.begin() + 1, lists.end(), resolvedFrom_.begin() + 1);
   auto fleet = onlyNodes ? model::withNewerNodes(*fleet_, *nodeList) : std::nullopt;
-  if (!fleet) fleet = model::resolve({*nodeList, podList, *policyList, *poolList, *tierList});
+  if (!fleet) {
+    fleet = model::resolve({*nodeList, podList, *policyList, *poolList, *tierList, *pauseList});
+  }
   fleet_ = std::make_shared<const model::Fleet>(std::move(*fleet));
   resolvedFrom_ = lists;
   return fleet_;
 }
+
+std::optional<model::Pause> Caches::pause() const { return model::pauseAt(*pauses.list(), now()); }
 
 }  // namespace goodput::controllers

@@ -3,6 +3,7 @@
 #include <array>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 
 #include "controllers/notifier.h"
@@ -22,10 +23,13 @@ class Caches {
   std::string waitingFor() const;
   /// The same pointer comes back until something changes.
   model::Shared<model::Fleet> fleet() const;
+  /// The pauses that are in force now, as one. Nobody is told when one runs out, so a controller
+  /// wakes itself at `until`.
+  std::optional<model::Pause> pause() const;
 
   Notifier nodesChanged;
   Notifier podsChanged;
-  /// A policy's, pool's, tier's or autoscaler's spec.
+  /// A policy's, pool's, tier's, autoscaler's or pause's spec.
   Notifier specsChanged;
   Notifier podGroupsChanged;
 
@@ -37,10 +41,11 @@ class Caches {
   kube::Informer<model::Pool> pools;
   kube::Informer<model::Tier> tiers;
   kube::Informer<model::scaling::Autoscaler> autoscalers;
+  kube::Informer<model::Pause> pauses;
 
  private:
   mutable std::mutex mutex_;
-  mutable std::array<std::shared_ptr<const void>, 5> resolvedFrom_;
+  mutable std::array<std::shared_ptr<const void>, 6> resolvedFrom_;
   mutable model::Shared<model::Fleet> fleet_;
 };
 

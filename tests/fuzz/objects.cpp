@@ -5,6 +5,7 @@
 #include "api/node.h"
 #include "api/node_job.h"
 #include "api/node_report.h"
+#include "api/pause.h"
 #include "api/placement.h"
 #include "api/pod.h"
 #include "api/policy.h"
@@ -101,6 +102,7 @@ void ours(const json::Document& object) {
   api::decodePolicy(object.root());
   api::decodePool(object.root());
   api::decodeTier(object.root());
+  api::decodePause(object.root());
   api::decodeAutoscaler(object.root());
   api::decodeWorkloadAutoscaler(object.root());
   api::decodeDiagnosis(object["status"]);

@@ -9,6 +9,7 @@
 
 #include "api/economics.h"
 #include "api/node_report.h"
+#include "api/pause.h"
 #include "api/placement.h"
 #include "api/policy.h"
 #include "api/pool.h"
@@ -66,6 +67,7 @@ const Decoder& decoderOf(const Crd& crd) {
       {api::pools.name, decoderOf(api::decodePool, readTotals)},
       {api::tiers.name, decoderOf(api::decodeTier, api::decodeAppetites)},
       {api::autoscalers.name, decoderOf(api::decodeAutoscaler, api::decodeSteerings)},
+      {api::pauses.name, decoderOf(api::decodePause)},
       {api::workloadAutoscalers.name,
        decoderOf(api::decodeWorkloadAutoscaler,
                  [](json::View object) { api::decodeReplicaMemory(object["status"]); })},

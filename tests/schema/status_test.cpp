@@ -125,9 +125,9 @@ TEST(Statuses, AFullOnePassesStrictValidationAndUsesEveryField) {
                               {api::workloadAutoscalers.name, workloadAutoscalerStatus()},
                               {api::nodeReports.name, nodeReport()},
                               {api::workloadReports.name, workloadReport()}};
-  ASSERT_EQ(crds().size(), statuses.size());
   Server server;
   for (const Crd& crd : crds()) {
+    if (crd.fields("status").empty()) continue;
     SCOPED_TRACE(crd.kind.name);
     const Json& status = statuses.at(crd.kind.name);
     EXPECT_THAT(Json::diff(status, server.store(crd, status)).dump(), "[]");

@@ -19,7 +19,13 @@ rules:
     resources: [events]
     verbs: [create, patch]
   - apiGroups: [goodput.dev]
-    resources: [gpupools, nodehealthpolicies, poolautoscalers, storagetiers, workloadautoscalers]
+    resources:
+      - gpupools
+      - nodehealthpolicies
+      - pauses
+      - poolautoscalers
+      - storagetiers
+      - workloadautoscalers
     verbs: [get, list, watch]
   - apiGroups: [goodput.dev]
     resources: [nodereports, workloadreports]
