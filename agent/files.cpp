@@ -2,15 +2,15 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
+#include <cerrno>
 #include <filesystem>
 #include <memory>
 #include <system_error>
 
 #include "agent/text.h"
+#include "base/files.h"
 
 namespace goodput::agent {
 namespace {
@@ -20,17 +20,7 @@ constexpr std::size_t maxFileBytes = 32 << 20;
 /// On failure, `errno` says why.
 std::optional<std::string> tryRead(const std::string& path) {
   const Descriptor file(open(path.c_str(), O_RDONLY | O_NONBLOCK));
-  if (!file.valid()) return {};
-  std::string text;
-  std::array<char, 16 << 10> chunk;
-  while (text.size() <= maxFileBytes) {
-    const auto size = read(file.get(), chunk.data(), chunk.size());
-    if (size < 0) return {};
-    if (size == 0) return text;
-    text.append(chunk.data(), size);
-  }
-  errno = EFBIG;
-  return {};
+  return base::readToEnd(file.get(), maxFileBytes);
 }
 
 bool wasAbsent() { return errno == ENOENT || errno == ENOTDIR; }

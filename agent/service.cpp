@@ -18,7 +18,7 @@ constexpr std::size_t maxHeld = 256;
 std::optional<double> parameter(const http::Call& call, const std::string& name) {
   const auto given = call.query.find(name);
   if (given == call.query.end()) return {};
-  const auto value = number(given->second);
+  const auto value = parseNumber(given->second);
   if (!value || *value < 0) throw std::invalid_argument(name + " must be a number from 0 up\n");
   return value;
 }

@@ -1,8 +1,6 @@
 #include "agent/text.h"
 
 #include <array>
-#include <charconv>
-#include <cmath>
 
 namespace goodput::agent {
 
@@ -27,15 +25,8 @@ std::string_view between(std::string_view text, std::string_view start, std::str
   return text.substr(0, text.find_first_of(ends));
 }
 
-std::optional<double> number(std::string_view text) {
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc{} || end != text.end() || !std::isfinite(value)) return {};
-  return value;
-}
-
 std::optional<double> numberAt(const Words& columns, std::size_t index) {
-  return index < columns.size() ? number(columns[index]) : std::nullopt;
+  return index < columns.size() ? parseNumber(columns[index]) : std::nullopt;
 }
 
 std::optional<double> numberAfter(std::string_view text, std::string_view key) {

@@ -8,6 +8,7 @@
 
 namespace goodput::agent {
 
+using base::parseNumber;
 using base::trimmed;
 using Words = std::vector<std::string_view>;
 
@@ -22,9 +23,6 @@ std::string_view between(std::string_view text, std::string_view start, std::str
 inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
-
-/// Absent unless the whole text is a finite number.
-std::optional<double> number(std::string_view text);
 
 /// The number in that column, if there is such a column.
 std::optional<double> numberAt(const Words& columns, std::size_t index);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "kube/time.h"
-#include "model/text.h"
 
 namespace goodput::cli {
 namespace {
@@ -44,14 +44,14 @@ Take into(std::optional<model::Time>& target) {
 
 Take into(std::optional<double>& target) {
   return [&target](const std::string& text) {
-    target = model::parseNumber(text);
+    target = base::parseNumber(text);
     expect(target >= 0 && target <= 1e9, text, "a plain number from 0 to 1e9, such as 32.50");
   };
 }
 
 Take into(int& target, int least, int most) {
   return [&target, least, most](const std::string& text) {
-    const auto number = model::parseNumber(text);
+    const auto number = base::parseNumber(text);
     expect(number >= least && number <= most && *number == static_cast<int>(*number), text,
            fmt::format("a whole number from {} to {}", least, most));
     target = static_cast<int>(*number);

@@ -59,7 +59,7 @@ std::string transportOf(std::string_view name, const std::string& device) {
 std::string_view wholeDisk(std::string_view device) {
   // The kernel puts a "p" before the partition's number if the disk's own name ends in a digit.
   const auto stem = device.substr(0, device.find_last_not_of("0123456789") + 1);
-  if (stem.size() > 2 && stem.ends_with('p') && number(stem.substr(stem.size() - 2, 1))) {
+  if (stem.size() > 2 && stem.ends_with('p') && parseNumber(stem.substr(stem.size() - 2, 1))) {
     return stem.substr(0, stem.size() - 1);
   }
   return startsWithAny(device, {"sd", "hd", "vd", "xvd"}) ? stem : device;
@@ -74,7 +74,7 @@ void readDisks(const Host& host, Page& page) {
     if (name != wholeDisk(name) || startsWithAny(name, {"loop", "ram", "zram", "fd"})) continue;
 
     for (const auto& [index, unitsPerValue, metric] : statColumns) {
-      page.add(metric, {{"device", name}}, over(number(columns[index]), unitsPerValue));
+      page.add(metric, {{"device", name}}, over(parseNumber(columns[index]), unitsPerValue));
     }
     const auto device = host.sys + "/block/" + std::string(name) + "/device";
     page.add(infoMetric,

@@ -39,7 +39,7 @@ void readCpu(const Host& host, Page& page) {
 void readPressure(const Host& host, Page& page) {
   const auto text = contents(host.proc + "/pressure/io");
   const auto seconds = [&](std::string_view share) {
-    return over(number(between(between(text, share, "\r\n"), "total=", " ")), 1e6);
+    return over(parseNumber(between(between(text, share, "\r\n"), "total=", " ")), 1e6);
   };
   addRequired(page, someWaitingMetric, seconds("some "));
   addRequired(page, allWaitingMetric, seconds("full "));

@@ -52,7 +52,7 @@ std::optional<MdSync> parseSync(std::string_view line) {
     if (const auto total = numberAt(pair, 1); total > 0) {
       sync.progress = over(numberAt(pair, 0), *total);
     }
-    sync.secondsLeft = times(number(between(line, "finish=", "m")), 60);
+    sync.secondsLeft = times(parseNumber(between(line, "finish=", "m")), 60);
     return sync;
   }
   return {};

@@ -66,7 +66,7 @@ bool holds(const Mount& mount, const std::string& path) {
 /// A connection is named by its device number, in the kernel's own encoding.
 std::string deviceOf(const std::string& connection) {
   constexpr int minorBits = 20;
-  const auto code = static_cast<std::int64_t>(number(connection).value_or(0));
+  const auto code = static_cast<std::int64_t>(parseNumber(connection).value_or(0));
   return std::to_string(code >> minorBits) + ":" + std::to_string(code % (1 << minorBits));
 }
 
@@ -138,7 +138,7 @@ void readFuse(const Host& host, Page& page) {
   const auto mounts = readMounts(host);
   for (const auto& connection : connections) {
     const auto mount = std::ranges::find(mounts, deviceOf(connection), &Mount::device);
-    const auto waiting = number(attribute(folder + connection + "/waiting"));
+    const auto waiting = parseNumber(attribute(folder + connection + "/waiting"));
     if (!waiting) page.fail("cannot read " + folder + connection + "/waiting");
     page.add(
         fuseWaitingMetric,

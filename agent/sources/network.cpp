@@ -93,7 +93,7 @@ void readInfiniband(const Host& host, Page& page) {
     const auto ports = folder + device + "/ports/";
     for (const auto& port : entries(ports)) {
       page.add(transmitWaitMetric, {{"device", device}, {"port", port}},
-               number(attribute(ports + port + "/counters/port_xmit_wait")));
+               parseNumber(attribute(ports + port + "/counters/port_xmit_wait")));
     }
   }
 }

@@ -49,7 +49,7 @@ std::string controllerOf(const std::filesystem::path& device) {
 
 /// A limit that is not set reads as 0 or 65535 kelvin.
 std::optional<double> celsius(const std::string& path) {
-  const auto value = over(number(attribute(path)), 1000);
+  const auto value = over(parseNumber(attribute(path)), 1000);
   return value > -273 && value < 1000 ? value : std::nullopt;
 }
 
@@ -68,7 +68,7 @@ void readSensor(const std::string& name, const std::string& folder, Page& page) 
   page.add(compositeMetric, labels, temperature);
   page.add(limitMetric, labels, limit);
   page.add(criticalMetric, labels, celsius(folder + "temp1_crit"));
-  page.add(alarmMetric, labels, number(attribute(folder + "temp1_alarm")));
+  page.add(alarmMetric, labels, parseNumber(attribute(folder + "temp1_alarm")));
   if (limit && temperature >= limit) page.noteState(chip + " is at its limit");
   if (!temperature) page.fail("cannot read " + folder + "temp1_input");
 }

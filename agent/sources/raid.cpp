@@ -32,7 +32,7 @@ constexpr Metric poolMetric{"node_zfs_zpool_state", Kind::State, "The pool's sta
 
 /// A striped array goes on listing a drive that was pulled, but its link then leads nowhere.
 void countPulledMembers(const std::string& folder, MdArray& array) {
-  array.wanted = std::max(array.wanted, number(attribute(folder + "raid_disks")).value_or(0));
+  array.wanted = std::max(array.wanted, parseNumber(attribute(folder + "raid_disks")).value_or(0));
   for (auto& member : array.members) {
     const auto link = folder + "dev-" + member.device + "/block";
     std::error_code absent;

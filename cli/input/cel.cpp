@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace goodput::cli {
 namespace {
@@ -86,7 +86,7 @@ class Evaluator {
     }
     const auto name = word();
     if (name == "self") return self_;
-    if (const auto number = model::parseNumber(name)) return *number;
+    if (const auto number = base::parseNumber(name)) return *number;
     throw Unsupported();
   }
 

@@ -8,9 +8,9 @@
 #include <cmath>
 #include <sstream>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/output/data.h"
-#include "model/text.h"
 
 namespace goodput::cli {
 namespace {
@@ -23,7 +23,7 @@ Json scalarOf(const YAML::Node& node) {
   const std::string& text = node.Scalar();
   if (node.Tag() != "?") return text;
   if (bool flag = false; YAML::convert<bool>::decode(node, flag)) return flag;
-  const auto number = model::parseNumber(text.starts_with('+') ? text.substr(1) : text);
+  const auto number = base::parseNumber(text.starts_with('+') ? text.substr(1) : text);
   if (!number) return text;
   const bool whole = std::floor(*number) == *number && std::abs(*number) < 0x1p53;
   return whole ? Json(static_cast<std::int64_t>(*number)) : Json(*number);

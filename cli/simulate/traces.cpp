@@ -6,12 +6,12 @@
 #include <cmath>
 #include <map>
 
+#include "base/text.h"
 #include "cli/command.h"
 #include "cli/input/csv.h"
 #include "cli/output/screen.h"
 #include "json/view.h"
 #include "kube/time.h"
-#include "model/text.h"
 
 namespace goodput::cli {
 namespace {
@@ -22,7 +22,7 @@ using namespace sim;
 constexpr double mostSeconds = 3e9;
 
 std::optional<Duration> parseSeconds(std::string_view text) {
-  const auto seconds = model::parseNumber(text);
+  const auto seconds = base::parseNumber(text);
   if (!(seconds >= 0 && seconds <= mostSeconds)) return std::nullopt;
   return model::fromSeconds(*seconds);
 }
@@ -37,7 +37,7 @@ std::optional<Duration> parseMoment(std::string text) {
 }
 
 std::optional<int> parseGpus(std::string_view text) {
-  const auto gpus = model::parseNumber(text);
+  const auto gpus = base::parseNumber(text);
   if (!(gpus >= 1 && gpus <= 40'000) || *gpus != std::floor(*gpus)) return std::nullopt;
   return static_cast<int>(*gpus);
 }

@@ -1,3 +1,4 @@
 find_package(yaml-cpp REQUIRED)
 
-goodput_library(api PUBLIC goodput::model goodput::kube goodput::json PRIVATE fmt::fmt yaml-cpp)
+goodput_library(api PUBLIC goodput::model goodput::kube goodput::json
+                PRIVATE goodput::base fmt::fmt yaml-cpp)

@@ -6,6 +6,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "base/text.h"
 #include "kube/quantity.h"
 #include "kube/time.h"
 #include "model/text.h"
@@ -14,7 +15,7 @@ namespace goodput::api {
 namespace {
 
 std::optional<double> parseAmount(std::string_view text) {
-  const auto number = model::parseNumber(text);
+  const auto number = base::parseNumber(text);
   return number >= 0 && number < 1e15 ? number : std::nullopt;
 }
 

@@ -5,8 +5,8 @@
 #include "api/fields.h"
 #include "api/node_job.h"
 #include "api/spelling.h"
+#include "base/text.h"
 #include "model/checks/names.h"
-#include "model/text.h"
 
 namespace goodput::api {
 namespace {
@@ -15,7 +15,7 @@ model::Quota decodeQuota(json::View value, std::string_view field, Problems& pro
   std::string_view text = value.text();
   const bool percent = text.ends_with('%');
   if (percent) text.remove_suffix(1);
-  const auto amount = value.number() ? value.number() : model::parseNumber(text);
+  const auto amount = value.number() ? value.number() : base::parseNumber(text);
   if (amount >= 0 && amount <= (percent ? 100 : 1e9)) return {*amount, percent};
   problems.add(field, value.dump() + " is not a count or a percentage");
   return {};

@@ -22,10 +22,6 @@ milliseconds jittered(milliseconds duration) {
       std::uniform_int_distribution(duration.count(), 2 * duration.count())(random));
 }
 
-milliseconds backOff(milliseconds first, int earlierFailures, milliseconds cap) {
-  return std::min(first * (1 << std::min(earlierFailures, 30)), cap);
-}
-
 bool TokenBucket::take(Clock::time_point now) {
   if (now < readyAt()) return false;
   fullAt_ = std::max(fullAt_, now) + interval_;

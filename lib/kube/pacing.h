@@ -13,10 +13,6 @@ bool sleepFor(Clock::duration duration, const std::stop_token& stop);
 /// At random between one and two times `duration`, so that clients drift apart.
 std::chrono::milliseconds jittered(std::chrono::milliseconds duration);
 
-/// `first`, doubled for each earlier failure, up to `cap`.
-std::chrono::milliseconds backOff(std::chrono::milliseconds first, int earlierFailures,
-                                  std::chrono::milliseconds cap);
-
 /// Allows a burst, and then one more for each interval.
 class TokenBucket {
  public:

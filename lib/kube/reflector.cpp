@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "base/back_off.h"
 #include "kube/pacing.h"
 
 namespace goodput::kube {
@@ -88,7 +89,7 @@ class Reflector::Loop {
     lastFailure_ = Clock::now();
     // Asking an absent server, or for an absent resource, burdens nobody.
     const auto cap = unreachable || error.isNotFound() ? 3s : 30s;
-    sleepFor(jittered(backOff(800ms, failures_++, cap)), stop);
+    sleepFor(jittered(base::backOff(800ms, failures_++, cap)), stop);
   }
 
   void report(const std::string& problem, bool expected = false) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/back_off.h"
+
 namespace goodput::kube {
 namespace {
 
@@ -57,7 +59,7 @@ void Schedule::failed(const std::string& key, Clock::time_point now) {
   Entry& entry = entries_.at(key);
   // When thousands of keys fail together, the cause is shared and hurrying would add to it.
   const bool quick = entry.running == Urgency::Urgent || quickRetries_.take(now);
-  const auto delay = quick ? backOff(5ms, entry.failures, maxBackoff_) : maxBackoff_;
+  const auto delay = quick ? base::backOff(5ms, entry.failures, maxBackoff_) : maxBackoff_;
   ++entry.failures;
   addAt(key, now + delay, *entry.running);
   finish(key);

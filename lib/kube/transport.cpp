@@ -3,6 +3,8 @@
 #include <charconv>
 #include <optional>
 
+#include "base/back_off.h"
+
 namespace goodput::kube {
 namespace {
 
@@ -49,7 +51,7 @@ bool isRepeatable(const Call& call, const http::Reply& reply) {
 
 std::optional<milliseconds> retryDelay(const Call& call, const http::Reply& reply,
                                        const ApiError& error, int retries) {
-  if (reply.broken && isRepeatable(call, reply)) return backOff(20ms, retries, 1s);
+  if (reply.broken && isRepeatable(call, reply)) return base::backOff(20ms, retries, 1s);
   const bool busy = error.code == 429 || error.code >= 500;
   return busy && !error.hasCause("DisruptionBudget") ? retryAfter(reply) : std::nullopt;
 }

@@ -1,1 +1,1 @@
-goodput_library(model PRIVATE fmt::fmt)
+goodput_library(model PRIVATE goodput::base fmt::fmt)

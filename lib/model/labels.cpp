@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace goodput::model {
 
@@ -52,8 +52,8 @@ bool Requirement::matches(const Labels& labels) const {
     case Operator::Gt:
     case Operator::Lt: break;
   }
-  const auto number = parseNumber(value.value_or(""));
-  const auto bound = values.empty() ? std::nullopt : parseNumber(values.front());
+  const auto number = base::parseNumber(value.value_or(""));
+  const auto bound = values.empty() ? std::nullopt : base::parseNumber(values.front());
   return number && bound && (op == Operator::Gt ? *number > *bound : *number < *bound);
 }
 

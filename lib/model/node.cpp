@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "model/names.h"
-#include "model/text.h"
 
 namespace goodput::model {
 
@@ -31,7 +31,7 @@ const Taint* Node::ownTaint() const {
 }
 
 double Node::replicasPerGpu() const {
-  return std::max(1.0, parseNumber(labels["nvidia.com/gpu.replicas"]).value_or(1));
+  return std::max(1.0, base::parseNumber(labels["nvidia.com/gpu.replicas"]).value_or(1));
 }
 
 }  // namespace goodput::model

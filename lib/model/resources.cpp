@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/text.h"
+#include "base/text.h"
 
 namespace goodput::model {
 namespace {
@@ -14,7 +14,7 @@ double gpusPerUnit(std::string_view name) {
   // As in "nvidia.com/mig-3g.40gb": three of a card's seven compute slices.
   constexpr std::string_view mig = "nvidia.com/mig-";
   if (!name.starts_with(mig)) return 0;
-  return parseNumber(name.substr(mig.size(), 1)).value_or(0) / 7;
+  return base::parseNumber(name.substr(mig.size(), 1)).value_or(0) / 7;
 }
 
 }  // namespace

@@ -4,21 +4,14 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
+
+#include "base/text.h"
 
 namespace goodput::model {
 
-std::optional<double> parseNumber(std::string_view text) {
-  double number = 0;
-  const char* const last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  if (error != std::errc{} || end != last || !std::isfinite(number)) return std::nullopt;
-  return number;
-}
-
 std::optional<int> parseCount(std::string_view text) {
-  const auto number = parseNumber(text);
+  const auto number = base::parseNumber(text);
   if (!(number >= 1 && number <= 65535) || *number != std::floor(*number)) return std::nullopt;
   return static_cast<int>(*number);
 }

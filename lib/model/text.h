@@ -7,9 +7,6 @@
 
 namespace goodput::model {
 
-/// A finite number and nothing else.
-std::optional<double> parseNumber(std::string_view text);
-
 /// A whole number from 1 to 65,535, which covers ports and the sizes of gangs.
 std::optional<int> parseCount(std::string_view text);
 

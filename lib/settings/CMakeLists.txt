@@ -1,1 +1,1 @@
-goodput_library(settings)
+goodput_library(settings PRIVATE goodput::base)

@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "model/text.h"
+#include "base/text.h"
 #include "telemetry/merge.h"
 
 namespace goodput::telemetry {
@@ -191,12 +191,12 @@ void forEachValue(json::View result, const Steps& steps,
                   const std::function<void(int step, double value)>& visit) {
   if (steps.count == 1) {
     const auto point = result["value"].items();
-    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
+    const auto value = point.size() == 2 ? base::parseNumber(point[1].text()) : std::nullopt;
     if (value) visit(0, *value);
   }
   for (const auto each : result["values"].items()) {
     const auto point = each.items();
-    const auto value = point.size() == 2 ? model::parseNumber(point[1].text()) : std::nullopt;
+    const auto value = point.size() == 2 ? base::parseNumber(point[1].text()) : std::nullopt;
     if (!value) continue;
     const double since =
         point[0].number().value_or(0) - model::toSeconds(steps.first.time_since_epoch());

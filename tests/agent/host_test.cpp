@@ -168,7 +168,7 @@ Series pausesIn(std::string_view ethtoolOutput) {
   Page page;
   for (const auto line : lines(ethtoolOutput)) {
     const auto colon = line.rfind(':');
-    if (const auto value = number(trimmed(line.substr(colon + 1)))) {
+    if (const auto value = parseNumber(trimmed(line.substr(colon + 1)))) {
       reportNicStatistic("eth0", trimmed(line.substr(0, colon)), *value, page);
     }
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/back_off.h"
 #include "model/checks/table.h"
 
 namespace goodput::model {
@@ -11,8 +12,7 @@ namespace {
 
 // A node that cooled because it emptied has proved nothing, so each repeat doubles the wait.
 Duration probation(Duration clearAfter, int offences) {
-  const Duration doubled = clearAfter * (1 << std::clamp(offences - 1, 0, 16));
-  return std::max(clearAfter, std::min<Duration>(doubled, 24h));
+  return std::max(clearAfter, base::backOff(clearAfter, offences - 1, 24h));
 }
 
 }  // namespace

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "model/placement/storage.h"
-#include "model/text.h"
 
 namespace goodput::model::placement {
 namespace {
@@ -27,7 +27,7 @@ Vector amountsOf(const Resources& resources) {
 /// Zero where the node does not say.
 double bytesOnEachCard(const Node& node) {
   constexpr double bytesPerMiB = 1 << 20;
-  return parseNumber(node.labels["nvidia.com/gpu.memory"]).value_or(0) * bytesPerMiB;
+  return base::parseNumber(node.labels["nvidia.com/gpu.memory"]).value_or(0) * bytesPerMiB;
 }
 
 Vector capacityOf(const Node& node) {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "model/names.h"
-#include "model/text.h"
 
 namespace goodput::model::placement {
 namespace {
@@ -21,7 +21,7 @@ std::optional<int> newPrefetchDepth(const Pod& pod, const Diagnosis& node) {
   const double steps = std::max(1.0, std::ceil(*node.tailLatencySeconds / *hints.stepSeconds));
   const double wanted = std::min(steps + 1, deepest);
   // Too deep costs little, so the depth falls only when it is double what is needed.
-  const auto present = parseNumber(pod.annotations[names::prefetchBatches]);
+  const auto present = base::parseNumber(pod.annotations[names::prefetchBatches]);
   if (present >= wanted && present < 2 * wanted) return std::nullopt;
   return static_cast<int>(wanted);
 }
