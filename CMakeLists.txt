@@ -14,6 +14,7 @@ include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
 
 find_package(Threads REQUIRED)
+find_package(absl REQUIRED)
 find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)

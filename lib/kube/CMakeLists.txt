@@ -2,4 +2,4 @@ find_package(yaml-cpp REQUIRED)
 
 goodput_library(kube
   PUBLIC goodput::http_client goodput::json goodput::settings
-  PRIVATE goodput::base fmt::fmt spdlog::spdlog yaml-cpp Threads::Threads)
+  PRIVATE goodput::base absl::strings absl::time fmt::fmt spdlog::spdlog yaml-cpp Threads::Threads)

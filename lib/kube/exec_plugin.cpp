@@ -1,9 +1,9 @@
 #include "kube/exec_plugin.h"
 
+#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <unistd.h>
-#include <yaml-cpp/binary.h>
 
 #include <algorithm>
 #include <system_error>
@@ -20,8 +20,7 @@ using namespace std::chrono_literals;
 Json clusterInfo(const Config& config) {
   Json cluster{{"server", config.server}};
   if (const std::string& pem = config.tls.caPem; !pem.empty()) {
-    cluster["certificate-authority-data"] =
-        YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(pem.data()), pem.size());
+    cluster["certificate-authority-data"] = absl::Base64Escape(pem);
   }
   if (!config.tls.serverName.empty()) cluster["tls-server-name"] = config.tls.serverName;
   if (config.tls.insecure) cluster["insecure-skip-tls-verify"] = true;

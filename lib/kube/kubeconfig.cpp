@@ -1,5 +1,6 @@
 #include "kube/kubeconfig.h"
 
+#include <absl/strings/escaping.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <yaml-cpp/yaml.h>
@@ -49,9 +50,9 @@ class Section {
       file = path(key);
       return;
     }
-    const auto bytes = YAML::DecodeBase64(encoded);
-    pem.assign(bytes.begin(), bytes.end());
-    if (pem.find("-----BEGIN") == std::string::npos) fail(key + "-data is not PEM in base64");
+    if (!absl::Base64Unescape(encoded, &pem) || pem.find("-----BEGIN") == std::string::npos) {
+      fail(key + "-data is not PEM in base64");
+    }
   }
 
   [[noreturn]] void fail(const std::string& why) const { throw ConfigError(file_ + ": " + why); }

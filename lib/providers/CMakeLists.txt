@@ -1,2 +1,2 @@
 goodput_library(providers PUBLIC goodput::model goodput::kube goodput::rpc
-  PRIVATE goodput::api fmt::fmt)
+  PRIVATE goodput::api absl::strings fmt::fmt)

@@ -1,5 +1,6 @@
 #include "providers/cluster_api_objects.h"
 
+#include <absl/strings/escaping.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -139,12 +140,9 @@ std::string labelValueOf(const std::string& name) {
   // 32 bits of FNV-1a, in URL-safe base64 with no padding.
   std::uint32_t hash = 2166136261U;
   for (const unsigned char byte : name) hash = (hash ^ byte) * 16777619U;
-  constexpr std::string_view digits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-  std::string text;
-  for (int shift = 30; shift >= 0; shift -= 6)
-    text += digits[std::uint64_t{hash} << 4 >> shift & 63];
-  return "hash_" + text + "_z";
+  std::string bigEndian;
+  for (const int shift : {24, 16, 8, 0}) bigEndian += static_cast<char>(hash >> shift);
+  return "hash_" + absl::WebSafeBase64Escape(bigEndian) + "_z";
 }
 
 }  // namespace goodput::providers::cluster_api
