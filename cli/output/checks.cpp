@@ -14,7 +14,7 @@ std::string describeRule(json::View check, const model::Policy* policy) {
   if (check["scope"].text() == "Shared") return "Never taints: other nodes share the trouble.";
   if (check["scope"].text() == "Workload") return "Never taints: it follows the workload.";
   const auto name = check["name"].text();
-  const model::EffectiveRule rule = model::consequenceOf(policy, name);
+  const model::EffectiveRule rule = model::effectiveRuleOf(policy, name);
   const auto source = model::ruleFor(policy, name) ? "policy " + policy->meta.name : "the default";
   if (rule.effect == model::Effect::None) return fmt::format("No taint ({}).", source);
   return fmt::format("{} {}, until healthy for {} ({}).", api::spell(rule.effect),

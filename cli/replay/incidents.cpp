@@ -20,7 +20,7 @@ Incident incidentOf(const model::FleetNode& member, const model::Finding& findin
           .check = finding.check,
           .reason = finding.reason,
           .evidence = finding.evidence,
-          .effect = model::consequenceOf(member.policy.get(), finding.check).effect,
+          .effect = model::effectiveRuleOf(member.policy.get(), finding.check).effect,
           .faultBegan = finding.since};
 }
 

@@ -44,7 +44,7 @@ telemetry::MetricNames metricsOf(bool gpus) {
   telemetry::MetricNames names;
   for (const telemetry::Signal& signal : telemetry::signals()) {
     const bool ofGpu = telemetry::isOfGpu(signal);
-    if (gpus ? ofGpu : !ofGpu && signal.sight)
+    if (gpus ? ofGpu : !ofGpu && signal.coverage)
       names.insert(signal.metrics.begin(), signal.metrics.end());
   }
   if (!gpus) names.insert("node_hwmon_chip_names");

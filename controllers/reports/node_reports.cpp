@@ -14,29 +14,29 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Gist gistOf(const model::FleetNode& member, const model::Diagnosis& diagnosis,
-            const model::TaintRecord* record, const model::NodeAccount* account) {
-  Gist gist;
-  mix(gist.facts, member.node->meta.uid, member.hourlyPrice, diagnosis.health);
+ReportDigest digestOf(const model::FleetNode& member, const model::Diagnosis& diagnosis,
+                      const model::TaintRecord* record, const model::NodeAccount* account) {
+  ReportDigest digest;
+  mix(digest.facts, member.node->meta.uid, member.hourlyPrice, diagnosis.health);
   if (member.pool) {
-    mix(gist.facts, member.pool->meta.name, member.pool->networkMBps, member.pool->ioCpus);
+    mix(digest.facts, member.pool->meta.name, member.pool->networkMBps, member.pool->ioCpus);
   }
-  if (member.tier) mix(gist.facts, member.tier->perNodeMBps);
-  if (member.policy) mix(gist.facts, member.policy->meta.name);
+  if (member.tier) mix(digest.facts, member.tier->perNodeMBps);
+  if (member.policy) mix(digest.facts, member.policy->meta.name);
   for (const model::Finding& finding : diagnosis.findings) {
     // A fault's timers must be stored before a crash can lose them. A fleet-wide change, as when
     // monitoring stops, must not flood the API server.
     const bool urgent =
         finding.state == model::State::Faulty && finding.scope == model::Scope::Node;
-    mix(urgent ? gist.urgentFacts : gist.facts, finding.check, finding.state, finding.reason);
-    if (!gist.timeLeft) gist.timeLeft = finding.timeLeft;
+    mix(urgent ? digest.urgentFacts : digest.facts, finding.check, finding.state, finding.reason);
+    if (!digest.timeLeft) digest.timeLeft = finding.timeLeft;
   }
   if (record) {
-    mix(gist.urgentFacts, record->standing, record->checks.size(), record->offences.size(),
+    mix(digest.urgentFacts, record->standing, record->checks.size(), record->offences.size(),
         record->releaseAt.has_value(), record->displaced);
   }
-  if (account) gist.split = account->economics.split;
-  return gist;
+  if (account) digest.split = account->economics.split;
+  return digest;
 }
 
 const model::NodeAccount* accountOf(const Assessment* assessment, const std::string& node) {
@@ -68,8 +68,8 @@ void NodeReports::sweep() {
     const int intervals = diagnosis.health == model::State::Faulty ? 8 : 115;
     const auto due = schedules_[name].consider(
         name,
-        gistOf(member, diagnosis, model::lookUp(health->records, name),
-               accountOf(assessment.get(), name)),
+        digestOf(member, diagnosis, model::lookUp(health->records, name),
+                 accountOf(assessment.get(), name)),
         {context_.interval, std::min<model::Duration>(context_.interval * intervals, 29min)},
         now());
     if (due == ReportSchedule::Due::Now) {

@@ -50,21 +50,21 @@ bool ReportSchedule::estimateIsDue(std::optional<model::Duration> timeLeft, mode
   return isOff(*written_.timeLeft) || isOff(*written_.timeLeft - elapsed);
 }
 
-ReportSchedule::Due ReportSchedule::consider(std::string_view name, Gist gist, Pace pace,
+ReportSchedule::Due ReportSchedule::consider(std::string_view name, ReportDigest digest, Pace pace,
                                              model::Time now) {
-  const double moved = movement(gist.split, written_.split);
-  const bool urgent = gist.urgentFacts != written_.urgentFacts;
-  const bool changed = !writtenAt_ || urgent || gist.facts != written_.facts || moved >= 0.1;
+  const double moved = movement(digest.split, written_.split);
+  const bool urgent = digest.urgentFacts != written_.urgentFacts;
+  const bool changed = !writtenAt_ || urgent || digest.facts != written_.facts || moved >= 0.1;
   const bool settled = !changed && settlesAt_ && now >= *settlesAt_;
   if (changed) settlesAt_ = now + pace.interval * (model::smoothedIntervals + 1);
   if (settled) settlesAt_.reset();
   const bool drifted = settled && moved > 1e-4;
-  if (!changed && !drifted && !estimateIsDue(gist.timeLeft, now) &&
+  if (!changed && !drifted && !estimateIsDue(digest.timeLeft, now) &&
       !refreshFallsBetween(*writtenAt_, now, name, pace.refresh)) {
     return Due::No;
   }
   if (urgent || !written_.timeLeft) estimatedSince_ = now;
-  written_ = std::move(gist);
+  written_ = std::move(digest);
   writtenAt_ = now;
   return urgent ? Due::Now : Due::Soon;
 }

@@ -11,7 +11,7 @@
 namespace goodput::controllers {
 
 /// What a report said, in enough detail to tell whether it is out of date.
-struct Gist {
+struct ReportDigest {
   /// A hash of what must be written as soon as it changes, and of what can wait its turn.
   std::size_t urgentFacts = 0;
   std::size_t facts = 0;
@@ -20,7 +20,7 @@ struct Gist {
   std::optional<model::Duration> timeLeft;
 };
 
-/// Mixes values into a Gist's hash.
+/// Mixes values into a ReportDigest's hash.
 template <typename... Values>
 void mix(std::size_t& hash, const Values&... values) {
   ((hash = hash * 1000003 ^ std::hash<Values>()(values)), ...);
@@ -38,14 +38,14 @@ class ReportSchedule {
     model::Duration refresh;
   };
 
-  /// Whether to write a report that would now say `gist`. Unless the answer is no, it takes the
+  /// Whether to write a report that would now say `digest`. Unless the answer is no, it takes the
   /// write as done. `name` spreads refreshes evenly over time.
-  Due consider(std::string_view name, Gist gist, Pace pace, model::Time now);
+  Due consider(std::string_view name, ReportDigest digest, Pace pace, model::Time now);
 
  private:
   bool estimateIsDue(std::optional<model::Duration> timeLeft, model::Time now) const;
 
-  Gist written_;
+  ReportDigest written_;
   std::optional<model::Time> writtenAt_;
   /// When the written estimate's rebuild first had one.
   model::Time estimatedSince_;

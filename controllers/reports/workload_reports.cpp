@@ -14,12 +14,12 @@ namespace {
 
 using namespace std::chrono_literals;
 
-Gist gistOf(const model::WorkloadAccount& account) {
-  Gist gist{.split = account.economics.split};
-  mix(gist.facts, account.pods, account.ended.has_value(), account.economics.priced,
+ReportDigest digestOf(const model::WorkloadAccount& account) {
+  ReportDigest digest{.split = account.economics.split};
+  mix(digest.facts, account.pods, account.ended.has_value(), account.economics.priced,
       std::lround(account.economics.split.total().cost * 10));
-  for (const std::string& node : account.nodes) mix(gist.facts, node);
-  return gist;
+  for (const std::string& node : account.nodes) mix(digest.facts, node);
+  return digest;
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ void WorkloadReports::sweep(const Assessment& assessment) {
 
   for (const auto& [workload, account] : workloads) {
     const std::string name = api::workloadReportName(workload);
-    const auto due = schedules_[workload].consider(name, gistOf(account),
+    const auto due = schedules_[workload].consider(name, digestOf(account),
                                                    {context_.interval, refresh}, assessment.at);
     if (due != ReportSchedule::Due::No || !store_.stubs().find(workload.ns, name)) {
       queue({workload, account});

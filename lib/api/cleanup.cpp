@@ -23,18 +23,18 @@ namespace names = model::names;
 
 constexpr int mostAttempts = 5;
 
-/// The writes that clean one object, each with a few words for what it removes.
-struct Chore {
+/// One write that cleans an object, with a few words for what it removes.
+struct CleanupPatch {
   std::string subresource;
   kube::PatchType type;
   Json patch;
   std::string removes;
 };
-using Chores = std::vector<Chore>;
+using CleanupPatches = std::vector<CleanupPatch>;
 
-Chores choresOnNode(json::View object) {
+CleanupPatches patchesForNode(json::View object) {
   const auto node = std::make_shared<const model::Node>(decodeNode(object));
-  Chores chores;
+  CleanupPatches patches;
   model::Node rest = *node;
   const auto passing = std::erase_if(rest.taints, [](const model::Taint& taint) {
     return taint.key == names::removalTaint || taint.key == names::warmupTaint;
@@ -43,38 +43,38 @@ Chores choresOnNode(json::View object) {
       node->annotations.find(names::snoozeUntil)) {
     Json patch = taintsPatch(model::TaintEdit{std::make_shared<const model::Node>(rest)});
     patch["metadata"]["annotations"][names::snoozeUntil] = nullptr;
-    chores.push_back({"", kube::PatchType::Merge, patch,
-                      passing > 0 || node->ownTaint() ? "taint" : "annotations"});
+    patches.push_back({"", kube::PatchType::Merge, patch,
+                       passing > 0 || node->ownTaint() ? "taint" : "annotations"});
   }
   if (const auto changes = model::conditionChanges({node}, {}); !changes.empty()) {
-    chores.push_back({"status", kube::PatchType::Strategic, conditionsPatch(changes, {}),
-                      model::counted(std::ssize(changes.removals), "condition")});
+    patches.push_back({"status", kube::PatchType::Strategic, conditionsPatch(changes, {}),
+                       model::counted(std::ssize(changes.removals), "condition")});
   }
-  return chores;
+  return patches;
 }
 
-Chores choresOnPod(json::View object) {
+CleanupPatches patchesForPod(json::View object) {
   const auto pod = std::make_shared<const model::Pod>(decodePod(object));
-  Chores chores;
+  CleanupPatches patches;
   if (model::scaling::atOurGate(*pod)) {
-    chores.push_back({"", kube::PatchType::Strategic, liftGatePatch({pod}), "gate"});
+    patches.push_back({"", kube::PatchType::Strategic, liftGatePatch({pod}), "gate"});
   }
   if (pod->annotations.find(names::prefetchBatches)) {
     Json patch;
     patch["metadata"]["annotations"][names::prefetchBatches] = nullptr;
-    chores.push_back({"", kube::PatchType::Merge, patch, "prefetch depth"});
+    patches.push_back({"", kube::PatchType::Merge, patch, "prefetch depth"});
   }
-  return chores;
+  return patches;
 }
 
-Chores choresOnNodePool(json::View object) {
+CleanupPatches patchesForNodePool(json::View object) {
   const Json patch = nodePoolPatch(object, {});
   if (patch.is_null()) return {};
   return {{"", kube::PatchType::Merge, patch, "borrowed limits and weight"}};
 }
 
 // Left on, the mark would make a node that has gone back to work the next to be deleted.
-Chores choresOnMachine(json::View object) {
+CleanupPatches patchesForMachine(json::View object) {
   constexpr auto deleteMark = "cluster.x-k8s.io/delete-machine";
   if (object["metadata"]["annotations"][deleteMark].text() != "goodput") return {};
   Json patch;
@@ -120,18 +120,18 @@ class Cleaner {
  public:
   Cleaner(kube::Client& client, bool dryRun) : client_(client), dryRun_(dryRun) {}
 
-  void sweep(const Kind& kind, std::string_view noun, Chores (*choresOn)(json::View),
+  void sweep(const Kind& kind, std::string_view noun, CleanupPatches (*patchesFor)(json::View),
              const std::function<bool(const model::Meta&)>& keepsMarks = {}) {
     std::vector<model::Meta> marked;
     client_.list(kind.path(), [&](json::View object) {
-      if (choresOn(object).empty()) return;
+      if (patchesFor(object).empty()) return;
       marked.push_back(
           {object["metadata"]["name"].string(), object["metadata"]["namespace"].string()});
     });
     for (const model::Meta& meta : marked) {
       try {
         if (keepsMarks && keepsMarks(meta)) continue;
-        const auto removed = clean(kind, meta, choresOn);
+        const auto removed = clean(kind, meta, patchesFor);
         result_.cleaned.push_back(
             fmt::format("{}/{}: {}", noun, meta.key(), fmt::join(removed, ", ")));
       } catch (const kube::ApiError& error) {
@@ -144,14 +144,13 @@ class Cleaner {
 
  private:
   std::vector<std::string> clean(const Kind& kind, const model::Meta& meta,
-                                 Chores (*choresOn)(json::View)) {
+                                 CleanupPatches (*patchesFor)(json::View)) {
     for (int attempt = 1;; ++attempt) {
       try {
         std::vector<std::string> removed;
-        for (const Chore& chore : choresOn(client_.get(kind.pathOf(meta)).root())) {
-          if (!dryRun_)
-            client_.patch(kind.pathOf(meta, chore.subresource), chore.type, chore.patch);
-          removed.push_back(chore.removes);
+        for (const CleanupPatch& each : patchesFor(client_.get(kind.pathOf(meta)).root())) {
+          if (!dryRun_) client_.patch(kind.pathOf(meta, each.subresource), each.type, each.patch);
+          removed.push_back(each.removes);
         }
         return removed;
       } catch (const kube::ApiError& error) {
@@ -169,14 +168,14 @@ class Cleaner {
 
 Cleanup cleanUp(kube::Client& client, bool dryRun) {
   Cleaner cleaner(client, dryRun);
-  cleaner.sweep(nodes, "node", choresOnNode);
-  cleaner.sweep(pods, "pod", choresOnPod);
+  cleaner.sweep(nodes, "node", patchesForNode);
+  cleaner.sweep(pods, "pod", patchesForPod);
   if (client.find("/apis/" + nodePools.apiVersion())) {
-    cleaner.sweep(nodePools, "nodepool", choresOnNodePool);
+    cleaner.sweep(nodePools, "nodepool", patchesForNodePool);
   }
   if (const auto version = client.preferredVersion("cluster.x-k8s.io")) {
     const Kind machines{{"cluster.x-k8s.io", *version, "machines"}, "Machine"};
-    cleaner.sweep(machines, "machine", choresOnMachine, [&](const model::Meta& machine) {
+    cleaner.sweep(machines, "machine", patchesForMachine, [&](const model::Meta& machine) {
       return isDeletionDue(client, machines, machine);
     });
   }

@@ -10,8 +10,8 @@ namespace {
 
 using namespace model;
 
-constexpr std::array everySight{&Sights::raid,  &Sights::nvme,   &Sights::smart,  &Sights::gpus,
-                                &Sights::disks, &Sights::mounts, &Sights::network};
+constexpr std::array everyCoverage{&Sights::raid,  &Sights::nvme,   &Sights::smart,  &Sights::gpus,
+                                   &Sights::disks, &Sights::mounts, &Sights::network};
 
 template <typename Text>
 void overlayText(Text& older, const Text& newer) {
@@ -63,14 +63,14 @@ void overlay(Sample& older, const Sample& newer) {
   overlayDevices(older.interfaces, newer.interfaces);
   overlayDevice(older.host, newer.host);
   older.custom.insert(older.custom.end(), newer.custom.begin(), newer.custom.end());
-  for (const auto sight : everySight) {
-    older.sights.*sight = std::max(older.sights.*sight, newer.sights.*sight);
+  for (const auto coverage : everyCoverage) {
+    older.sights.*coverage = std::max(older.sights.*coverage, newer.sights.*coverage);
   }
 }
 
 void markLost(Sample& sample, const Sights& stale) {
-  for (const auto sight : everySight) {
-    if (stale.*sight != SourceCoverage::None) sample.sights.*sight = SourceCoverage::Lost;
+  for (const auto coverage : everyCoverage) {
+    if (stale.*coverage != SourceCoverage::None) sample.sights.*coverage = SourceCoverage::Lost;
   }
 }
 

@@ -8,7 +8,7 @@ namespace goodput::telemetry {
 /// device, so an agent beside an exporter doubles no count.
 void overlay(model::Sample& older, const model::Sample& newer);
 
-/// Marks what was in sight in `stale` as lost from `sample`.
+/// Marks each kind of device that `stale` covered as lost from `sample`.
 void markLost(model::Sample& sample, const model::Sights& stale);
 
 }  // namespace goodput::telemetry

@@ -138,7 +138,7 @@ void PageBuilder::read(const Signal& signal, const Series& series) {
       page_.sample, tenant.value.empty() ? series : Series{.labels = std::span(&tenant, 1)});
   if (!device && isFull(page_.sample, signal.field)) {
     ++page_.badLines;
-    if (signal.sight) overflowed_.*signal.sight = SourceCoverage::Lost;
+    if (signal.coverage) overflowed_.*signal.coverage = SourceCoverage::Lost;
   }
   if (!device) return;
 
@@ -159,7 +159,7 @@ void PageBuilder::read(const Signal& signal, const Series& series) {
       total->value = signal.sums ? total->value + value : std::max(total->value, value);
     }
   }
-  if (signal.sight) page_.sample.sights.*signal.sight = SourceCoverage::Clear;
+  if (signal.coverage) page_.sample.sights.*signal.coverage = SourceCoverage::Clear;
 }
 
 void PageBuilder::addCustom(const Series& series) {
@@ -209,7 +209,7 @@ void PageBuilder::distrustStaleRaidFiles() {
 }
 
 // A scrape succeeds even when a collector fails, so only its own word shows that it found nothing.
-void PageBuilder::judgeSights() {
+void PageBuilder::judgeCoverage() {
   const auto ranWell = [&](std::string_view collector) {
     const bool listed = !goodCollectors_.empty() || !failedCollectors_.empty();
     return listed ? goodCollectors_.contains(collector) : fromHost_;
@@ -223,9 +223,9 @@ void PageBuilder::judgeSights() {
   if (page_.sample.fromAgent) sights.mounts = SourceCoverage::Clear;
 
   // The device that could not be read may be the faulty one.
-  const auto doubt = [&](SourceCoverage& sight, std::string_view collector) {
-    if (sight == SourceCoverage::Clear && failedCollectors_.contains(collector))
-      sight = SourceCoverage::Lost;
+  const auto doubt = [&](SourceCoverage& coverage, std::string_view collector) {
+    if (coverage == SourceCoverage::Clear && failedCollectors_.contains(collector))
+      coverage = SourceCoverage::Lost;
   };
   doubt(sights.smart, "smart");
   doubt(sights.gpus, "nvml");
@@ -236,7 +236,7 @@ void PageBuilder::judgeSights() {
 Page PageBuilder::finish() {
   keepOnlyNvmeDrives();
   distrustStaleRaidFiles();
-  judgeSights();
+  judgeCoverage();
   return std::move(page_);
 }
 

@@ -64,7 +64,7 @@ class PageBuilder {
   void addCustom(const Series& series);
   void keepOnlyNvmeDrives();
   void distrustStaleRaidFiles();
-  void judgeSights();
+  void judgeCoverage();
 
   /// Series that describe a device or the page, rather than measure anything.
   struct Note;

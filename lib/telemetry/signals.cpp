@@ -31,7 +31,7 @@ struct Row : Signal {
     return *this;
   }
   Row& shows(SourceCoverage Sights::* kindOfDevice) {
-    sight = kindOfDevice;
+    coverage = kindOfDevice;
     return *this;
   }
 };

@@ -33,8 +33,8 @@ struct Signal {
   std::vector<std::string_view> values;
   /// Several series for one device add up. Otherwise they repeat each other, and the largest wins.
   bool sums = false;
-  /// The kind of device that is in sight once this has been read.
-  model::SourceCoverage model::Sights::* sight = nullptr;
+  /// The kind of device that counts as covered once this signal has been read.
+  model::SourceCoverage model::Sights::* coverage = nullptr;
   Locate locate = nullptr;
 };
 

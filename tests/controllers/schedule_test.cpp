@@ -11,11 +11,11 @@ using Due = ReportSchedule::Due;
 class Schedule : public ::testing::Test {
  protected:
   Due at(double fraction, std::size_t urgentFacts = 0) {
-    Gist gist{.urgentFacts = urgentFacts,
-              .split = {.productive = {fraction}, .idle = {.cost = price}},
-              .timeLeft = timeLeft};
-    gist.split.addBadput({}, {1 - fraction});
-    return schedule_.consider("gpu-17", gist, {15s, refresh}, now_ += 15s);
+    ReportDigest digest{.urgentFacts = urgentFacts,
+                        .split = {.productive = {fraction}, .idle = {.cost = price}},
+                        .timeLeft = timeLeft};
+    digest.split.addBadput({}, {1 - fraction});
+    return schedule_.consider("gpu-17", digest, {15s, refresh}, now_ += 15s);
   }
 
   int writesOver(int intervals, double fraction, double noise = 0) {

@@ -53,7 +53,7 @@ Decoder decoderOf(
 model::Policy decodePolicyAsApplied(json::View object) {
   model::Policy policy = api::decodePolicy(object);
   const auto apply = [&](model::Rule& rule) {
-    rule.clearAfter = model::consequenceOf(&policy, rule.check).clearAfter;
+    rule.clearAfter = model::effectiveRuleOf(&policy, rule.check).clearAfter;
   };
   for (model::Rule& rule : policy.rules) apply(rule);
   for (model::CustomRule& custom : policy.customRules) apply(custom.rule);

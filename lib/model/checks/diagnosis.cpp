@@ -11,12 +11,12 @@ namespace goodput::model {
 namespace {
 
 /// A check that once had a signal stays in the report, and says what became of it.
-std::optional<Verdict> accountForSilence(std::optional<Verdict> verdict, SourceCoverage sight,
+std::optional<Verdict> accountForSilence(std::optional<Verdict> verdict, SourceCoverage coverage,
                                          bool hadSignal) {
   const bool faultSeen = verdict && verdict->state == State::Faulty;
   if (!verdict && !hadSignal) return std::nullopt;
-  if (!verdict && sight == SourceCoverage::Clear) return healthy("DeviceGone");
-  if (!verdict || (sight == SourceCoverage::Lost && !faultSeen)) {
+  if (!verdict && coverage == SourceCoverage::Clear) return healthy("DeviceGone");
+  if (!verdict || (coverage == SourceCoverage::Lost && !faultSeen)) {
     return unknown(checkReasons::noSignal, "its telemetry has stopped");
   }
   return verdict;
@@ -85,7 +85,7 @@ std::vector<Finding> examine(Subject subject, const Diagnosis& before) {
 
   const auto run = [&](std::string_view name, const auto& check, SourceCoverage Sights::* kind,
                        Scope scope) {
-    const SourceCoverage sight = kind ? sample.sights.*kind : SourceCoverage::None;
+    const SourceCoverage coverage = kind ? sample.sights.*kind : SourceCoverage::None;
     subject.rule = ruleFor(policy, name);
     subject.previous = before.finding(name);
     const Finding* last = subject.previous;
@@ -94,7 +94,7 @@ std::vector<Finding> examine(Subject subject, const Diagnosis& before) {
         (last && (taint || !isLongSilent(*last, subject.now))) || (taint && taint->value == name);
     const bool lacksAgent = taint && last && last->needsAgent && !sample.fromAgent;
     auto verdict =
-        accountForSilence(check(subject), lacksAgent ? SourceCoverage::Lost : sight, hadSignal);
+        accountForSilence(check(subject), lacksAgent ? SourceCoverage::Lost : coverage, hadSignal);
     if (!verdict) return;
     if (taint && last && last->state != State::Healthy) {
       if (verdict->reason == checkReasons::noSignal) verdict->devices = last->devices;
@@ -112,7 +112,7 @@ std::vector<Finding> examine(Subject subject, const Diagnosis& before) {
 
   for (const Check& check : builtInChecks()) {
     if (definesCheck(policy, check.name)) continue;
-    run(check.name, check.run, check.sight, check.scope);
+    run(check.name, check.run, check.coverage, check.scope);
   }
   if (!policy || policy->customRules.empty()) return findings;
 
@@ -140,7 +140,7 @@ void settle(Finding& finding, const Finding* previous, bool warmingUp, Time now)
 State healthOf(const Diagnosis& diagnosis, const Policy* policy) {
   std::optional<State> worst;
   for (const Finding& finding : diagnosis.findings) {
-    if (!consequenceOf(policy, finding.check).bearsOnHealth) continue;
+    if (!effectiveRuleOf(policy, finding.check).bearsOnHealth) continue;
     const State state = finding.scope == Scope::Node ? finding.state : State::Healthy;
     worst = std::max(worst.value_or(state), state);
   }

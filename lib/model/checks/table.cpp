@@ -89,21 +89,21 @@ bool definesCheck(const Policy* policy, std::string_view check) {
          });
 }
 
-EffectiveRule consequenceOf(const Policy* policy, std::string_view check) {
-  EffectiveRule consequence;
+EffectiveRule effectiveRuleOf(const Policy* policy, std::string_view check) {
+  EffectiveRule effective;
   if (const Check* builtIn = builtInCheck(check); builtIn && !definesCheck(policy, check)) {
-    if (builtIn->scope != Scope::Node) return consequence;
-    consequence.effect = builtIn->effect;
-    consequence.after = builtIn->after;
-    consequence.bearsOnHealth = builtIn->effect != None;
+    if (builtIn->scope != Scope::Node) return effective;
+    effective.effect = builtIn->effect;
+    effective.after = builtIn->after;
+    effective.bearsOnHealth = builtIn->effect != None;
   }
   if (const Rule* rule = ruleFor(policy, check)) {
-    consequence.effect = rule->effect.value_or(consequence.effect);
-    consequence.after = rule->after.value_or(consequence.after);
-    consequence.clearAfter = rule->clearAfter.value_or(consequence.clearAfter);
-    consequence.bearsOnHealth |= consequence.effect != None;
+    effective.effect = rule->effect.value_or(effective.effect);
+    effective.after = rule->after.value_or(effective.after);
+    effective.clearAfter = rule->clearAfter.value_or(effective.clearAfter);
+    effective.bearsOnHealth |= effective.effect != None;
   }
-  return consequence;
+  return effective;
 }
 
 }  // namespace goodput::model

@@ -16,7 +16,7 @@ struct Check {
   Domain domain;
   std::optional<Verdict> (*run)(const Subject&);
   /// The kind of device that it reads. Null where a missing signal never means a missing device.
-  SourceCoverage Sights::* sight;
+  SourceCoverage Sights::* coverage;
   /// Of its findings, unless one says otherwise.
   Scope scope;
   /// By default.
@@ -53,6 +53,6 @@ struct EffectiveRule {
   bool bearsOnHealth = false;
 };
 
-EffectiveRule consequenceOf(const Policy* policy, std::string_view check);
+EffectiveRule effectiveRuleOf(const Policy* policy, std::string_view check);
 
 }  // namespace goodput::model

@@ -59,12 +59,12 @@ TaintCauses taintCauses(const Diagnosis& diagnosis, const Policy& policy, const 
     // A fault that turns out to be shared is no longer this node's.
     const State state = finding.scope == Scope::Node ? finding.state : State::Healthy;
     if (!held && state != State::Faulty) continue;
-    const EffectiveRule consequence = consequenceOf(&policy, finding.check);
-    if (consequence.effect == Effect::None || !counts(finding)) continue;
+    const EffectiveRule effective = effectiveRuleOf(&policy, finding.check);
+    if (effective.effect == Effect::None || !counts(finding)) continue;
 
     // One timer at most runs: a fault's towards a taint, or a recovery's towards release.
     const bool timed = !finding.remembered && state == (held ? State::Healthy : State::Faulty);
-    const Duration wait = held ? probation(consequence.clearAfter, offences) : consequence.after;
+    const Duration wait = held ? probation(effective.clearAfter, offences) : effective.after;
     const Time due = finding.since + wait;
     const bool borneOut = wait == 0s || diagnosis.heardAt.value_or(now) >= due;
     const bool fired = timed && now >= due && borneOut;
@@ -74,7 +74,7 @@ TaintCauses taintCauses(const Diagnosis& diagnosis, const Policy& policy, const 
     if (held == fired && !untested) continue;
 
     causes.findings.push_back(&finding);
-    causes.effect = std::max(causes.effect, consequence.effect);
+    causes.effect = std::max(causes.effect, effective.effect);
     allClearing &= state == State::Healthy;
     causes.releaseAt = std::max(causes.releaseAt.value_or(due), due);
   }

@@ -17,7 +17,8 @@ ConditionChanges conditionChanges(const FleetNode& member, const Diagnosis& diag
   const Node& node = *member.node;
   const bool enforced = member.policy && member.policy->mode == Mode::Enforce && !node.ignored();
   const auto published = [&](const Finding* finding) {
-    return enforced && finding && consequenceOf(member.policy.get(), finding->check).bearsOnHealth;
+    return enforced && finding &&
+           effectiveRuleOf(member.policy.get(), finding->check).bearsOnHealth;
   };
 
   ConditionChanges changes;

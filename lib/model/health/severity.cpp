@@ -5,7 +5,7 @@
 namespace goodput::model {
 
 Severity severityOf(const Finding& finding, const Policy& policy, bool widespread) {
-  return {.effect = consequenceOf(&policy, finding.check).effect,
+  return {.effect = effectiveRuleOf(&policy, finding.check).effect,
           .credible = !widespread,
           .rank = -severityRank(finding.check),
           .failed = finding.state != State::Faulty || finding.reason == checkReasons::failed};

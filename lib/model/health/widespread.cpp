@@ -102,7 +102,7 @@ WidespreadRules findWidespread(const Fleet& fleet, const FleetDiagnosis& diagnos
   for (const auto& policy : fleet.cluster.policies) {
     const std::string& name = policy->meta.name;
     for (auto& [check, times] : onsets[name]) {
-      if (consequenceOf(policy.get(), check).effect == Effect::None) continue;
+      if (effectiveRuleOf(policy.get(), check).effect == Effect::None) continue;
       const Census census =
           takeCensus(fleet, diagnosis, *policy, check, std::move(times), now - samplingLag);
       if (auto rule = judge(*policy, check, census, lookUp(before, name, check))) {

@@ -54,7 +54,7 @@ Replica examine(const Shared<Pod>& pod, const Fleet& fleet, const FleetDiagnosis
   const bool lags = !keepsUp(own);
   for (const Finding& finding : diagnosis.of(pod->node).findings) {
     if (finding.state != State::Faulty) continue;
-    const bool fault = consequenceOf(member->policy.get(), finding.check).bearsOnHealth;
+    const bool fault = effectiveRuleOf(member->policy.get(), finding.check).bearsOnHealth;
     noteCause(replica, finding.check, finding.scope, fault || lags);
     if (replica.stall == finding.check) replica.bornStalled = pod->meta.created > finding.since;
   }
