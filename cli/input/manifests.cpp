@@ -57,9 +57,8 @@ class Reader {
       refuse("metadata.name", "is required, as text");
     } else if (const auto found = validate(document, field, object, *schema); !found.empty()) {
       mistakes.insert(mistakes.end(), found.begin(), found.end());
-    } else if (const auto problem = keep(kind, object); !problem.empty()) {
-      const auto colon = problem.find(": ");
-      refuse(problem.substr(0, colon), problem.substr(colon + 2));
+    } else {
+      for (const api::Problem& problem : keep(kind, object)) refuse(problem.field, problem.what);
     }
   }
 
@@ -67,20 +66,23 @@ class Reader {
   std::vector<std::string> mistakes;
 
  private:
-  /// Returns "FIELD: WHAT" for what a schema cannot tell, or nothing.
-  std::string keep(std::string_view kind, json::View object) {
-    if (kind == api::policies.name) return add(cluster.policies, api::decodePolicy(object));
-    if (kind == api::pools.name) return add(cluster.pools, api::decodePool(object));
-    if (kind == api::tiers.name) return add(cluster.tiers, api::decodeTier(object));
+  /// Adds the object to `cluster`, or else returns what its decoder found wrong.
+  std::vector<api::Problem> keep(std::string_view kind, json::View object) {
+    if (kind == api::policies.name) {
+      return add(cluster.policies, api::decodePolicy(object), api::problemsOfNewPolicy(object));
+    }
+    if (kind == api::pools.name) {
+      return add(cluster.pools, api::decodePool(object), api::problemsOfPool(object));
+    }
+    if (kind == api::tiers.name) return add(cluster.tiers, api::decodeTier(object), {});
     return {};
   }
 
   template <typename T>
-  static std::string add(model::List<T>& list, T resource) {
-    if constexpr (requires { resource.problem; }) {
-      if (!resource.problem.empty()) return resource.problem;
-    }
-    if (model::named(list, resource.meta.name)) return "metadata.name: is used twice";
+  static std::vector<api::Problem> add(model::List<T>& list, T resource,
+                                       std::vector<api::Problem> problems) {
+    if (!problems.empty()) return problems;
+    if (model::named(list, resource.meta.name)) return {{"metadata.name", "is used twice"}};
     resource.meta.uid = resource.meta.name;
     resource.meta.created = model::Time(model::Duration(list.size()));
     list.push_back(std::make_shared<const T>(std::move(resource)));

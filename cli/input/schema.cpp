@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/input/cel.h"
+#include "base/text.h"
 #include "cli/output/screen.h"
+#include "json/value.h"
 
 namespace goodput::cli {
 namespace {
@@ -38,23 +39,17 @@ class Validator {
  public:
   explicit Validator(const YamlDocument& document) : document_(document) {}
 
-  /// Fills in defaults too, since the rules count on them.
   void check(Json& value, View schema, const std::string& field) {
     if (const auto type = wantedType(value, schema); !type.empty()) {
       add(field, fmt::format("must be {}, not {}", type, shown(value)));
       return;
     }
-    const auto before = mistakes.size();
     if (value.is_object()) checkMap(value, schema, field);
     if (value.is_array()) checkList(value, schema, field);
     if (value.is_string()) checkText(value, schema, field);
     if (value.is_number()) checkBounds(value, schema["minimum"], schema["maximum"], "", field);
     if (schema["exclusiveMinimum"].flag() && value == schema["minimum"].number().value_or(0)) {
       add(field, "must be above " + schema["minimum"].dump());
-    }
-    if (mistakes.size() > before) return;
-    for (const View rule : schema["x-kubernetes-validations"].items()) {
-      if (meetsRule(rule["rule"].text(), value) == false) add(field, rule["message"].text());
     }
   }
 
@@ -65,10 +60,7 @@ class Validator {
     std::erase_if(map.get_ref<Json::object_t&>(),
                   [](const auto& entry) { return entry.second.is_null(); });
     std::vector<std::string_view> known;
-    for (const auto& [key, property] : schema["properties"].fields()) {
-      known.push_back(key);
-      if (property["default"]) map.emplace(key, Json::parse(property["default"].dump()));
-    }
+    for (const auto& [key, property] : schema["properties"].fields()) known.push_back(key);
     for (const auto& [key, value] : map.items()) {
       const View own = schema["properties"][key];
       if (const View property = own ? own : schema["additionalProperties"]) {
@@ -104,7 +96,7 @@ class Validator {
     if (!choices.empty() && std::ranges::count(choices, text) == 0) {
       add(field, fmt::format("{} is not one of {}", shown(value), fmt::join(choices, ", ")));
     }
-    if (const auto pattern = schema["pattern"].string(); !matchesPattern(pattern, text)) {
+    if (const auto pattern = schema["pattern"].string(); !base::matchesPattern(pattern, text)) {
       add(field, fmt::format("{} does not match {}", shown(value), pattern));
     }
   }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "api/spelling.h"
+#include "base/text.h"
 #include "kube/quantity.h"
 #include "kube/time.h"
 
@@ -17,6 +18,15 @@ constexpr auto readAnnotations =
           "kueue.x-k8s.io/pod-group-name", "kueue.x-k8s.io/pod-group-total-count",
           "kueue.x-k8s.io/pod-group-fast-admission", "scheduling.k8s.io/group-name",
           "leaderworkerset.sigs.k8s.io/size", "kubernetes.io/config.mirror");
+
+const char* patternOf(DurationForm form) {
+  switch (form) {
+    case DurationForm::Go: return "^[-+]?(0|([0-9.]+(ns|us|µs|ms|s|m|h))+)$";
+    case DurationForm::Plain: return "^(0|([0-9]*[.]?[0-9]+(ns|us|ms|s|m|h))+)$";
+    case DurationForm::Coarse: break;
+  }
+  return "^([0-9]*[.]?[0-9]+(s|m|h))+$";
+}
 
 }  // namespace
 
@@ -79,21 +89,46 @@ model::Resources decodeResources(json::View map) {
 std::optional<model::Time> decodeTime(json::View time) { return kube::parseTime(time.text()); }
 
 void Problems::add(std::string_view field, std::string_view what) {
-  text_ += fmt::format("{}{}: {}", text_.empty() ? "" : "; ", field, what);
+  each_.push_back({std::string(field), std::string(what)});
 }
 
-std::optional<model::Duration> Problems::duration(json::View value, std::string_view field) {
+std::optional<model::Duration> Problems::duration(json::View value, std::string_view field,
+                                                  DurationForm form) {
+  if (!value) return std::nullopt;
+  if (!base::matchesPattern(patternOf(form), value.string())) {
+    add(field, "must be a duration such as 90s or 1h30m");
+    return std::nullopt;
+  }
   const auto duration = model::parseDuration(value.text());
-  if (value && !duration) {
+  if (!duration) {
     add(field, value.dump() + " is not a duration of at most 100 years, such as 90s or 1h30m");
   }
   return duration;
 }
 
 model::Selector Problems::nodeSelector(json::View spec) {
-  auto selector = decodeSelector(spec["nodeSelector"]);
-  if (selector.requirements.empty()) add("spec.nodeSelector", "must not be empty");
+  const auto view = spec["nodeSelector"];
+  for (int i = 0; const auto each : view["matchExpressions"].items()) {
+    const auto op = each["operator"].text();
+    if ((op == "In" || op == "NotIn") == each["values"].items().empty()) {
+      add(fmt::format("spec.nodeSelector.matchExpressions[{}]", i),
+          "In and NotIn need values; Exists and DoesNotExist take none");
+    }
+    ++i;
+  }
+  auto selector = decodeSelector(view);
+  if (selector.requirements.empty()) {
+    add("spec.nodeSelector", "must not be empty, as that would select every node");
+  }
   return selector;
+}
+
+std::string Problems::text() const {
+  std::string text;
+  for (const auto& [field, what] : each_) {
+    text += fmt::format("{}{}: {}", text.empty() ? "" : "; ", field, what);
+  }
+  return text;
 }
 
 }  // namespace goodput::api

@@ -21,7 +21,8 @@ std::optional<model::JobRecipe> decodeJobRecipe(json::View view, const std::stri
     problems.add(field + ".jobTemplate.spec.template.spec.containers", "must list a container");
   }
   model::JobRecipe recipe{jobTemplate.dump()};
-  recipe.timeout = problems.duration(view["timeout"], field + ".timeout").value_or(defaultTimeout);
+  recipe.timeout = problems.duration(view["timeout"], field + ".timeout", DurationForm::Coarse)
+                       .value_or(defaultTimeout);
   return recipe;
 }
 

@@ -7,6 +7,8 @@
 #include "api/spelling.h"
 #include "base/text.h"
 #include "model/checks/names.h"
+#include "model/checks/table.h"
+#include "model/economics/split.h"
 
 namespace goodput::api {
 namespace {
@@ -39,26 +41,52 @@ model::Rule decodeRule(json::View view, std::string check, const std::string& fi
                        Problems& problems) {
   return {.check = std::move(check),
           .effect = parseEnum<model::Effect>(view["effect"].text()),
-          .after = problems.duration(view["for"], field + ".for"),
-          .clearAfter = problems.duration(view["clearAfter"], field + ".clearAfter")};
+          .after = problems.duration(view["for"], field + ".for", DurationForm::Plain),
+          .clearAfter =
+              problems.duration(view["clearAfter"], field + ".clearAfter", DurationForm::Plain)};
 }
 
-decltype(model::CustomRule::signal) decodeSignal(json::View rule) {
-  if (const auto metric = rule["metric"]) {
-    return model::CustomRule::Metric{metric["name"].string(), decodeLabels(metric["labels"]),
-                                     metric["rate"].flag(), metric["above"].number(),
-                                     metric["below"].number()};
+model::Rule decodeBuiltInRule(json::View view, const std::string& field, Problems& problems) {
+  model::Rule rule = decodeRule(view, view["check"].string(), field, problems);
+  rule.ignoreDevices = view["ignoreDevices"].strings();
+  const model::Check* check = model::builtInCheck(rule.check);
+  const bool taints = rule.effect && rule.effect != model::Effect::None;
+  if (taints && check && check->scope != model::Scope::Node) {
+    problems.add(field, "this check reports load, not a fault of the node, so it cannot taint");
   }
-  const auto condition = rule["nodeCondition"];
-  return model::CustomRule::Condition{condition["type"].string(),
-                                      condition["status"].string("True")};
+  return rule;
 }
 
-}  // namespace
+model::CustomRule::Metric decodeMetric(json::View view, const std::string& field,
+                                       Problems& problems) {
+  if (!view["above"] && !view["below"]) problems.add(field, "needs above or below");
+  return {view["name"].string(), decodeLabels(view["labels"]), view["rate"].flag(),
+          view["above"].number(), view["below"].number()};
+}
 
-model::Policy decodePolicy(json::View object) {
+model::CustomRule::Condition decodeNodeCondition(json::View view, const std::string& field,
+                                                 Problems& problems) {
+  if (view["type"].text().starts_with("Goodput")) {
+    problems.add(field, "must not be one of Goodput's own conditions");
+  }
+  return {view["type"].string(), view["status"].string("True")};
+}
+
+model::CustomRule decodeCustomRule(json::View view, const std::string& field, Problems& problems) {
+  const auto metric = view["metric"];
+  const auto condition = view["nodeCondition"];
+  if (!metric == !condition) problems.add(field, "needs exactly one of metric and nodeCondition");
+  model::Rule rule = decodeRule(view, view["name"].string(), field, problems);
+  if (metric) return {std::move(rule), decodeMetric(metric, field + ".metric", problems)};
+  return {std::move(rule), decodeNodeCondition(condition, field + ".nodeCondition", problems)};
+}
+
+std::string customRuleField(std::size_t index) {
+  return fmt::format("spec.customRules[{}]", index);
+}
+
+model::Policy decode(json::View object, Problems& problems) {
   const auto spec = object["spec"];
-  Problems problems;
   model::Policy policy{
       .meta = decodeMeta(object),
       .nodeSelector = problems.nodeSelector(spec),
@@ -68,13 +96,11 @@ model::Policy decodePolicy(json::View object) {
           parseEnum<model::Evacuation>(spec["evacuate"].text()).value_or(model::Evacuation::Never)};
   for (const auto rule : spec["rules"].items()) {
     const auto field = fmt::format("spec.rules[{}]", policy.rules.size());
-    policy.rules.push_back(decodeRule(rule, rule["check"].string(), field, problems));
-    policy.rules.back().ignoreDevices = rule["ignoreDevices"].strings();
+    policy.rules.push_back(decodeBuiltInRule(rule, field, problems));
   }
   for (const auto rule : spec["customRules"].items()) {
-    const auto field = fmt::format("spec.customRules[{}]", policy.customRules.size());
-    policy.customRules.push_back(
-        {decodeRule(rule, rule["name"].string(), field, problems), decodeSignal(rule)});
+    const auto field = customRuleField(policy.customRules.size());
+    policy.customRules.push_back(decodeCustomRule(rule, field, problems));
   }
   const auto test = spec["recoveryTest"];
   if (auto recipe =
@@ -85,6 +111,25 @@ model::Policy decodePolicy(json::View object) {
   }
   policy.problem = problems.text();
   return policy;
+}
+
+}  // namespace
+
+model::Policy decodePolicy(json::View object) {
+  Problems problems;
+  return decode(object, problems);
+}
+
+std::vector<Problem> problemsOfNewPolicy(json::View object) {
+  Problems problems;
+  const model::Policy policy = decode(object, problems);
+  for (std::size_t i = 0; i < policy.customRules.size(); ++i) {
+    const std::string& name = policy.customRules[i].rule.check;
+    if (model::builtInCheck(name) || name == model::unexplained) {
+      problems.add(customRuleField(i), "the name belongs to a built-in check");
+    }
+  }
+  return problems.each();
 }
 
 }  // namespace goodput::api

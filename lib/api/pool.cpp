@@ -10,25 +10,27 @@ namespace {
 /// Cluster Autoscaler gives up on a node that is still starting after 15 minutes, and buys another.
 constexpr model::Duration warmupTimeout = std::chrono::minutes(10);
 
-model::PowerCurve decodePowerCurve(json::View view) {
+model::PowerCurve decodePowerCurve(json::View view, Problems& problems) {
   const model::PowerCurve defaults;
-  return {.waiting = view["waitingFraction"].number().value_or(defaults.waiting),
-          .working = view["workingFraction"].number().value_or(defaults.working),
-          .limitWatts = view["limitWatts"].number()};
+  const model::PowerCurve curve{
+      .waiting = view["waitingFraction"].number().value_or(defaults.waiting),
+      .working = view["workingFraction"].number().value_or(defaults.working),
+      .limitWatts = view["limitWatts"].number()};
+  if (curve.waiting >= curve.working) {
+    problems.add("spec.power", "waitingFraction must be below workingFraction");
+  }
+  return curve;
 }
 
-}  // namespace
-
-model::Pool decodePool(json::View object) {
+model::Pool decode(json::View object, Problems& problems) {
   const auto spec = object["spec"];
-  Problems problems;
   model::Pool pool{
       .meta = decodeMeta(object),
       .nodeSelector = problems.nodeSelector(spec),
       .nodeHourly = spec["price"]["nodeHourly"].number(),
       .storageTier = spec["storageTier"].string(),
       .relativeSpeed = spec["relativeSpeed"].number().value_or(1),
-      .power = decodePowerCurve(spec["power"]),
+      .power = decodePowerCurve(spec["power"], problems),
       .networkMBps = spec["capacity"]["networkMBps"].number(),
       .ioCpus = spec["capacity"]["ioCPUs"].number(),
       .warmup = decodeJobRecipe(spec["warmup"], "spec.warmup", warmupTimeout, problems)};
@@ -37,6 +39,19 @@ model::Pool decodePool(json::View object) {
   if (pool.scaling && pool.warmup) pool.scaling->provisionTimeout += pool.warmup->timeout;
   pool.problem = problems.text();
   return pool;
+}
+
+}  // namespace
+
+model::Pool decodePool(json::View object) {
+  Problems problems;
+  return decode(object, problems);
+}
+
+std::vector<Problem> problemsOfPool(json::View object) {
+  Problems problems;
+  decode(object, problems);
+  return problems.each();
 }
 
 model::Tier decodeTier(json::View object) {

@@ -2,7 +2,6 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/command.h"
-#include "cli/input/cel.h"
 #include "cli/input/manifests.h"
 #include "cli/input/yaml.h"
 #include "cli/output/data.h"
@@ -213,20 +212,13 @@ TEST(PolicyFiles, AcceptTheExamples) {
   EXPECT_THAT(cluster.tiers, Not(IsEmpty()));
 }
 
-TEST(PolicyFiles, AreHeldToEveryRuleOfThePolicysSchema) {
-  int rules = 0;
-  const auto visit = [&](const auto& self, json::View value) -> void {
-    for (const auto rule : value["x-kubernetes-validations"].items()) {
-      EXPECT_TRUE(meetsRule(rule["rule"].text(), Json::object()).has_value()) << rule.dump();
-      ++rules;
-    }
-    for (const auto item : value.items()) self(self, item);
-    for (const auto& [key, field] : value.fields()) self(self, field);
-  };
-  const auto crd = parseYaml(test::readFile(test::sourcePath("crds/nodehealthpolicies.yaml")), "");
-  visit(visit, crd.at(0).value.root());
-  EXPECT_GT(rules, 8);
-  EXPECT_EQ(meetsRule("self.all(x, x > 0)", Json::array()), std::nullopt);
+TEST(PolicyFiles, GiveEachBrokenRuleItsOwnLine) {
+  EXPECT_THAT(mistakesIn(std::string(kPolicy) + R"(  rules:
+  - {check: SlowDisk, for: 1d}
+  - {check: ColdCache, effect: NoSchedule}
+)"),
+              ElementsAre(StartsWith("p.yaml:7: spec.rules[0].for: must be a duration"),
+                          StartsWith("p.yaml:8: spec.rules[1]: this check reports load")));
 }
 
 TEST(Output, KeepsNamesAsText) {

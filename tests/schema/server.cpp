@@ -12,12 +12,12 @@ void relax(Json& schema) {
 
 }  // namespace
 
-Server::Server() : client_(kube::loadConfig({plane_.kubeconfig()})) {
+Server::Server(Specs specs) : client_(kube::loadConfig({plane_.kubeconfig()})) {
   Json list{{"apiVersion", "v1"}, {"kind", "List"}};
   for (const Crd& crd : crds()) {
     Json& manifest = list["items"].emplace_back(crd.manifest);
     Json& properties = manifest["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"];
-    if (properties.contains("spec")) relax(properties["spec"]);
+    if (specs == Specs::Relaxed && properties.contains("spec")) relax(properties["spec"]);
   }
   plane_.apply(list.dump());
   plane_.kubectl({"wait", "crds", "--all", "--for=condition=Established", "--timeout=90s"})

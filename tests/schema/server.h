@@ -6,11 +6,14 @@
 
 namespace goodput::schema {
 
-/// A real API server with the CRDs. Their specs lack the rules and patterns that samples would
-/// break; types, enums and defaults are as shipped.
+/// A real API server with the CRDs.
 class Server {
  public:
-  Server();
+  /// Relaxed specs lack the rules and patterns that samples would break; types, enums and defaults
+  /// are as shipped.
+  enum class Specs { Relaxed, AsShipped };
+
+  explicit Server(Specs specs = Specs::Relaxed);
 
   /// What the server would store.
   Json dryRun(const Crd& crd, const Json& object);

@@ -1,11 +1,34 @@
 #include "api/scaling/spec.h"
 
+#include <algorithm>
+#include <chrono>
+
 #include "api/node.h"
 #include "api/scaling/memory.h"
 #include "api/spelling.h"
 #include "kube/quantity.h"
 
 namespace goodput::api {
+namespace {
+
+void checkPoolScaling(json::View scaling, const model::PoolScaling& decoded, Problems& problems) {
+  if (decoded.minNodes > decoded.maxNodes) {
+    problems.add("spec.scaling", "minNodes must not exceed maxNodes");
+  }
+  if (decoded.committedNodes > decoded.maxNodes) {
+    problems.add("spec.scaling", "committedNodes must not exceed maxNodes");
+  }
+  constexpr auto providers = words("clusterAPI", "externalGRPC", "clusterAutoscaler", "karpenter");
+  const auto isNamed = [&](std::string_view key) { return static_cast<bool>(scaling[key]); };
+  if (std::ranges::count_if(providers, isNamed) > 1) {
+    problems.add("spec.scaling", "must name at most one provider");
+  }
+  if (decoded.provisionTimeout < std::chrono::seconds(1)) {
+    problems.add("spec.scaling.provisionTimeout", "must be a duration of at least 1s, such as 15m");
+  }
+}
+
+}  // namespace
 
 model::NodeShape decodeNodeShape(json::View shape) {
   return {decodeLabels(shape["labels"]), decodeTaints(shape["taints"]),
@@ -37,11 +60,14 @@ std::optional<model::PoolScaling> decodePoolScaling(json::View scaling, Problems
   if (const auto group = scaling["externalGRPC"]) {
     decoded.externalGrpc = {group["address"].string(), group["nodeGroup"].string()};
     model::Duration& settleTime = decoded.externalGrpc->settleTime;
-    settleTime = problems.duration(group["settleTime"], "spec.scaling.externalGRPC.settleTime")
+    settleTime = problems
+                     .duration(group["settleTime"], "spec.scaling.externalGRPC.settleTime",
+                               DurationForm::Plain)
                      .value_or(settleTime);
   }
   decoded.karpenterNodePool = scaling["karpenter"]["nodePool"].string();
   decoded.autoscalerNodeGroup = scaling["clusterAutoscaler"]["nodeGroup"].string();
+  checkPoolScaling(scaling, decoded, problems);
   return decoded;
 }
 
