@@ -1,5 +1,7 @@
 #include "operator/admission_webhook.h"
 
+#include <nlohmann/json.hpp>
+
 #include "api/scaling/gate.h"
 #include "operator/json_call.h"
 
@@ -9,20 +11,30 @@ namespace {
 /// The API server takes objects of up to 3 MiB.
 constexpr std::size_t maxReviewBytes = std::size_t{4} << 20;
 
-http::Answer answer(const http::Call& call) {
+std::string allowUnchanged(json::View review) {
+  return Json{{"apiVersion", "admission.k8s.io/v1"},
+              {"kind", "AdmissionReview"},
+              {"response", {{"uid", review["request"]["uid"].text()}, {"allowed", true}}}}
+      .dump();
+}
+
+http::Answer answer(const http::Call& call, const controllers::Caches& caches) {
   if (call.method != "POST" || call.path != "/gate") {
     return {.status = 404, .body = "try POST /gate\n"};
   }
-  return withJsonBody(
-      call, [](json::View review) { return jsonAnswer(api::answerAdmissionReview(review)); });
+  const bool gates = caches.waitingFor().empty() && !caches.pause();
+  return withJsonBody(call, [gates](json::View review) {
+    return jsonAnswer(gates ? api::answerAdmissionReview(review) : allowUnchanged(review));
+  });
 }
 
 }  // namespace
 
-AdmissionWebhook::AdmissionWebhook(const AdmissionOptions& options)
+AdmissionWebhook::AdmissionWebhook(const AdmissionOptions& options,
+                                   const controllers::Caches& caches)
     : server_({.listen = options.listen, .maxBodyBytes = maxReviewBytes, .maxConnections = 128},
-              options.files,
-              [](const http::Call& call, const http::Respond& respond) { respond(answer(call)); }) {
-}
+              options.files, [&caches](const http::Call& call, const http::Respond& respond) {
+                respond(answer(call, caches));
+              }) {}
 
 }  // namespace goodput::app

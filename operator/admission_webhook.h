@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "controllers/caches.h"
 #include "http/tls_server.h"
 
 namespace goodput::app {
@@ -11,11 +12,11 @@ struct AdmissionOptions {
   http::TlsFiles files;
 };
 
-/// Serves POST /gate, which adds the admission gate to new GPU pods. It needs no cache and no
-/// lease, so every replica serves it.
+/// Serves POST /gate, which adds the admission gate to new GPU pods. It needs no lease, so every
+/// replica serves it. It adds no gate during a pause, nor before the caches can tell of one.
 class AdmissionWebhook {
  public:
-  explicit AdmissionWebhook(const AdmissionOptions& options);
+  AdmissionWebhook(const AdmissionOptions& options, const controllers::Caches& caches);
 
  private:
   http::TlsServer server_;

@@ -17,7 +17,10 @@ using namespace std::chrono_literals;
 
 bool awaitCaches(const controllers::Caches& caches, const std::stop_token& stop) {
   for (int polls = 1; !caches.waitingFor().empty(); ++polls) {
-    if (polls % 500 == 0) spdlog::warn("not ready waitingFor=\"{}\"", caches.waitingFor());
+    if (polls % 500 == 0) {
+      spdlog::warn(R"(not ready waitingFor="{}" hint="{}")", caches.waitingFor(),
+                   "it needs the API server, and this version's CRDs and RBAC");
+    }
     if (!kube::sleepFor(20ms, stop)) return false;
   }
   return true;
@@ -77,9 +80,9 @@ bool runOperator(kube::Client& client, const Options& options, std::stop_source 
   const auto management = managementClusterOf(options);
   controllers::Results results;
   Endpoints endpoints(options.listen, results);
-  std::optional<AdmissionWebhook> webhook;
-  if (!options.admission.listen.empty()) webhook.emplace(options.admission);
   controllers::Caches caches(client, options.schedulerName);
+  std::optional<AdmissionWebhook> webhook;
+  if (!options.admission.listen.empty()) webhook.emplace(options.admission, caches);
   if (!awaitCaches(caches, stop.get_token())) return true;
 
   const controllers::Collector collector(client, caches, options.telemetry);
@@ -100,6 +103,7 @@ bool runOperator(kube::Client& client, const Options& options, std::stop_source 
   if (management) management->guardWrites([&election] { return election.leading(); });
   if (election.acquire(stop.get_token())) {
     lead(client, management.get(), caches, collector, results, options, election, stop.get_token());
+    if (election.leading()) controllers::giveBackNodePools(client);
   }
   return !lost;
 }

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "controllers/context.h"
 #include "controllers/steering/steerings.h"
@@ -10,7 +11,7 @@
 namespace goodput::controllers {
 
 /// Borrows the limits and weight of each NodePool that is steered, and gives back those of every
-/// other, whatever became of its GPUPool or its PoolAutoscaler.
+/// other, whatever became of its GPUPool or its PoolAutoscaler. During a pause it only gives back.
 class KarpenterController {
  public:
   explicit KarpenterController(const Context& context);
@@ -27,7 +28,7 @@ class KarpenterController {
 
   static NodePool decode(json::View object);
   std::optional<model::Duration> reconcile();
-  void follow(const std::string& name, const model::scaling::Steering& steering);
+  void follow(const std::string& name, const model::scaling::Steering& steering, bool paused);
 
   const Context& context_;
   Notifier changed_;
@@ -35,7 +36,12 @@ class KarpenterController {
   /// Absent on a cluster without Karpenter.
   std::optional<kube::Informer<NodePool>> nodePools_;
   kube::WorkQueue queue_;
-  Subscription subscription_;
+  std::vector<Subscription> subscriptions_;
 };
+
+/// For a clean stop, once the controller has gone: with no operator, nothing would ever lift a
+/// borrowed limit. It works after Client::abort(), gives up after a few seconds, and only logs a
+/// failure. The next leader borrows again.
+void giveBackNodePools(kube::Client& client);
 
 }  // namespace goodput::controllers

@@ -1,4 +1,6 @@
 // The operator as the chart runs it, beside Karpenter's CRD and Cluster Autoscaler's protocol.
+#include "api/scaling/steering.h"
+
 #include <fmt/core.h>
 
 #include "fleet/fixture.h"
@@ -107,7 +109,7 @@ TEST_F(Karpenter, LendsItsLimitsAndWeightAndAlwaysGetsThemBack) {
   kubectl({"patch", "nodepool/dear", "--type=merge",
            R"(-p={"spec":{"limits":{"nvidia.com/gpu":32}}})"});
   ASSERT_EVENTUALLY(nodePool("dear"), heldDear);
-  leader.stop();
+  leader.kill();
   kubectl({"delete", "poolautoscaler/training"});
   leader.start();
   expectRestored("32");
@@ -117,6 +119,84 @@ TEST_F(Karpenter, LendsItsLimitsAndWeightAndAlwaysGetsThemBack) {
   ASSERT_EVENTUALLY(nodePool("dear"), heldDear);
   uninstall();
   expectRestored("32");
+}
+
+class KarpenterHolding : public Karpenter {
+ protected:
+  static constexpr auto kOwn = R"(50 {"nvidia.com/gpu":512})";
+  static constexpr auto kHeld = R"(1 {"nvidia.com/gpu":"8"}*)";
+
+  void SetUp() override {
+    SKIP_WITHOUT_SHARED_DATA();
+    addNodes();
+    install();
+    kubectl({"create", "-f", *test::sharedData("crds/karpenter.sh_nodepools.yaml")});
+    kubectl({"wait", "--for=condition=Established", "crd/nodepools.karpenter.sh"});
+    addNodePool("cheap", "");
+    addNodePool("dear", "weight: 50, limits: {nvidia.com/gpu: 512}, ");
+    describePools("karpenter: {{nodePool: {}}}");
+    setCeiling(3);
+    createPod({.name = "train"});
+    leader = &startOperator();
+    ASSERT_EVENTUALLY(nodePool("dear"), kHeld);
+    ASSERT_EVENTUALLY(nodePool("cheap"), EndsWith("*"));
+  }
+
+  void pause() { apply("apiVersion: goodput.dev/v1alpha1\nkind: Pause\nmetadata: {name: fleet}"); }
+
+  Operator* leader = nullptr;
+};
+
+TEST_F(KarpenterHolding, ACleanStopGivesAllBackAndTheNextLeaderBorrowsAgain) {
+  EXPECT_EQ(leader->stop(), 0);
+  EXPECT_EQ(nodePool("dear"), kOwn);
+  EXPECT_EQ(nodePool("cheap"), "null null");
+
+  leader->start();
+  ASSERT_EVENTUALLY(nodePool("dear"), kHeld);
+}
+
+TEST_F(KarpenterHolding, AStandbyThatStopsGivesNothingBack) {
+  EXPECT_EQ(startOperator().stop(), 0);
+  EXPECT_EQ(nodePool("dear"), kHeld);
+  EXPECT_THAT(events("dear"), Not(Contains(StartsWith("Restored"))));
+}
+
+TEST_F(KarpenterHolding, APauseBorrowsNothingNewAndStillGivesBack) {
+  leader->stop();
+  pause();
+  leader->start();
+  fleet.awaitScrapes(8);
+  EXPECT_EQ(nodePool("dear"), kOwn);
+
+  kubectl({"delete", "pause/fleet"});
+  ASSERT_EVENTUALLY(nodePool("dear"), kHeld);
+
+  pause();
+  setCeiling(3, "Observe");
+  ASSERT_EVENTUALLY(nodePool("dear"), kOwn);
+}
+
+TEST(Loans, APauseKeepsOrLoosensWhatIsBorrowedAndTakesNoMore) {
+  using Asked = model::scaling::Steering;
+  using enum Asked::Preference;
+  const auto withinLoans = [](const char* limit, const Asked& asked) {
+    const json::Document nodePool(fmt::format(R"({{
+      "metadata": {{"annotations": {{"goodput.dev/borrowed":
+        "{{\"gpu\": {{\"was\": 512, \"set\": \"16\"}}, \"weight\": {{\"was\": 50, \"set\": 1}}}}"}}}},
+      "spec": {{"weight": 1, "limits": {{"gpu": "{}"}}}}}})",
+                                              limit));
+    return api::withinLoans(nodePool.root(), asked);
+  };
+  const Asked standing{.limits = {{"gpu", 16}}, .preference = Avoided};
+  const Asked looser{.limits = {{"gpu", 24}}};
+
+  EXPECT_EQ(withinLoans("16", standing), standing);
+  EXPECT_EQ(withinLoans("16", looser), looser);
+  EXPECT_EQ(withinLoans("16", {.limits = {{"gpu", 8}, {"other", 8}}, .preference = Preferred}),
+            (Asked{.limits = {{"gpu", 16}}}));
+  // The owner has raised the limit by hand.
+  EXPECT_EQ(withinLoans("64", standing), Asked{.preference = Avoided});
 }
 
 class Expander : public Steering {

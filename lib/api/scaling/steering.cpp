@@ -2,6 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <climits>
+
 #include "api/spelling.h"
 #include "kube/quantity.h"
 #include "model/names.h"
@@ -30,12 +33,34 @@ Json& fieldOf(Json& spec, const std::string& name) {
   return name == "weight" ? spec[name] : spec["limits"][name];
 }
 
-Json ownersSpec(Json spec, const Json& loans) {
+/// The fields that can be borrowed.
+Json specOf(json::View nodePool) {
+  return {{"weight", Json::parse(nodePool["spec"]["weight"].dump())},
+          {"limits", Json::parse(nodePool["spec"]["limits"].dump())}};
+}
+
+/// As the annotation records them.
+Json loansOf(json::View nodePool) {
+  // Anyone who edits the NodePool can write the note, and copying JSON recurses.
+  const auto isShallow = [](int depth, auto, auto&) { return depth <= 2; };
+  const auto note = nodePool["metadata"]["annotations"][model::names::borrowed];
+  return Json::parse(note.text("null"), isShallow, false);
+}
+
+/// Leaves out each loan whose field the owner has edited since.
+Json standingLoans(Json spec, const Json& loans) {
+  Json standing = Json::object();
+  if (!loans.is_object()) return standing;
   for (const auto& [name, loan] : loans.items()) {
     if (!loan.contains("was") || !loan.contains("set")) continue;
-    Json& field = fieldOf(spec, name);
-    if (amountOf(field) == amountOf(loan.at("set"))) field = loan.at("was");
+    if (amountOf(fieldOf(spec, name)) == amountOf(loan.at("set"))) standing[name] = loan;
   }
+  return standing;
+}
+
+Json ownersSpec(Json spec, const Json& loans) {
+  const Json standing = standingLoans(spec, loans);
+  for (const auto& [name, loan] : standing.items()) fieldOf(spec, name) = loan.at("was");
   return spec;
 }
 
@@ -99,14 +124,10 @@ std::vector<Steering> decodeSteerings(json::View autoscaler) {
 
 Json nodePoolPatch(json::View nodePool, const Steering& steering) {
   const auto metadata = nodePool["metadata"];
-  const auto note = metadata["annotations"][model::names::borrowed];
-  // Anyone who edits the NodePool can write the note, and copying JSON recurses.
-  const auto isShallow = [](int depth, auto, auto&) { return depth <= 2; };
-  const Json loans = Json::parse(note.text("null"), isShallow, false);
-  const Json present{{"weight", Json::parse(nodePool["spec"]["weight"].dump())},
-                     {"limits", Json::parse(nodePool["spec"]["limits"].dump())}};
+  const Json loans = loansOf(nodePool);
+  const Json present = specOf(nodePool);
 
-  Json spec = loans.is_object() ? ownersSpec(present, loans) : present;
+  Json spec = ownersSpec(present, loans);
   const Json borrowed = borrow(spec, steering);
   if (borrowed == loans && withoutNulls(spec) == withoutNulls(present)) return nullptr;
   if (!withoutNulls(spec).contains("limits")) spec["limits"] = nullptr;
@@ -115,6 +136,20 @@ Json nodePoolPatch(json::View nodePool, const Steering& steering) {
            {{"resourceVersion", metadata["resourceVersion"].text()},
             {"annotations", {{model::names::borrowed, newNote}}}}},
           {"spec", spec}};
+}
+
+Steering withinLoans(json::View nodePool, Steering steering) {
+  const Json loans = standingLoans(specOf(nodePool), loansOf(nodePool));
+  const auto lentAt = [&](const std::string& name) {
+    return loans.contains(name) ? amountOf(loans.at(name).at("set")) : std::nullopt;
+  };
+  std::erase_if(steering.limits, [&](const auto& limit) { return !lentAt(limit.first); });
+  for (auto& [name, most] : steering.limits) {
+    most = static_cast<int>(std::clamp<double>(*lentAt(name), most, INT_MAX));
+  }
+  const int weight = steering.preference == Preference::Preferred ? mostWeight : leastWeight;
+  if (lentAt("weight") != weight) steering.preference = Preference::None;
+  return steering;
 }
 
 }  // namespace goodput::api

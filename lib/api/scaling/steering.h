@@ -18,4 +18,7 @@ std::vector<model::scaling::Steering> decodeSteerings(json::View autoscaler);
 /// a limit of theirs is never raised, and a value that they edit meanwhile becomes their own.
 Json nodePoolPatch(json::View nodePool, const model::scaling::Steering& steering);
 
+/// The part of `steering` that takes no more from the NodePool than is borrowed already.
+model::scaling::Steering withinLoans(json::View nodePool, model::scaling::Steering steering);
+
 }  // namespace goodput::api
