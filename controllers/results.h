@@ -16,6 +16,10 @@ struct Health {
   model::ByName<model::PolicyTally> tallies;
   bool mayTaint = false;
   std::vector<model::JobOrder> tests;
+  /// When the pass planned.
+  model::Time at;
+
+  std::optional<model::Pause> pause() const { return model::pauseAt(fleet->cluster.pauses, at); }
 };
 
 /// The fleet's usage and accounts, once an interval.

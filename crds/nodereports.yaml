@@ -125,7 +125,7 @@ spec:
                   type: object
                   properties:
                     state:
-                      description: Exempt means snoozed or opted out.
+                      description: Exempt means snoozed, opted out, or spared by a Pause.
                       type: string
                       enum: [Clear, Tainted, WouldTaint, HeldByBudget, Exempt]
                     policy:

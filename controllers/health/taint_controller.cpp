@@ -60,8 +60,9 @@ std::optional<model::Duration> TaintController::reconcile() {
   for (const auto& autoscaler : *autoscalers) {
     std::ranges::copy(autoscaler->replacements, std::back_inserter(settings.replacements));
   }
+  health_.at = now();
   model::HealthPlan plan =
-      model::planHealth(*health_.fleet, *health_.diagnosis, health_.records, settings, now());
+      model::planHealth(*health_.fleet, *health_.diagnosis, health_.records, settings, health_.at);
   announce(plan.records);
   announce(plan.tallies);
   widespread_ = std::move(plan.widespread);
@@ -135,6 +136,8 @@ void TaintController::announce(const model::ByName<model::PolicyTally>& tallies)
 bool TaintController::carryOut(const std::vector<model::TaintEdit>& edits) {
   bool done = true;
   for (const model::TaintEdit& edit : edits) {
+    // A long run of writes must not go on into a pause. The next pass follows at once.
+    if (context_.caches.pause() != health_.pause()) break;
     try {
       write(edit);
     } catch (const kube::ApiError& error) {

@@ -27,7 +27,7 @@ PrefetchController::PrefetchController(const Context& context, const Latest<Asse
 void PrefetchController::reconcile(const std::string& key) {
   const auto slash = key.find('/');
   const auto pod = context_.caches.pods.find(key.substr(0, slash), key.substr(slash + 1));
-  if (!pod) return;
+  if (!pod || context_.caches.pause()) return;
   const auto depth =
       model::placement::newPrefetchDepth(*pod, assessment_.get()->diagnosis->of(pod->node));
   if (!depth) return;

@@ -76,7 +76,8 @@ void ReplicaController::size(const Autoscaler& autoscaler, Round& round) {
   } catch (const BadTarget& bad) {
     return report({}, {"Ready", false, bad.reason, bad.what()});
   }
-  const Plan plan = replicas::plan(autoscaler, observe(autoscaler, scale, round), memory);
+  const Plan plan = replicas::plan(autoscaler, observe(autoscaler, scale, round), memory,
+                                   context_.caches.pause());
   round.counts.push_back({autoscaler.meta, plan.desired});
   const api::Condition ready = rival.empty()
                                    ? readiness(autoscaler, scale)

@@ -35,8 +35,9 @@ void Statuses::writePolicy(const std::string& name) {
   const auto policy = model::named(health->fleet->cluster.policies, name);
   if (!policy) return;
   const model::PolicyTally& tally = health->tallies.at(name);
-  writer_.write(api::policies, policy->meta, api::encodePolicyStatus(tally),
-                api::policyConditions(*policy, *health->fleet, tally, health->mayTaint));
+  writer_.write(
+      api::policies, policy->meta, api::encodePolicyStatus(tally),
+      api::policyConditions(*policy, *health->fleet, tally, health->mayTaint, health->pause()));
 }
 
 void Statuses::writePool(const std::string& name) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "api/economics.h"
+#include "model/pause_notice.h"
 
 namespace goodput::api {
 namespace {
@@ -16,9 +17,11 @@ Condition notReady(std::string reason, std::string message) {
   return {"Ready", false, std::move(reason), std::move(message)};
 }
 
-Condition readinessOf(const model::Policy& policy, bool mayTaint) {
+Condition readinessOf(const model::Policy& policy, bool mayTaint,
+                      const std::optional<model::Pause>& pause) {
   if (!policy.problem.empty()) return notReady("InvalidSpec", policy.problem);
   if (policy.mode == model::Mode::Observe) return ready("Observing");
+  if (mayTaint && pause) return {"Ready", true, "Paused", model::noticeOf(*pause)};
   if (mayTaint) return ready("Enforcing");
   return notReady("PermissionMissing",
                   "The operator may not write Nodes, so this policy only observes. Set the chart's "
@@ -67,8 +70,9 @@ Json encodePolicyStatus(const model::PolicyTally& tally) {
 }
 
 std::vector<Condition> policyConditions(const model::Policy& policy, const model::Fleet& fleet,
-                                        const model::PolicyTally& tally, bool mayTaint) {
-  return {readinessOf(policy, mayTaint), spreadOf(tally),
+                                        const model::PolicyTally& tally, bool mayTaint,
+                                        const std::optional<model::Pause>& pause) {
+  return {readinessOf(policy, mayTaint, pause), spreadOf(tally),
           conflictCondition(model::lookUp(fleet.policyConflicts, policy.meta.name), "policy")};
 }
 

@@ -97,6 +97,73 @@ TEST_F(Health, UnknownNeitherSetsNorClearsATaint) {
   EXPECT_THAT(tainted(100h), ElementsAre("n0"));
 }
 
+TEST_F(Health, APauseAddsNoTaintAndCountsNoOffenceUntilItEnds) {
+  pauses["fleet"] = {.reason = "a drill", .until = now + 1h};
+  degrade(1);
+  EXPECT_THAT(tainted(), IsEmpty());
+  EXPECT_EQ(plan.records.at("n0").standing, Standing::Exempt);
+  EXPECT_THAT(plan.records.at("n0").message, EndsWith("Goodput is paused (a drill)."));
+  EXPECT_EQ(plan.nextChange, now + 1h);
+
+  EXPECT_THAT(tainted(1h), ElementsAre("n0"));
+  EXPECT_THAT(plan.records.at("n0").offences, SizeIs(1));
+}
+
+TEST_F(Health, DuringAPauseATaintWeakensAndGoesButNeverStrengthens) {
+  policy.rules = {{"GpuThermal", Effect::PreferNoSchedule, 0s}};
+  const auto effectOn = [&](const char* node) { return nodes.at(node).ownTaint()->effect; };
+  findOnFirst(2, "GpuThermal");
+  find("n1", "RaidDegraded", Faulty);
+  find("n2", "RaidDegraded", Faulty);
+  ASSERT_THAT(tainted(), SizeIs(3));
+
+  pauses["fleet"] = {};
+  find("n0", "RaidDegraded", Faulty);
+  find("n1", "RaidDegraded", Healthy);
+  find("n2", "RaidDegraded", Healthy);
+  EXPECT_THAT(tainted(5min), ElementsAre("n0", "n1"));
+  EXPECT_EQ(effectOn("n0"), Effect::PreferNoSchedule);
+  EXPECT_EQ(effectOn("n1"), Effect::PreferNoSchedule);
+
+  pauses.clear();
+  tainted();
+  EXPECT_EQ(effectOn("n0"), Effect::NoSchedule);
+}
+
+TEST_F(Health, DuringAPauseNoTaintGivesWayToAWorseFault) {
+  policy.budget.maxTainted = {1};
+  policy.rules = {{"GpuThermal", Effect::PreferNoSchedule, 0s}};
+  find("n0", "GpuThermal", Faulty);
+  tainted();
+  pauses["fleet"] = {};
+  find("n1", "RaidDegraded", Faulty);
+  EXPECT_THAT(tainted(), ElementsAre("n0"));
+  pauses.clear();
+  EXPECT_THAT(tainted(), ElementsAre("n1"));
+}
+
+TEST_F(Health, UntaintLiftsEvenAnInvalidPolicysTaintsAndOnlyWhatIsStillFaultyComesBack) {
+  degrade(2);
+  tainted();
+  policy.problem = "spec.rules[0].for: is not a duration";
+  pauses["fleet"] = {.untaint = true};
+  EXPECT_THAT(tainted(), IsEmpty());
+
+  policy.problem.clear();
+  find("n0", "RaidDegraded", Healthy);
+  EXPECT_THAT(tainted(), IsEmpty());
+  pauses.clear();
+  EXPECT_THAT(tainted(), ElementsAre("n1"));
+}
+
+TEST_F(Health, APolicyThatObservesGoesOnThroughAPause) {
+  policy.mode = Mode::Observe;
+  pauses["fleet"] = {.untaint = true};
+  degrade(1);
+  tainted();
+  EXPECT_EQ(plan.records.at("n0").standing, Standing::WouldTaint);
+}
+
 TEST_F(Health, NoTimerFiresOnAFindingThatIsOnlyRemembered) {
   degrade(1);
   tainted();

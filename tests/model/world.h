@@ -42,7 +42,8 @@ struct World {
   }
 
   Fleet fleet() const {
-    return resolve({listOf(nodes), listOf(pods), listOf(policies), listOf(pools), listOf(tiers)});
+    return resolve({listOf(nodes), listOf(pods), listOf(policies), listOf(pools), listOf(tiers),
+                    listOf(pauses)});
   }
 
   FleetDiagnosis diagnosis() const {
@@ -66,6 +67,7 @@ struct World {
   ByName<Policy> policies;
   ByName<Pool> pools;
   ByName<Tier> tiers;
+  ByName<Pause> pauses;
   ByName<Diagnosis> diagnoses;
 };
 

@@ -11,6 +11,7 @@
 #include "model/health/budget.h"
 #include "model/health/causes.h"
 #include "model/health/severity.h"
+#include "model/pause_notice.h"
 
 namespace goodput::model {
 namespace {
@@ -53,7 +54,8 @@ class Planner {
  public:
   Planner(const Fleet& fleet, const FleetDiagnosis& diagnosis, const HealthSettings& settings,
           Time now)
-      : fleet_(fleet), settings_(settings), now_(now) {
+      : fleet_(fleet), settings_(settings), now_(now), pause_(pauseAt(fleet.cluster.pauses, now)) {
+    if (pause_) wakeAt(pause_->until);
     plan_.widespread = findWidespread(fleet, diagnosis, settings.widespread, samplingLag(), now);
     for (const auto& policy : fleet.cluster.policies) {
       plan_.tallies[policy->meta.name];
@@ -127,6 +129,10 @@ class Planner {
       plan_.edits.back().snoozeUntil = std::max(node.snoozedUntil, {now_ + snoozeAfterRemoval});
       return false;
     }
+    if (pause_ && pause_->untaint) {
+      release(member, record, "Released", noticeOf(*pause_) + " The Pause lifts every taint.");
+      return false;
+    }
     const auto policy = named(fleet_.cluster.policies, owner);
     if (policy && !policy->problem.empty()) return false;
 
@@ -185,7 +191,8 @@ class Planner {
       // A real taint that the operator may not remove cannot give way.
       if (!taint || settings_.mayTaint)
         holders_[record.policy].push_back(claimOf(member, causes, record));
-      if (taint && *taint != taintFor(causes, taint->timeAdded)) {
+      if (!taint || (pause_ && causes.effect > taint->effect)) return;
+      if (*taint != taintFor(causes, taint->timeAdded)) {
         plan_.edits.push_back(
             {member.node, taintFor(causes), {}, "TaintChanged", causes.describe(), record});
       }
@@ -276,6 +283,11 @@ class Planner {
 
   void admit(Claim& candidate) {
     const Node& node = *candidate.member->node;
+    if (pause_ && !candidate.record.observed) {
+      plan_.records[node.meta.name] =
+          standingAs(Standing::Exempt, candidate.record, candidate.causes, noticeOf(*pause_));
+      return;
+    }
     Budget& budget = budgets_.at(candidate.record.policy);
     const auto refusal = budget.refusal(node);
     if (refusal && !makeRoom(candidate)) {
@@ -419,6 +431,7 @@ class Planner {
   const Fleet& fleet_;
   const HealthSettings& settings_;
   Time now_;
+  std::optional<Pause> pause_;
   ByName<Budget> budgets_;
   std::vector<Claim> candidates_;
   /// By policy: the nodes that keep their taints, unless a worse fault needs the place.

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "model/names.h"
+#include "model/pause_notice.h"
 
 namespace goodput::model {
 namespace {
@@ -13,7 +15,7 @@ namespace {
 constexpr Duration patienceForPool = 10min;
 
 void consider(WarmupPlan& plan, const Shared<Node>& node, const Pool* pool,
-              const List<NodeJob>& jobs, Time now) {
+              const List<NodeJob>& jobs, const std::optional<Pause>& pause, Time now) {
   const auto end = [&](bool asPlanned, std::string message) {
     plan.ends.push_back({node, asPlanned, std::move(message)});
   };
@@ -26,7 +28,10 @@ void consider(WarmupPlan& plan, const Shared<Node>& node, const Pool* pool,
   const std::string name = "warmup-" + node->meta.uid;
   const auto job = named(jobs, name);
   if (!job) {
-    if (node->ready()) plan.orders.push_back({name, node, *pool->warmup});
+    if (!node->ready()) return;
+    // To wait for the end of the pause would leave a node that is paid for empty.
+    if (pause) return end(false, noticeOf(*pause));
+    plan.orders.push_back({name, node, *pool->warmup});
   } else if (job->outcome == NodeJob::Outcome::Passed) {
     end(true, fmt::format("The Job {} has finished.", job->meta.key()));
   } else if (job->outcome == NodeJob::Outcome::Failed) {
@@ -41,10 +46,11 @@ void consider(WarmupPlan& plan, const Shared<Node>& node, const Pool* pool,
 
 WarmupPlan planWarmups(const Fleet& fleet, const List<NodeJob>& jobs, Time now) {
   WarmupPlan plan;
+  const auto pause = pauseAt(fleet.cluster.pauses, now);
   for (const auto& node : fleet.cluster.nodes) {
     if (!node->hasTaint(names::warmupTaint)) continue;
     const FleetNode* member = fleet.member(node->meta.name);
-    consider(plan, node, member ? member->pool.get() : nullptr, jobs, now);
+    consider(plan, node, member ? member->pool.get() : nullptr, jobs, pause, now);
   }
   return plan;
 }

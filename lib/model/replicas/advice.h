@@ -20,6 +20,7 @@ inline constexpr std::string_view stabilizing = "Stabilizing";
 inline constexpr std::string_view atMinimum = "AtMinimum";
 inline constexpr std::string_view aboveMaximum = "AboveMaximum";
 inline constexpr std::string_view scaledToZero = "ScaledToZero";
+inline constexpr std::string_view paused = "Paused";
 }  // namespace reasons
 
 /// How many replicas there should be, and why.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/pause_notice.h"
 #include "model/replicas/serving.h"
 
 namespace goodput::model::replicas {
@@ -53,7 +54,8 @@ Advice advise(const Autoscaler& autoscaler, const Situation& situation, Memory& 
 
 }  // namespace
 
-Plan plan(const Autoscaler& autoscaler, const Situation& situation, Memory& memory) {
+Plan plan(const Autoscaler& autoscaler, const Situation& situation, Memory& memory,
+          const std::optional<Pause>& pause) {
   const int current = situation.current;
   const auto generation = autoscaler.meta.generation;
   // An edit may overturn old verdicts, and a switch to Enforce must not act on them at once.
@@ -64,6 +66,10 @@ Plan plan(const Autoscaler& autoscaler, const Situation& situation, Memory& memo
   if (std::exchange(memory.replicas, current) != current) memory.run.reset();
 
   Advice advice = advise(autoscaler, situation, memory);
+  if (pause && advice.replicas != current) {
+    const auto why = fmt::format("The count would go to {}. {}", advice.replicas, noticeOf(*pause));
+    advice = overruled(std::move(advice), current, reasons::paused, why);
+  }
   Action action = advice.held ? Action::Hold : Action::None;
   if (advice.replicas != current) {
     action = advice.replicas > current ? Action::ScaleUp : Action::ScaleDown;

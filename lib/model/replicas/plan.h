@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "model/pause.h"
 #include "model/replicas/stabilizer.h"
 #include "model/replicas/training.h"
 
@@ -28,8 +29,10 @@ struct Plan {
   std::string message;
 };
 
-/// Call it once for each interval.
-Plan plan(const Autoscaler& autoscaler, const Situation& situation, Memory& memory);
+/// Call it once for each interval. A pause keeps the desired count where it is in Observe mode too,
+/// because KEDA may follow it.
+Plan plan(const Autoscaler& autoscaler, const Situation& situation, Memory& memory,
+          const std::optional<Pause>& pause = {});
 
 /// Who else sizes the target, as in "the HorizontalPodAutoscaler web"; empty if no one does. An
 /// HPA is no rival to an autoscaler that only observes: that is how KEDA follows one.
