@@ -20,6 +20,8 @@ std::string renderMetrics(const controllers::Results& results,
   if (health) {
     addHealth(page, *health);
     addLoad(page, *health);
+    addPauses(page, *health);
+    addGates(page, *health);
   }
   if (const auto assessment = results.assessment.get()) {
     addCosts(page, *assessment);

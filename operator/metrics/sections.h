@@ -12,6 +12,8 @@ void addTelemetry(Page& page, const controllers::Collector::Tally& tally);
 void addHealth(Page& page, const controllers::Health& health);
 /// What nodes and tiers read, and what their GPUs do meanwhile.
 void addLoad(Page& page, const controllers::Health& health);
+void addPauses(Page& page, const controllers::Health& health);
+void addGates(Page& page, const controllers::Health& health);
 /// What nodes and pools cost.
 void addCosts(Page& page, const controllers::Assessment& assessment);
 void addWorkloads(Page& page, const model::Accounts& accounts);

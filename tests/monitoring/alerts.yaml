@@ -185,3 +185,52 @@ tests:
             exp_annotations:
               summary: No replica of Goodput leads, so taints stay as they are and gated pods wait.
               runbook: Check the operator's pods, their logs and the Lease goodput-operator, and that Prometheus scrapes them.
+
+  - name: a pause is forgotten once it is old and has no end in sight
+    interval: 1m
+    input_series:
+      - {series: 'goodput_pause_start_timestamp_seconds{instance="a",pause="fleet"}', values: 0x125 stale}
+      - {series: 'goodput_pause_start_timestamp_seconds{instance="b",pause="fleet"}', values: _x127 0x10 stale}
+      - {series: 'goodput_pause_start_timestamp_seconds{instance="a",pause="tonight"}', values: 0x150}
+      - {series: 'goodput_pause_end_timestamp_seconds{instance="a",pause="tonight"}', values: 36000x150}
+      - {series: 'goodput_pause_start_timestamp_seconds{instance="a",pause="month"}', values: _x20 1200x130}
+      - {series: 'goodput_pause_end_timestamp_seconds{instance="a",pause="month"}', values: _x20 2592000x130}
+    alert_rule_test:
+      - {alertname: GoodputPauseForgotten, eval_time: 119m}
+      - alertname: GoodputPauseForgotten
+        eval_time: 126m
+        exp_alerts:
+          - exp_labels: {severity: warning, pause: fleet}
+            exp_annotations:
+              summary: The Pause fleet has stopped Goodput for 2h 6m 0s, and does not end within a day.
+              runbook: &resume Run `kubectl goodput status` for its reason. Then `kubectl goodput resume`, or give it an end with `kubectl goodput pause --for`.
+      - alertname: GoodputPauseForgotten
+        eval_time: 145m
+        exp_alerts:
+          - exp_labels: {severity: warning, pause: month}
+            exp_annotations:
+              summary: The Pause month has stopped Goodput for 2h 5m 0s, and does not end within a day.
+              runbook: *resume
+
+  - name: gates alert only if the last leader left some, and for as long as there is none
+    interval: 1m
+    input_series:
+      - {series: 'goodput_leader{instance="a"}', values: 1x4 stale}
+      - {series: 'goodput_gated_pods{instance="a"}', values: 7x4 stale}
+      - {series: 'goodput_leader{instance="b"}', values: _x6 1x3 stale}
+      - {series: 'goodput_gated_pods{instance="b"}', values: _x6 0x3 stale}
+      - {series: 'goodput_leader{instance="c"}', values: _x20 1x9 stale}
+      - {series: 'goodput_gated_pods{instance="c"}', values: _x20 3x9 stale}
+      - {series: 'goodput_leader{instance="d"}', values: _x90 1x9}
+      - {series: 'goodput_gated_pods{instance="d"}', values: _x90 3x9}
+    alert_rule_test:
+      - {alertname: GoodputGatesUnserved, eval_time: 19m}
+      - {alertname: GoodputGatesUnserved, eval_time: 34m}
+      - alertname: GoodputGatesUnserved
+        eval_time: 89m
+        exp_alerts:
+          - exp_labels: {severity: critical}
+            exp_annotations:
+              summary: "No operator serves Goodput's scheduling gate. Pods that waited there when the last one stopped: 3."
+              runbook: Start the operator again, or let the pods through with `kubectl goodput cleanup`, which also lifts Goodput's taints.
+      - {alertname: GoodputGatesUnserved, eval_time: 91m}

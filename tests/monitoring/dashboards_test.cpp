@@ -124,10 +124,12 @@ scrape_configs: [{{job_name: goodput, honor_labels: true, static_configs: [{{tar
     return absent;
   };
   // These need other incidents, and have tests of their own.
-  ASSERT_EVENTUALLY(absentFromAlerts(),
-                    ElementsAre("goodput_autoscaler_replacing_stopped",
-                                "goodput_node_taint_unknown_start_timestamp_seconds",
-                                "goodput_telemetry_prometheus_up"));
+  ASSERT_EVENTUALLY(
+      absentFromAlerts(),
+      ElementsAre("goodput_autoscaler_replacing_stopped",
+                  "goodput_node_taint_unknown_start_timestamp_seconds",
+                  "goodput_pause_end_timestamp_seconds", "goodput_pause_start_timestamp_seconds",
+                  "goodput_telemetry_prometheus_up"));
   EXPECT_EQ(test::complaintsAbout(replica.fetch("/metrics")), "");
 }
 

@@ -31,7 +31,8 @@ class Metrics : public Test, public World {
     const auto current = std::make_shared<const Fleet>(fleet());
     const auto diagnosed = std::make_shared<const FleetDiagnosis>(diagnosis());
     const Usage usage = measureUsage(*current, *diagnosed, {});
-    results.health.publish({current, diagnosed, records});
+    results.health.publish(
+        {.fleet = current, .diagnosis = diagnosed, .records = records, .at = now});
     now += 15s;
     results.assessment.publish(
         {now, current, diagnosed, usage, books.record(*current, usage, now)});
@@ -107,6 +108,21 @@ TEST_F(Metrics, OnlyATaintThatStandsIsHeldWhileUnknown) {
 
   EXPECT_THAT(series("goodput_node_taint_unknown"),
               ElementsAre(Pair(EndsWith(R"({node="tainted",check="RaidDegraded"})"), 3'600'000)));
+}
+
+TEST_F(Metrics, OnlyPausesInForceAndPodsAtOurGateCount) {
+  pauses["over"] = {.meta = {"over"}, .until = now};
+  pauses["timed"] = {.meta = {"timed"}, .until = now + 1h};
+  addPod("ours", "").gates = {"goodput.dev/admission"};
+  addPod("theirs", "").gates = {"example.com/quota"};
+  scrape();
+
+  EXPECT_THAT(
+      series("goodput_pause"),
+      UnorderedElementsAre(
+          Pair("goodput_paused", 1), Key(R"(goodput_pause_start_timestamp_seconds{pause="timed"})"),
+          Pair(R"(goodput_pause_end_timestamp_seconds{pause="timed"})", 3'603'600)));
+  EXPECT_EQ(sum("goodput_gated_pods"), 1);
 }
 
 TEST_F(Metrics, AJobThatIsRunAgainSharesItsSeriesAndAnyNameStaysText) {

@@ -105,6 +105,30 @@ groups:
           summary: "Goodput cannot read {{ $value | humanizePercentage }} of a telemetry source, so it misses faults there."
           runbook: "The operator's log names each target and its error. Check the exporters, Prometheus and NetworkPolicies."
 
+      - alert: GoodputPauseForgotten
+        expr: |
+          time() - min without (instance, pod) (
+            last_over_time(goodput_pause_start_timestamp_seconds[2m])
+          ) > 2 * 3600
+          unless max without (instance, pod) (
+            last_over_time(goodput_pause_end_timestamp_seconds[2m])
+          ) - time() < 24 * 3600
+        labels: {severity: warning}
+        annotations:
+          summary: "The Pause {{ $labels.pause }} has stopped Goodput for {{ $value | humanizeDuration }}, and does not end within a day."
+          runbook: "Run `kubectl goodput status` for its reason. Then `kubectl goodput resume`, or give it an end with `kubectl goodput pause --for`."
+
+      # With no leader nothing counts the gates, so this takes the last count that any leader gave.
+      - alert: GoodputGatesUnserved
+        expr: |
+          last_over_time(max(goodput_gated_pods)[1d:1m]) > 0
+          and on () absent(goodput_leader == 1)
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "No operator serves Goodput's scheduling gate. Pods that waited there when the last one stopped: {{ $value }}."
+          runbook: "Start the operator again, or let the pods through with `kubectl goodput cleanup`, which also lifts Goodput's taints."
+
       - alert: GoodputNoLeader
         expr: absent(goodput_leader == 1)
         for: 5m
