@@ -209,6 +209,13 @@ spec:
                         description: When the wait began.
                         type: string
                         format: date-time
+                      position:
+                        description: A held workload's place among all that are held, from 1.
+                        type: integer
+                      startsBy:
+                        description: When a hold ends at the latest. Absent where nothing bounds it.
+                        type: string
+                        format: date-time
                       message:
                         description: Why, until when, and what would help.
                         type: string

@@ -9,6 +9,7 @@ namespace goodput::cli {
 Command statusCommand();
 Command nodesCommand();
 Command explainCommand();
+Command queueCommand();
 Command costCommand();
 Command doctorCommand();
 Command diagnoseCommand();
@@ -16,14 +17,16 @@ Command replayCommand();
 Command simulateCommand();
 Command reportCommand();
 Command snoozeCommand();
+Command pauseCommand();
+Command resumeCommand();
 Command cleanupCommand();
 
 /// In the order of --help.
 inline std::vector<Command> commands() {
   return {
-      statusCommand(), nodesCommand(),    explainCommand(), costCommand(),
-      doctorCommand(), diagnoseCommand(), replayCommand(),  simulateCommand(),
-      reportCommand(), snoozeCommand(),   cleanupCommand(),
+      statusCommand(), nodesCommand(),    explainCommand(), queueCommand(),    costCommand(),
+      doctorCommand(), diagnoseCommand(), replayCommand(),  simulateCommand(), reportCommand(),
+      snoozeCommand(), pauseCommand(),    resumeCommand(),  cleanupCommand(),
   };
 }
 

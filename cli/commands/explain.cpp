@@ -134,6 +134,12 @@ void printDecision(const Decision& decision, model::Time now) {
   printField("Autoscaler",
              nameOf(decision.autoscaler) + (decision.enforced() ? "" : ", which only observes"));
   printField("Began", relative(api::decodeTime(entry["since"]), now));
+  if (const auto position = decision.position()) {
+    printField("Position", fmt::format("{} in the queue", *position));
+  }
+  const std::string at = entry["startsBy"].string();
+  printField("Starts by", at.empty() ? decision.startsBy(now)
+                                     : fmt::format("{} ({})", at, decision.startsBy(now)));
   printField("Why", entry["message"].text());
   for (const auto option : entry["options"].items()) {
     const auto cost = option["marginalCostPerProductiveGPUHour"].number();

@@ -7,6 +7,7 @@
 #include "api/economics.h"
 #include "cli/commands/commands.h"
 #include "cli/live/actions.h"
+#include "cli/live/pauses.h"
 #include "cli/output/data.h"
 #include "cli/output/figures.h"
 #include "cli/output/table.h"
@@ -26,6 +27,7 @@ struct Status {
   std::size_t nodeCount = 0;
   Bill bill;
   std::vector<Action> actions;
+  model::List<model::Pause> pauses;
 
   int count(std::string_view state) const {
     const int* found = model::lookUp(nodes, state);
@@ -57,6 +59,7 @@ Status gather(Session& session) {
     ++status.nodes[report["status"]["health"].string("Unknown")];
     ++status.nodes[report["status"]["taint"]["state"].string()];
   }
+  status.pauses = pausesInForce(session, kube::wallClock());
   status.bill = fleetBill(status.pools, reports);
   status.actions = widespreadRules(session.tryList(api::policies).value_or(Objects()));
   std::ranges::move(actionsFor(status.pools, reports, decisionsOf(session), kube::wallClock()),
@@ -97,6 +100,7 @@ Json encode(const Status& status) {
             {"economics", encodeBill(status.bill)},
             {"pools", Json::array()},
             {"actions", Json::array()}};
+  json.update(encodePauses(status.pauses));
   for (const auto& pool : status.pools) {
     json["pools"].push_back(
         {{"name", nameOf(pool)}, {"status", Json::parse(pool["status"].dump())}});
@@ -159,9 +163,10 @@ void run(const Globals& globals) {
   Session session(globals);
   const Status status = gather(session);
   session.warnIfStale();
-  if (globals.wantsData()) {
-    printData(encode(status), globals);
-  } else if (status.nodeCount == 0) {
+  if (globals.wantsData()) return printData(encode(status), globals);
+
+  for (const auto& pause : status.pauses) printParagraph(describe(*pause, kube::wallClock()));
+  if (status.nodeCount == 0) {
     printParagraph("No node has a report yet. `kubectl goodput doctor` says what is missing.");
   } else {
     printHeading(describeNodes(status));

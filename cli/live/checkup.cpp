@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "cli/live/pauses.h"
+#include "cli/live/reports.h"
+#include "kube/time.h"
 #include "model/names.h"
 #include "model/text.h"
 #include "telemetry/scrape_rule.h"
@@ -38,10 +41,6 @@ bool runsImage(const json::Document& deployment, std::string_view name) {
                              });
 }
 
-std::string describe(const model::Workload& workload) {
-  return fmt::format("{} {}/{}", workload.kind, workload.ns, workload.name);
-}
-
 class Checkup {
  public:
   explicit Checkup(Session& session)
@@ -51,6 +50,7 @@ class Checkup {
 
   std::vector<Gap> run() {
     checkOperator();
+    checkPauses();
     checkResources();
     checkCoverage();
     std::ranges::move(missingSignals(fleet_, session_.list(api::nodeReports)),
@@ -71,6 +71,26 @@ class Checkup {
                           : "You may not list Leases, so whether an operator runs is not known.",
                      {},
                      "See why with: kubectl get pods -A -l app.kubernetes.io/name=goodput"});
+  }
+
+  /// A Pause that ends by itself is no problem, but whoever asks why nothing happens must be told.
+  void checkPauses() {
+    const model::Time now = kube::wallClock();
+    for (const auto& pause : pausesInForce(session_, now)) {
+      gaps_.push_back(
+          {!pause->until, "operator", describe(*pause, now), {}, "kubectl goodput resume"});
+    }
+    try {
+      session_.list(api::pauses);
+    } catch (const kube::ApiError& error) {
+      if (error.isForbidden()) return;
+      if (!error.isNotFound()) throw;
+      gaps_.push_back({true,
+                       "resources",
+                       "The cluster has no pauses.goodput.dev, so Goodput cannot be paused.",
+                       {},
+                       "Upgrade the chart, or apply this version's crds/ and deploy/."});
+    }
   }
 
   /// The operator's own conditions already name the setting, so they are passed on as they are.

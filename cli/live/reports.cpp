@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "api/fields.h"
 #include "cli/output/figures.h"
 #include "model/checks/names.h"
 
@@ -30,14 +31,28 @@ model::Workload Decision::workload() const {
   return {workload["kind"].string(), workload["namespace"].string(), workload["name"].string()};
 }
 
-std::vector<Decision> decisionsOf(Session& session) {
+std::optional<int> Decision::position() const {
+  return entry["position"] ? std::optional(entry["position"].integer()) : std::nullopt;
+}
+
+std::string Decision::startsBy(model::Time now) const {
+  const auto time = api::decodeTime(entry["startsBy"]);
+  if (!time) return position() ? "no limit" : "";
+  return *time > now ? relative(time, now) : "overdue";
+}
+
+std::vector<Decision> decisionsIn(const Objects& autoscalers) {
   std::vector<Decision> decisions;
-  for (const auto& autoscaler : session.tryList(api::autoscalers).value_or(Objects())) {
+  for (const auto& autoscaler : autoscalers) {
     for (const auto entry : autoscaler["status"]["decisions"].items()) {
       decisions.push_back({autoscaler, entry});
     }
   }
   return decisions;
+}
+
+std::vector<Decision> decisionsOf(Session& session) {
+  return decisionsIn(session.tryList(api::autoscalers).value_or(Objects()));
 }
 
 Bill fleetBill(const Objects& pools, const Objects& nodeReports) {

@@ -24,8 +24,14 @@ struct Decision {
   model::Workload workload() const;
   bool holds() const { return entry["action"].text() == "Hold"; }
   bool enforced() const { return autoscaler["status"]["memory"]["enforcing"].flag(); }
+  /// A held workload's place among all that its autoscaler holds, from 1.
+  std::optional<int> position() const;
+  /// "in 25m", "overdue" or "no limit"; empty for what is not in the queue.
+  std::string startsBy(model::Time now) const;
 };
 
+std::vector<Decision> decisionsIn(const Objects& autoscalers);
+/// Empty where the user may not list PoolAutoscalers.
 std::vector<Decision> decisionsOf(Session& session);
 
 /// The pools' own figures, which are the freshest, and the reports of the nodes in no pool.

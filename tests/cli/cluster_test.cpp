@@ -242,5 +242,99 @@ status:
               says("default/rival is another autoscaler", "spec.scaling.clusterAutoscaler"));
 }
 
+TEST_F(OnACluster, QueueListsTheHoldsInOrderWithTheirTimes) {
+  expectRefusal(run({"queue"}), 1, "Goodput is not installed");
+  install();
+  EXPECT_THAT(screen({"queue"}), says("No workload is held."));
+  EXPECT_EQ(data({"queue"})["queue"].dump(), "[]");
+
+  createPod({.name = "late"});
+  applyWithStatus(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: PoolAutoscaler
+metadata: {name: training}
+spec: {pools: [h100]}
+status:
+  memory: {enforcing: true}
+  decisions:
+    - {workload: {kind: Pod, namespace: default, name: late}, action: Hold, reason: StorageBound,
+       position: 10, since: "2020-01-01T00:00:00Z", startsBy: "2100-01-01T16:00:00Z",
+       message: The tier is full.}
+    - {workload: {kind: Job, namespace: ml, name: bought}, action: ScaleUp, reason: WithinCeiling}
+    - {pool: h100, action: Hold, reason: BackingOff}
+    - {workload: {kind: Job, namespace: ml, name: big}, action: Hold, reason: AtMaximum,
+       position: 2}
+    - {workload: {kind: Job, namespace: ml, name: first}, action: Hold, reason: AboveCeiling,
+       position: 1, startsBy: "2020-01-01T00:00:00Z"}
+)");
+  applyWithStatus(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: PoolAutoscaler
+metadata: {name: watching}
+spec: {pools: [a100]}
+status: {decisions: [{workload: {kind: Job, namespace: ml, name: old}, action: Hold, reason: Old}]}
+)");
+
+  EXPECT_THAT(screen({"queue"}),
+              MatchesRegex("AUTOSCALER POSITION WORKLOAD REASON WAITED STARTS BY "
+                           "training 1 Job ml/first AboveCeiling - overdue "
+                           "training 2 Job ml/big AtMaximum - no limit "
+                           "training 10 Pod default/late StorageBound [0-9dh]+ in [0-9dh]+ "
+                           "watching - Job ml/old Old - - "
+                           "watching only observes.*"));
+  EXPECT_THAT(run({"queue", "-o", "wide"}).out, says("2100-01-01T16:00:00Z  The tier is full."));
+  EXPECT_THAT(screen({"queue", "-n", "web"}), says("No workload is held in the namespace web."));
+  const auto mine = data({"queue", "-n", "default"});
+  ASSERT_THAT(mine["queue"].items(), SizeIs(1));
+  EXPECT_THAT(mine["queue"].dump(),
+              says(R"("autoscaler":"training")", R"("enforced":true)", R"("position":10)",
+                   R"("startsBy":"2100-01-01T16:00:00Z")"));
+  EXPECT_THAT(run({"queue", "-o", "yaml"}).out, says("position: 2"));
+  EXPECT_THAT(screen({"explain", "pod/late"}),
+              says("Position 10 in the queue", "Starts by 2100-01-01T16:00:00Z (in "));
+
+  run({"pause"}).checked();
+  EXPECT_THAT(screen({"queue"}), StartsWith("Goodput is paused."));
+  kubectl({"create", "serviceaccount", "tenant"});
+  expectRefusal(plugin({"queue", "--kubeconfig", plane.kubeconfigFor("default", "tenant")}), 1,
+                "forbidden");
+}
+
+TEST_F(OnACluster, APoolWithNoProviderIsAcceptedAndNobodyComplains) {
+  const auto pool = [](std::string_view providers) {
+    return fmt::format(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: GPUPool
+metadata: {{name: h100}}
+spec:
+  nodeSelector: {{matchLabels: {{pool: h100}}}}
+  price: {{nodeHourly: 32}}
+  scaling: {{minNodes: 1, committedNodes: 2, maxNodes: 4, {}}}
+)",
+                       providers);
+  };
+  fleet.addNodes("gpu", 2);
+  install();
+  const auto two = pool("karpenter: {nodePool: a}, clusterAutoscaler: {nodeGroup: b}");
+  EXPECT_THAT(plane.kubectl({"apply", "-f", "-"}, two).err, says("must name at most one provider"));
+  apply(pool(""));
+  apply(R"(
+apiVersion: goodput.dev/v1alpha1
+kind: PoolAutoscaler
+metadata: {name: training}
+spec: {pools: [h100], mode: Enforce}
+)");
+  const auto& replica = startOperator();
+  const auto readiness = [&] {
+    return fleet::condition(resource("poolautoscalers", "training"), "Ready");
+  };
+
+  ASSERT_EVENTUALLY(readiness(), StartsWith("True"));
+  fleet.awaitScrapes(4);
+  EXPECT_THAT(readiness(), StartsWith("True"));
+  EXPECT_THAT(replica.log(), Not(AnyOf(HasSubstr("Z error "), HasSubstr("pool=h100"))));
+  EXPECT_THAT(screen({"doctor"}), Not(AnyOf(says("GPUPool h100"), says("PoolAutoscaler"))));
+}
+
 }  // namespace
 }  // namespace goodput::cli

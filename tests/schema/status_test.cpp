@@ -69,7 +69,9 @@ Json autoscalerStatus() {
                      .options = {{.pool = "h100", .marginalCost = 5}}}};
   plan.steerings = {
       {.pool = "h100", .nodePool = "a", .nodeGroup = "b", .limits = {{"nvidia.com/gpu", 8}}}};
-  return withConditions(api::encodeAutoscalerStatus(plan));
+  Json status = api::encodeAutoscalerStatus(plan);
+  status["decisions"][0].update({{"position", 1}, {"startsBy", "2027-01-02T10:00:00Z"}});
+  return withConditions(status);
 }
 
 Json workloadAutoscalerStatus() {
