@@ -47,8 +47,7 @@ std::string Caches::waitingFor() const {
   check(pools, api::pools);
   check(tiers, api::tiers);
   check(autoscalers, api::autoscalers);
-  // Without its CRD there can be no Pause. One that cannot be read may well exist.
-  if (!pauses.missing()) check(pauses, api::pauses);
+  if (!knowsOfPauses()) check(pauses, api::pauses);
   check(nodes, api::nodes);
   check(pods, api::pods);
   return waiting.empty() && !podGroups.synced() ? "podgroups" : waiting;

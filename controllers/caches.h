@@ -23,6 +23,8 @@ class Caches {
   std::string waitingFor() const;
   /// The same pointer comes back until something changes.
   model::Shared<model::Fleet> fleet() const;
+  /// Without its CRD there can be no Pause. One that cannot be read may well exist.
+  bool knowsOfPauses() const { return pauses.synced() || pauses.missing(); }
   /// The pauses that are in force now, as one. Nobody is told when one runs out, so a controller
   /// wakes itself at `until`.
   std::optional<model::Pause> pause() const;

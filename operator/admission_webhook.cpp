@@ -22,7 +22,7 @@ http::Answer answer(const http::Call& call, const controllers::Caches& caches) {
   if (call.method != "POST" || call.path != "/gate") {
     return {.status = 404, .body = "try POST /gate\n"};
   }
-  const bool gates = caches.waitingFor().empty() && !caches.pause();
+  const bool gates = caches.knowsOfPauses() && !caches.pause();
   return withJsonBody(call, [gates](json::View review) {
     return jsonAnswer(gates ? api::answerAdmissionReview(review) : allowUnchanged(review));
   });
