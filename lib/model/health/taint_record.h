@@ -17,7 +17,7 @@ struct TaintRecord {
     WouldTaint,
     /// A budget is full, or the node's rule is widespread.
     HeldByBudget,
-    /// Snoozed, opted out, or tainted under our key by someone else.
+    /// Snoozed, opted out, spared by a Pause, or tainted under our key by someone else.
     Exempt,
   };
 
