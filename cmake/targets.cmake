@@ -11,28 +11,55 @@ function(goodput_add_folders parent)
   endforeach()
 endfunction()
 
-# The given SOURCES, or else every .cpp under the current folder but main.cpp.
+# The given SOURCES, or else every .cpp under the current folder, but for main.cpp and for
+# subfolders that are targets of their own.
 macro(_goodput_sources)
+  file(GLOB nested RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+  list(TRANSFORM nested REPLACE "/CMakeLists.txt" "")
   if(NOT ARG_SOURCES)
-    file(GLOB_RECURSE ARG_SOURCES CONFIGURE_DEPENDS *.cpp)
-    list(FILTER ARG_SOURCES EXCLUDE REGEX "/main\\.cpp$")
+    file(GLOB_RECURSE ARG_SOURCES CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+    list(FILTER ARG_SOURCES EXCLUDE REGEX "(^|/)main\\.cpp$")
+    foreach(folder IN LISTS nested)
+      list(FILTER ARG_SOURCES EXCLUDE REGEX "^${folder}/")
+    endforeach()
   endif()
 endmacro()
 
-# A library whose headers are included as "FOLDER/header.h". Each has an include root of its own,
-# holding one link, so including a header of a library that is not linked fails to compile.
+# A library whose headers are included as "FOLDER/header.h", or by their path under lib. Each has an
+# include root of its own, holding links to its headers alone, so including a header of a library
+# that is not linked fails to compile.
 function(goodput_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   _goodput_sources()
-  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/lib ${CMAKE_CURRENT_SOURCE_DIR})
+  if(folder MATCHES "^\\.\\./")
+    cmake_path(GET folder FILENAME folder)
+  endif()
   set(root ${CMAKE_BINARY_DIR}/include/${name})
-  file(MAKE_DIRECTORY ${root})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
+  file(REMOVE_RECURSE ${root})
+  if(nested)
+    file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+    list(REMOVE_ITEM entries ${nested})
+    file(MAKE_DIRECTORY ${root}/${folder})
+    foreach(entry IN LISTS entries)
+      file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${entry} ${root}/${folder}/${entry} SYMBOLIC)
+    endforeach()
+  else()
+    cmake_path(GET folder PARENT_PATH parent)
+    file(MAKE_DIRECTORY ${root}/${parent})
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${root}/${folder} SYMBOLIC)
+  endif()
 
-  add_library(goodput_${name} STATIC ${ARG_SOURCES})
+  if(ARG_SOURCES)
+    add_library(goodput_${name} STATIC ${ARG_SOURCES})
+    target_include_directories(goodput_${name} PUBLIC ${root})
+    target_link_libraries(goodput_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  else()
+    add_library(goodput_${name} INTERFACE)
+    target_include_directories(goodput_${name} INTERFACE ${root})
+    target_link_libraries(goodput_${name} INTERFACE ${ARG_PUBLIC})
+  endif()
   add_library(goodput::${name} ALIAS goodput_${name})
-  target_include_directories(goodput_${name} PUBLIC ${root})
-  target_link_libraries(goodput_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
 endfunction()
 
 # A program in build/bin, from the current folder's main.cpp unless SOURCES says otherwise.

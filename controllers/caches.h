@@ -10,7 +10,7 @@
 #include "controllers/pod_groups.h"
 #include "kube/informer.h"
 #include "model/fleet.h"
-#include "model/scaling/autoscaler.h"
+#include "model/scaling/types/autoscaler.h"
 
 namespace goodput::controllers {
 

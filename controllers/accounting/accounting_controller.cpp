@@ -52,7 +52,7 @@ std::optional<model::Duration> AccountingController::reconcile() {
       now(), health->fleet, faultsAndTraffic(*health->diagnosis),
       model::measureUsage(fleet, *health->diagnosis, collector_.podSamples(), &powerLevels_)};
   powerLevels_.learn(assessment.usage, assessment.at);
-  learnAppetites(assessment);
+  learnReadRates(assessment);
   assessment.accounts = books_.record(fleet, assessment.usage, assessment.at);
   for (auto& [workload, account] : assessment.accounts.workloads) {
     account.powerLevels = powerLevels_.byPool(workload);
@@ -83,7 +83,7 @@ void AccountingController::restoreNewPools(const model::Fleet& fleet) {
   }
 }
 
-void AccountingController::learnAppetites(Assessment& assessment) {
+void AccountingController::learnReadRates(Assessment& assessment) {
   const auto& tiers = assessment.fleet->cluster.tiers;
   std::erase_if(appetites_, [&](const auto& each) { return !model::named(tiers, each.first); });
   for (const auto& tier : tiers) {
@@ -92,7 +92,7 @@ void AccountingController::learnAppetites(Assessment& assessment) {
       const auto stored = context_.client.find(api::tiers.pathOf(tier->meta));
       if (stored) appetites_[name].restore(api::decodeAppetites(stored->root()), assessment.at);
     }
-    model::placement::learnAppetites(appetites_[name], name, *assessment.diagnosis,
+    model::placement::learnReadRates(appetites_[name], name, *assessment.diagnosis,
                                      assessment.usage, assessment.at);
     assessment.appetites[name] = appetites_[name].ofImages();
   }

@@ -10,7 +10,7 @@
 #include "kube/work_queue.h"
 #include "model/economics/books.h"
 #include "model/economics/power_levels.h"
-#include "model/scaling/appetites.h"
+#include "model/throughput/read_rates.h"
 
 namespace goodput::controllers {
 
@@ -23,7 +23,7 @@ class AccountingController {
   std::optional<model::Duration> reconcile();
   void restoreWorkloads();
   void restoreNewPools(const model::Fleet& fleet);
-  void learnAppetites(Assessment& assessment);
+  void learnReadRates(Assessment& assessment);
   void warnOfBadHints(const model::Fleet& fleet);
 
   const Context& context_;
@@ -32,7 +32,7 @@ class AccountingController {
   model::Books books_;
   model::PowerLevels powerLevels_;
   /// By tier.
-  model::ByName<model::scaling::Appetites> appetites_;
+  model::ByName<model::throughput::ReadRates> appetites_;
   bool restored_ = false;
   /// UIDs.
   std::set<std::string> knownPools_;

@@ -30,46 +30,38 @@ bool Actuator::attempt(std::string_view what, const model::Meta& object, Write w
   }
 }
 
-bool Actuator::carryOut(const FleetPlan& plan, const std::vector<Move>& moves) {
+bool Actuator::carryOut(const FleetPlan& plan) {
   failed_ = unreachable_ = false;
-  for (const Plan& each : plan.plans) storeThenAct(each);
-  for (const auto& node : plan.reprieved) setRemovalTaint(*node, false);
-  for (const auto& node : plan.retiring) setRemovalTaint(*node, true);
+  stored_.clear();
   for (const Plan& each : plan.plans) {
-    for (const Admission& admission : each.admissions) lift(admission);
+    const model::Meta& autoscaler = each.autoscaler->meta;
+    attempt("status", autoscaler, [&] {
+      statuses_.write(api::autoscalers, autoscaler, api::encodeAutoscalerStatus(each),
+                      api::autoscalerConditions(each));
+      stored_[autoscaler.name] = autoscaler;
+    });
   }
-  for (const auto& pod : plan.letThrough) lift({pod});
-  for (const Move& move : moves) {
-    if (move.verdict == Move::Verdict::Go) evictAllOrNone(move.pods);
+  for (const Action& action : plan.actions) {
+    std::visit([this](const auto& each) { carryOut(each); }, action);
   }
   return !failed_;
 }
 
-// A new leader finds every resize in the status, whether or not it was sent.
-void Actuator::storeThenAct(const Plan& plan) {
-  const model::Meta& autoscaler = plan.autoscaler->meta;
-  if (!attempt("status", autoscaler, [&] {
-        statuses_.write(api::autoscalers, autoscaler, api::encodeAutoscalerStatus(plan),
-                        api::autoscalerConditions(plan));
-      })) {
+void Actuator::carryOut(const ResizePool& action) {
+  const model::Meta* autoscaler = model::lookUp(stored_, action.autoscaler);
+  if (!autoscaler) return;
+  const Resize& resize = action.resize;
+  if (!groups_.resize(resize)) {
+    failed_ = true;
     return;
   }
-  for (const Resize& resize : plan.resizes) {
-    if (!groups_.resize(resize)) {
-      failed_ = true;
-      continue;
-    }
-    context_.events.record(
-        {api::autoscalers.referTo(autoscaler), kube::EventType::Normal, "Resized",
-         fmt::format("{} goes from {} to {} nodes.", resize.pool, resize.from, resize.to)});
-  }
-  model::ByName<model::List<model::Pod>> drains;
-  for (const auto& pod : plan.evictions) drains[pod->node].push_back(pod);
-  for (const auto& [node, pods] : drains) evictAllOrNone(pods);
+  context_.events.record(
+      {api::autoscalers.referTo(*autoscaler), kube::EventType::Normal, "Resized",
+       fmt::format("{} goes from {} to {} nodes.", resize.pool, resize.from, resize.to)});
 }
 
-void Actuator::lift(const Admission& admission) {
-  const model::Meta& pod = admission.pod->meta;
+void Actuator::carryOut(const LiftGate& lift) {
+  const model::Meta& pod = lift.pod->meta;
   attempt("admit", pod, [&] {
     if (!context_.permissions.allow("patch", api::pods)) {
       context_.events.record({api::pods.referTo(pod), kube::EventType::Warning, "CannotAdmit",
@@ -79,16 +71,17 @@ void Actuator::lift(const Admission& admission) {
     }
     context_.caches.pods.accept(
         context_.client
-            .patch(api::pods.pathOf(pod), kube::PatchType::Strategic, api::liftGatePatch(admission))
+            .patch(api::pods.pathOf(pod), kube::PatchType::Strategic, api::liftGatePatch(lift))
             .root());
   });
 }
 
-void Actuator::setRemovalTaint(const model::Node& node, bool wanted) {
+void Actuator::carryOut(const SetRemovalTaint& action) {
+  const model::Node& node = *action.node;
   const model::Taint ours{std::string(model::names::removalTaint)};
   std::vector<model::Taint> taints = node.taints;
   std::erase_if(taints, [&](const model::Taint& taint) { return taint.key == ours.key; });
-  if (wanted) taints.push_back(ours);
+  if (action.wanted) taints.push_back(ours);
   attempt("taint", node.meta, [&] {
     context_.caches.nodes.accept(context_.client
                                      .patch(api::nodes.pathOf(node.meta), kube::PatchType::Merge,
@@ -98,7 +91,9 @@ void Actuator::setRemovalTaint(const model::Node& node, bool wanted) {
 }
 
 // A dry run shows what no model can, such as an admission webhook that guards one of the pods.
-void Actuator::evictAllOrNone(const model::List<model::Pod>& pods) {
+void Actuator::carryOut(const Evict& action) {
+  const auto& [autoscaler, pods] = action;
+  if (!autoscaler.empty() && !stored_.contains(autoscaler)) return;
   const auto wouldGo = [&](const model::Shared<model::Pod>& pod) {
     return attempt("evict", pod->meta, [&] {
       context_.client.create(api::pods.pathOf(pod->meta, "eviction") + "?dryRun=All",

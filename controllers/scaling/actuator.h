@@ -5,7 +5,6 @@
 #include "controllers/context.h"
 #include "controllers/scaling/node_groups.h"
 #include "controllers/status_writer.h"
-#include "model/scaling/evacuation.h"
 #include "model/scaling/plan.h"
 
 namespace goodput::controllers {
@@ -18,14 +17,13 @@ class Actuator {
       : context_(context), groups_(groups), statuses_(context.client, {}) {}
 
   /// Returns whether every write succeeded.
-  bool carryOut(const model::scaling::FleetPlan& plan,
-                const std::vector<model::scaling::Move>& moves);
+  bool carryOut(const model::scaling::FleetPlan& plan);
 
  private:
-  void storeThenAct(const model::scaling::Plan& plan);
-  void lift(const model::scaling::Admission& admission);
-  void setRemovalTaint(const model::Node& node, bool wanted);
-  void evictAllOrNone(const model::List<model::Pod>& pods);
+  void carryOut(const model::scaling::LiftGate& lift);
+  void carryOut(const model::scaling::ResizePool& action);
+  void carryOut(const model::scaling::Evict& action);
+  void carryOut(const model::scaling::SetRemovalTaint& action);
   void evict(const model::Pod& pod);
 
   template <typename Write>
@@ -34,6 +32,8 @@ class Actuator {
   const Context& context_;
   NodeGroups& groups_;
   StatusWriter statuses_;
+  /// The autoscalers whose status has been stored for this plan.
+  model::ByName<model::Meta> stored_;
   bool failed_ = false;
   /// The server has stopped answering, so the other writes would only wait as long.
   bool unreachable_ = false;

@@ -11,7 +11,8 @@ namespace {
 
 using namespace std::chrono_literals;
 using namespace model::scaling;
-using enum kube::EventType;
+using kube::EventType;
+using model::Verb;
 
 /// The API server keeps an Event for an hour.
 constexpr model::Duration repeatAfter = 45min;
@@ -20,41 +21,38 @@ constexpr int maxAtOnce = 200;
 
 }  // namespace
 
-void Announcer::announce(const FleetPlan& plan, const std::vector<Move>& moves, model::Time now) {
+void Announcer::announce(const FleetPlan& plan, model::Time now) {
   now_ = now;
   sent_ = 0;
   before_ = std::exchange(standing_, {});
   for (const Plan& each : plan.plans) announce(each);
-  for (const Move& move : moves) {
-    if (move.message.empty()) continue;
-    const char* reason = move.verdict == Move::Verdict::Stay        ? "NotEvacuated"
-                         : move.verdict == Move::Verdict::NeedsRoom ? "AwaitingHealthyNode"
-                                                                    : "Evacuating";
-    for (const auto& pod : move.pods) {
-      say({api::pods.referTo(pod->meta), Warning, reason, move.message});
+  for (const auto& [pods, reason, message] : plan.evacuations) {
+    for (const auto& pod : pods) {
+      say({api::pods.referTo(pod->meta), EventType::Warning, std::string(reason), message});
     }
   }
 }
 
 void Announcer::announce(const Plan& plan) {
   const auto autoscaler = api::autoscalers.referTo(plan.autoscaler->meta);
-  for (const Trouble& trouble : plan.troubles) {
-    const bool faulty = trouble.kind == Trouble::Kind::NewNodesFaulty;
-    say({autoscaler, Warning, faulty ? "NewNodesFaulty" : trouble.reason, trouble.message});
+  for (const Warning& warning : plan.warnings) {
+    const bool faulty = warning.kind == Warning::Kind::NewNodesFaulty;
+    say({autoscaler, EventType::Warning, faulty ? "NewNodesFaulty" : warning.reason,
+         warning.message});
   }
   for (const Decision& decision : plan.decisions) {
     const std::string reason(decision.reason);
     for (const auto& pod : decision.pods) {
-      say({api::pods.referTo(pod->meta), Warning, reason, decision.message});
+      say({api::pods.referTo(pod->meta), EventType::Warning, reason, decision.message});
     }
-    if (decision.reason == reasons::provisioningFailed && !decision.pool.empty()) {
-      say({autoscaler, Warning, reason, decision.message}, decision.pool);
+    if (decision.alarming) {
+      say({autoscaler, EventType::Warning, reason, decision.message}, decision.pool);
     }
-    if (decision.action <= Action::Admit || decision.reason == reasons::nodesOnTheWay) continue;
+    if (decision.action <= Verb::Admit || decision.followUp) continue;
     const auto& workload = decision.workload;
     const std::string subject =
         workload ? fmt::format("{} {}/{}: ", workload->kind, workload->ns, workload->name) : "";
-    say({autoscaler, decision.action == Action::Hold ? Warning : Normal,
+    say({autoscaler, decision.action == Verb::Hold ? EventType::Warning : EventType::Normal,
          std::string(nameOf(decision.action)), subject + decision.message},
         subject + decision.node + decision.pool + reason);
   }

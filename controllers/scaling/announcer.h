@@ -4,7 +4,6 @@
 #include <unordered_map>
 
 #include "kube/events.h"
-#include "model/scaling/evacuation.h"
 #include "model/scaling/plan.h"
 
 namespace goodput::controllers {
@@ -14,8 +13,7 @@ class Announcer {
  public:
   explicit Announcer(kube::EventRecorder& events) : events_(events) {}
 
-  void announce(const model::scaling::FleetPlan& plan,
-                const std::vector<model::scaling::Move>& moves, model::Time now);
+  void announce(const model::scaling::FleetPlan& plan, model::Time now);
 
  private:
   void announce(const model::scaling::Plan& plan);

@@ -19,7 +19,6 @@ class Pacer {
 
   /// When the next plan is due, if one is.
   std::optional<model::Time> next() const;
-  const model::List<model::Pod>& waiting() const { return waiting_; }
 
  private:
   model::List<model::Pod> waiting_;

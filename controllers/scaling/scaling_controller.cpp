@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "api/scaling/memory.h"
+#include "api/scaling/state.h"
 #include "controllers/clock.h"
-#include "model/scaling/pods.h"
+#include "model/pods.h"
 
 namespace goodput::controllers {
 namespace {
@@ -15,19 +15,19 @@ using Autoscalers = model::List<Autoscaler>;
 
 model::List<model::Pod> waitingPods(const model::List<model::Pod>& pods) {
   model::List<model::Pod> waiting;
-  std::ranges::copy_if(pods, std::back_inserter(waiting),
-                       [](const auto& pod) { return wantsGpus(*pod) || atOurGate(*pod); });
+  std::ranges::copy_if(pods, std::back_inserter(waiting), [](const auto& pod) {
+    return model::wantsGpus(*pod) || model::atOurGate(*pod);
+  });
   return waiting;
 }
 
-/// The soonest timer. After a resize or a taint, the next plan checks on it.
-std::optional<model::Time> wakeAtOf(const FleetPlan& fleetPlan, model::Time now) {
-  std::optional<model::Time> soonest;
-  for (const Plan& plan : fleetPlan.plans) {
-    const auto wakeAt = plan.resizes.empty() && fleetPlan.retiring.empty() ? plan.wakeAt : now;
-    if (wakeAt) soonest = std::min(*wakeAt, soonest.value_or(*wakeAt));
-  }
-  return soonest;
+/// After a resize or a taint, the next plan checks on it at once.
+Deadline deadlineOf(const FleetPlan& plan, model::Time now) {
+  const auto needsChecking = [](const Action& action) {
+    const auto* taint = std::get_if<SetRemovalTaint>(&action);
+    return (taint && taint->wanted) || std::holds_alternative<ResizePool>(action);
+  };
+  return std::ranges::any_of(plan.actions, needsChecking) ? now : plan.deadline;
 }
 
 }  // namespace
@@ -69,27 +69,28 @@ std::optional<model::Duration> ScalingController::reconcile() {
 
 void ScalingController::learn(const Autoscalers& autoscalers) {
   const auto assessment = results_.assessment.get();
-  const auto teach = [&](const Autoscaler& autoscaler, State& state) {
-    state.evidence.learn(autoscaler, *assessment->fleet, *assessment->diagnosis, assessment->usage,
-                         assessment->at);
+  const auto teach = [&](const Autoscaler& autoscaler, Knowledge& known) {
+    known.estimates.learn(autoscaler.averaging(), *assessment->fleet, *assessment->diagnosis,
+                          assessment->usage, assessment->at);
   };
-  std::erase_if(states_, [&](const auto& each) {
+  std::erase_if(known_, [&](const auto& each) {
     return std::ranges::none_of(autoscalers,
                                 [&](auto& one) { return one->meta.uid == each.first; });
   });
   if (std::exchange(learnedFrom_, assessment) != assessment) {
     losses_.learn(assessment->usage);
     for (const auto& autoscaler : autoscalers) {
-      const auto known = states_.find(autoscaler->meta.uid);
-      if (known != states_.end()) teach(*autoscaler, known->second);
+      const auto found = known_.find(autoscaler->meta.uid);
+      if (found != known_.end()) teach(*autoscaler, found->second);
     }
   }
   for (const auto& autoscaler : autoscalers) {
-    if (states_.contains(autoscaler->meta.uid)) continue;
+    if (known_.contains(autoscaler->meta.uid)) continue;
     // Read live: the cache may not have the last leader's last write.
     const auto stored = context_.client.get(api::autoscalers.pathOf(autoscaler->meta));
-    const Memory memory = api::decodeMemory(stored["status"]["memory"]);
-    teach(*autoscaler, states_[autoscaler->meta.uid] = {Evidence(memory.learnedMBps), memory});
+    const PersistedState state = api::decodeState(stored["status"]["memory"]);
+    teach(*autoscaler,
+          known_[autoscaler->meta.uid] = {model::throughput::Estimates(state.learnedMBps), state});
   }
 }
 
@@ -100,8 +101,8 @@ void ScalingController::readGroups(const Autoscalers& autoscalers, Snapshot& sna
       const auto pool = model::named(snapshot.fleet.cluster.pools, name);
       if (!pool || snapshot.groups.contains(name)) continue;
       // A cache cannot tell a resize that was never made from one that it has yet to hear of.
-      const bool inDoubt = std::ranges::any_of(states_, [&](const auto& each) {
-        const PoolRecord* record = model::lookUp(each.second.memory.pools, name);
+      const bool inDoubt = std::ranges::any_of(known_, [&](const auto& each) {
+        const PoolRecord* record = model::lookUp(each.second.state.pools, name);
         return record && record->intent;
       });
       if (auto group = groups_.read(*pool, inDoubt ? Live : Cached)) {
@@ -128,22 +129,21 @@ void ScalingController::planAndAct(const Autoscalers& autoscalers) {
 
   std::vector<Scaler> scalers;
   for (const auto& autoscaler : autoscalers) {
-    const State& state = states_.at(autoscaler->meta.uid);
+    const Knowledge& known = known_.at(autoscaler->meta.uid);
     const bool forbidden = autoscaler->mode == model::Mode::Enforce && !mayEnforce(*autoscaler);
-    scalers.push_back({autoscaler, &state.evidence, state.memory, forbidden});
+    scalers.push_back({autoscaler, &known.estimates, known.state, forbidden});
   }
   const model::Time time = now();
-  const std::vector<Move> moves = planMoves(snapshot, losses_, time);
-  const FleetPlan fleetPlan = plan(snapshot, std::move(scalers), refugeesOf(moves), time);
+  const FleetPlan fleetPlan = plan(snapshot, std::move(scalers), losses_, time);
   for (const Plan& each : fleetPlan.plans) {
-    states_.at(each.autoscaler->meta.uid).memory = each.memory;
+    known_.at(each.autoscaler->meta.uid).state = each.state;
   }
 
   results_.scaling.publish(fleetPlan.plans);
 
-  const bool succeeded = actuator_.carryOut(fleetPlan, moves);
-  announcer_.announce(fleetPlan, moves, time);
-  pacer_.planned(wakeAtOf(fleetPlan, time), succeeded, now());
+  const bool succeeded = actuator_.carryOut(fleetPlan);
+  announcer_.announce(fleetPlan, time);
+  pacer_.planned(deadlineOf(fleetPlan, time), succeeded, now());
 }
 
 }  // namespace goodput::controllers

@@ -22,9 +22,9 @@ class ScalingController {
 
  private:
   /// What one autoscaler knows between plans.
-  struct State {
-    model::scaling::Evidence evidence;
-    model::scaling::Memory memory;
+  struct Knowledge {
+    model::throughput::Estimates estimates;
+    model::scaling::PersistedState state;
   };
 
   std::optional<model::Duration> reconcile();
@@ -38,8 +38,8 @@ class ScalingController {
   Results& results_;
   model::Shared<Assessment> learnedFrom_;
   /// By the autoscaler's UID.
-  model::ByName<State> states_;
-  model::scaling::FaultLosses losses_;
+  model::ByName<Knowledge> known_;
+  model::throughput::FaultLosses losses_;
   Pacer pacer_;
   Announcer announcer_;
 

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "model/scaling/actions/steering.h"
+
 namespace goodput::controllers {
 namespace {
 

@@ -1,4 +1,2 @@
-find_package(yaml-cpp REQUIRED)
-
-goodput_library(api PUBLIC goodput::model goodput::kube goodput::json
-                PRIVATE goodput::base fmt::fmt yaml-cpp)
+goodput_library(api PUBLIC goodput::model goodput::scaling goodput::kube goodput::json
+                PRIVATE goodput::base absl::strings fmt::fmt)

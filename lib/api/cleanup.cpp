@@ -13,7 +13,7 @@
 #include "api/scaling/gate.h"
 #include "api/scaling/steering.h"
 #include "api/workload.h"
-#include "model/scaling/pods.h"
+#include "model/pods.h"
 #include "model/text.h"
 
 namespace goodput::api {
@@ -56,7 +56,7 @@ CleanupPatches patchesForNode(json::View object) {
 CleanupPatches patchesForPod(json::View object) {
   const auto pod = std::make_shared<const model::Pod>(decodePod(object));
   CleanupPatches patches;
-  if (model::scaling::atOurGate(*pod)) {
+  if (model::atOurGate(*pod)) {
     patches.push_back({"", kube::PatchType::Strategic, liftGatePatch({pod}), "gate"});
   }
   if (pod->annotations.find(names::prefetchBatches)) {

@@ -91,7 +91,7 @@ Json encodeWorkloadAutoscalerStatus(const std::optional<Plan>& plan, const Trial
               {"desiredReplicas", plan->desired},
               {"stalledReplicas", plan->stalled},
               {"decision",
-               {{"action", model::scaling::nameOf(plan->action)},
+               {{"action", model::nameOf(plan->action)},
                 {"reason", plan->reason},
                 {"message", plan->message}}}};
   }

@@ -1,1 +1,2 @@
 goodput_library(model PRIVATE goodput::base fmt::fmt)
+goodput_add_folders(.)

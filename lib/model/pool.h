@@ -7,7 +7,7 @@
 #include "model/jobs/node_job.h"
 #include "model/labels.h"
 #include "model/object.h"
-#include "model/scaling/pool_scaling.h"
+#include "model/pool_scaling.h"
 
 namespace goodput::model {
 
@@ -64,6 +64,9 @@ struct Pool {
   std::optional<PoolScaling> scaling;
   /// What is wrong with it. Such a pool selects nothing.
   std::string problem;
+
+  /// The labels that its selector says all its nodes have.
+  Labels impliedLabels() const;
 
   bool operator==(const Pool&) const = default;
 };

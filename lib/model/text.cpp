@@ -1,5 +1,6 @@
 #include "model/text.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <fnmatch.h>
 
@@ -31,6 +32,11 @@ std::string listSome(const std::vector<std::string>& items, std::string_view sep
 
 std::string counted(long count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string clockTime(Time time) {
+  return fmt::format("{:%Y-%m-%d %H:%M:%S} UTC",
+                     fmt::gmtime(std::chrono::system_clock::to_time_t(time)));
 }
 
 }  // namespace goodput::model

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/time.h"
+
 namespace goodput::model {
 
 /// A whole number from 1 to 65,535, which covers ports and the sizes of gangs.
@@ -18,5 +20,8 @@ std::string listSome(const std::vector<std::string>& items, std::string_view sep
 
 /// "1 node", "3 nodes".
 std::string counted(long count, std::string_view noun);
+
+/// "2026-01-01 12:00:00 UTC".
+std::string clockTime(Time time);
 
 }  // namespace goodput::model

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "json/view.h"
-#include "model/scaling/node_group.h"
+#include "model/scaling/types/node_group.h"
 
 /// What is read from Cluster API's objects, alike in v1beta1 and v1beta2.
 namespace goodput::providers::cluster_api {

@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "kube/client.h"
-#include "model/scaling/node_group.h"
+#include "model/scaling/types/node_group.h"
 #include "rpc/rpc.h"
 
 namespace goodput::providers {

@@ -1,1 +1,1 @@
-goodput_library(sim PUBLIC goodput::model PRIVATE fmt::fmt Threads::Threads)
+goodput_library(sim PUBLIC goodput::model goodput::scaling PRIVATE fmt::fmt Threads::Threads)

@@ -33,11 +33,11 @@ model::NvmeDrive driveOf(const Machine& machine) {
 Exporters::Exporters(const Instruments& instruments, std::uint32_t seed)
     : instruments_(instruments),
       rng_(rngOf(seed, Stream::Telemetry)),
-      imageChance_(rngOf(seed, Stream::Images)) {}
+      imageRng_(rngOf(seed, Stream::Images)) {}
 
 // Images are drawn in the order of their numbers, so that every policy meets the same ones.
 const Exporters::Image& Exporters::imageOf(const Job& job) {
-  const auto draw = [&] { return std::uniform_real_distribution()(imageChance_); };
+  const auto draw = [&] { return std::uniform_real_distribution()(imageRng_); };
   while (images_.size() <= job.image) {
     const bool spins = draw() < instruments_.spinningImages;
     const bool frugal = draw() < instruments_.lowPowerImages;

@@ -33,7 +33,7 @@ class Exporters {
 
   Instruments instruments_;
   Rng rng_;
-  Rng imageChance_;
+  Rng imageRng_;
   std::vector<Image> images_;
   std::normal_distribution<> normal_;
 };

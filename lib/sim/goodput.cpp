@@ -51,17 +51,37 @@ Run* runOf(std::list<Run>& runs, const model::Shared<model::Pod>& pod) {
   return found == runs.end() ? nullptr : &*found;
 }
 
-void admit(World& world, const model::Shared<model::Pod>& pod) {
-  Run* run = runOf(world.waiting(), pod);
-  if (!run) return;
-  run->gated = false;
-  for (Task& task : run->tasks) task.shown.reset();
-}
+/// Each call returns whether it changed a node or stopped a pod.
+struct Executor {
+  World& world;
 
-void resize(World& world, const scaling::Resize& resize) {
-  for (const std::string& name : resize.machines) world.removeMachine(machineNamed(world, name));
-  while (std::ssize(world.machines()) < resize.to) world.orderMachine();
-}
+  bool operator()(const scaling::LiftGate& lift) const {
+    Run* run = runOf(world.waiting(), lift.pod);
+    if (!run) return false;
+    run->gated = false;
+    for (Task& task : run->tasks) task.shown.reset();
+    return false;
+  }
+
+  bool operator()(const scaling::ResizePool& action) const {
+    const scaling::Resize& resize = action.resize;
+    for (const std::string& name : resize.machines) world.removeMachine(machineNamed(world, name));
+    while (std::ssize(world.machines()) < resize.to) world.orderMachine();
+    return false;
+  }
+
+  bool operator()(const scaling::Evict& evict) const {
+    for (const auto& pod : evict.pods) {
+      if (Run* run = runOf(world.running(), pod)) world.restart(*run);
+    }
+    return true;
+  }
+
+  bool operator()(const scaling::SetRemovalTaint& taint) const {
+    edit(world, *taint.node).retiring = taint.wanted;
+    return true;
+  }
+};
 
 }  // namespace
 
@@ -86,14 +106,14 @@ std::optional<Duration> Goodput::act(World& world) {
 
 void Goodput::learn(const model::Fleet& fleet, model::Time now) {
   const model::Usage usage = observer_.sample();
-  evidence_.learn(*autoscaler_, fleet, observer_.diagnosis(), usage, now);
+  estimates_.learn(autoscaler_->averaging(), fleet, observer_.diagnosis(), usage, now);
   losses_.learn(usage);
   if (watcher_) watcher_(observer_.diagnosis(), usage, now);
 }
 
 bool Goodput::keepTaints(World& world, const model::Fleet& fleet) {
   model::HealthPlan plan = model::planHealth(fleet, observer_.diagnosis(), records_,
-                                             {.replacements = memory_.replacements,
+                                             {.replacements = state_.replacements,
                                               .widespread = widespread_,
                                               .interval = world.scenario().telemetry.interval},
                                              clockAt(world.now()));
@@ -110,27 +130,15 @@ bool Goodput::scale(World& world, const model::Fleet& fleet) {
   const model::Time now = clockAt(world.now());
   scaling::Snapshot snapshot{fleet, observer_.diagnosis()};
   snapshot.groups[poolName] = groupOf(world);
-  const std::vector<scaling::Move> moves = scaling::planMoves(snapshot, losses_, now);
   std::vector<scaling::Scaler> scalers;
-  scalers.push_back({autoscaler_, &evidence_, std::move(memory_)});
-  scaling::FleetPlan all = scaling::plan(snapshot, std::move(scalers), refugeesOf(moves), now);
-  scaling::Plan& plan = all.plans.front();
-  memory_ = std::move(plan.memory);
-  if (plan.wakeAt) wake_ = std::min(wake_, *plan.wakeAt - clockAt({}));
+  scalers.push_back({autoscaler_, &estimates_, std::move(state_)});
+  scaling::FleetPlan all = scaling::plan(snapshot, std::move(scalers), losses_, now);
+  state_ = std::move(all.plans.front().state);
+  if (all.deadline) wake_ = std::min(wake_, *all.deadline - clockAt({}));
 
-  for (const scaling::Admission& each : plan.admissions) admit(world, each.pod);
-  for (const auto& pod : all.letThrough) admit(world, pod);
-  for (const scaling::Move& move : moves) {
-    if (move.verdict != scaling::Move::Verdict::Go) continue;
-    std::ranges::copy(move.pods, std::back_inserter(plan.evictions));
-  }
-  for (const auto& pod : plan.evictions) {
-    if (Run* run = runOf(world.running(), pod)) world.restart(*run);
-  }
-  for (const auto& node : all.retiring) edit(world, *node).retiring = true;
-  for (const auto& node : all.reprieved) edit(world, *node).retiring = false;
-  for (const scaling::Resize& each : plan.resizes) resize(world, each);
-  return !plan.evictions.empty() || !all.retiring.empty() || !all.reprieved.empty();
+  bool changed = false;
+  for (const scaling::Action& action : all.actions) changed |= std::visit(Executor{world}, action);
+  return changed;
 }
 
 }  // namespace goodput::sim

@@ -4,7 +4,6 @@
 
 #include "model/health/plan.h"
 #include "model/health/widespread.h"
-#include "model/scaling/evacuation.h"
 #include "model/scaling/plan.h"
 #include "sim/observer.h"
 #include "sim/policy.h"
@@ -31,9 +30,9 @@ class Goodput : public Policy {
   model::Shared<model::scaling::Autoscaler> autoscaler_;
   model::ByName<model::TaintRecord> records_;
   model::WidespreadRules widespread_;
-  model::scaling::Evidence evidence_;
-  model::scaling::FaultLosses losses_;
-  model::scaling::Memory memory_;
+  model::throughput::Estimates estimates_;
+  model::throughput::FaultLosses losses_;
+  model::scaling::PersistedState state_;
   Duration wake_{};
 };
 

@@ -55,7 +55,7 @@ std::optional<Duration> ExtendedScheduler::act(World& world) {
   if (world.now() >= observer_.nextSample()) {
     const model::Fleet& fleet = observer_.look();
     const model::Usage usage = observer_.sample();
-    placement::learnAppetites(appetites_, poolName, observer_.diagnosis(), usage,
+    placement::learnReadRates(appetites_, poolName, observer_.diagnosis(), usage,
                               clockAt(world.now()));
     known_ = appetites_.ofImages();
     for (const model::FleetNode& member : fleet.members) {

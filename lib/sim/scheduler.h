@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "model/scaling/appetites.h"
+#include "model/throughput/read_rates.h"
 #include "sim/observer.h"
 #include "sim/policy.h"
 #include "sim/rules.h"
@@ -41,7 +41,7 @@ class ExtendedScheduler : public Scheduler {
   double capacityMBps(const Machine& machine, const World& world) const override;
 
   Observer observer_;
-  model::scaling::Appetites appetites_;
+  model::throughput::ReadRates appetites_;
   model::ByName<double> known_;
   model::ByName<double> deliverableMBps_;
 };

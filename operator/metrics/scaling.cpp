@@ -43,7 +43,7 @@ std::optional<double> lowestCost(const std::vector<Option>& options) {
 void addHolds(Page& page, const Labels& autoscaler, const Plan& plan) {
   std::vector<const Decision*> holds;
   for (const Decision& each : plan.decisions) {
-    if (each.action == Action::Hold && each.workload && each.since) holds.push_back(&each);
+    if (each.action == model::Verb::Hold && each.workload && each.since) holds.push_back(&each);
   }
   std::ranges::stable_sort(holds, {}, &Decision::since);
   // Two gangs of one workload share their labels, and the older speaks for both.
@@ -66,14 +66,14 @@ void addDecisions(Page& page, const Labels& autoscaler, const Plan& plan) {
 }
 
 void addPools(Page& page, const Labels& autoscaler, const Plan& plan) {
-  for (const auto& [pool, record] : plan.memory.pools) {
+  for (const auto& [pool, record] : plan.state.pools) {
     int nodes = 0;
     for (const Order& order : record.orders) nodes += order.nodes;
     page.add(ordered, with(autoscaler, {{"pool", pool}}), nodes);
   }
   std::set<std::string> failing;
-  for (const Trouble& trouble : plan.troubles) {
-    if (trouble.kind == Trouble::Kind::NewNodesFaulty) failing.insert(trouble.reason);
+  for (const Warning& warning : plan.warnings) {
+    if (warning.kind == Warning::Kind::NewNodesFaulty) failing.insert(warning.reason);
   }
   for (const auto& check : failing)
     page.add(replacingStopped, with(autoscaler, {{"check", check}}), 1);
@@ -84,8 +84,8 @@ void addPools(Page& page, const Labels& autoscaler, const Plan& plan) {
 void addScaling(Page& page, const std::vector<Plan>& plans) {
   for (const Plan& plan : plans) {
     const Labels autoscaler{{"autoscaler", plan.autoscaler->meta.name}};
-    page.add(enforcing, autoscaler, plan.memory.enforcing);
-    page.add(ready, autoscaler, plan.troubles.empty());
+    page.add(enforcing, autoscaler, plan.state.enforcing);
+    page.add(ready, autoscaler, plan.warnings.empty());
     page.add(ceiling, autoscaler, plan.autoscaler->ceiling);
     page.add(held, autoscaler, heldPods(plan));
     addDecisions(page, autoscaler, plan);

@@ -26,7 +26,7 @@ struct Operator {
   Books books{kInterval};
   Fleet fleet;
   FleetDiagnosis diagnosis;
-  scaling::Evidence evidence;
+  throughput::Estimates estimates;
   Time now{24h};
 
   scaling::Snapshot snapshot() const {
@@ -37,13 +37,13 @@ struct Operator {
     return {fleet, diagnosis, {{"all", std::move(group)}}};
   }
 
-  scaling::Plan plan(const scaling::Snapshot& snapshot) const {
-    return std::move(scaling::plan(snapshot, {{autoscaler, &evidence}}, {}, now).plans.front());
+  scaling::FleetPlan plan(const scaling::Snapshot& snapshot) const {
+    return scaling::plan(snapshot, {{autoscaler, &estimates}}, {}, now);
   }
 };
 
 void measurePasses(Targets& targets, Operator& state) {
-  auto& [cluster, autoscaler, store, books, fleet, diagnosis, evidence, now] = state;
+  auto& [cluster, autoscaler, store, books, fleet, diagnosis, estimates, now] = state;
   std::vector<double> speeds, checks, economics, plans, passes;
   for (int round = 1; round <= kRounds; ++round) {
     now += kInterval;
@@ -67,7 +67,7 @@ void measurePasses(Targets& targets, Operator& state) {
     }));
     plans.push_back(cpuMilliseconds([&] {
       planHealth(fleet, diagnosis, {}, {}, now);
-      evidence.learn(*autoscaler, fleet, diagnosis, usage, now);
+      estimates.learn(autoscaler->averaging(), fleet, diagnosis, usage, now);
       state.plan(state.snapshot());
     }));
     passes.push_back(checks.back() + economics.back() + plans.back());
@@ -101,10 +101,10 @@ void measureScaleUp(Targets& targets, Operator& state) {
   state.fleet = resolve(cluster);
   const scaling::Snapshot snapshot = state.snapshot();
 
-  scaling::Plan plan;
+  scaling::FleetPlan plan;
   const double time = medianMilliseconds([&] { plan = state.plan(snapshot); });
-  fmt::print("the plan admits {} pods and buys {} nodes\n", plan.admissions.size(),
-             plan.resizes.at(0).to - kNodeCount);
+  fmt::print("the plan admits {} pods and buys {} nodes\n", plan.actions.size() - 1,
+             std::get<scaling::ResizePool>(plan.actions.at(0)).resize.to - kNodeCount);
   targets.atMost("a plan for 1,000 pending pods", time, 50, " ms");
 }
 

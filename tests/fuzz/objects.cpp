@@ -12,8 +12,8 @@
 #include "api/pool.h"
 #include "api/scaling/cluster_objects.h"
 #include "api/scaling/gate.h"
-#include "api/scaling/memory.h"
 #include "api/scaling/spec.h"
+#include "api/scaling/state.h"
 #include "api/scaling/steering.h"
 #include "api/scaling/succeeded_pods.h"
 #include "api/scaling/volcano.h"
@@ -113,7 +113,7 @@ void ours(const json::Document& object) {
   api::decodeReportedWorkload(object.root());
   api::decodeAppetites(object.root());
   api::decodeCapacity(object.root());
-  api::encodeMemory(api::decodeMemory(object["status"]["memory"]));
+  api::encodeState(api::decodeState(object["status"]["memory"]));
 }
 
 void review(const json::Document& request) {

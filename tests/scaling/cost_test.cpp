@@ -361,7 +361,7 @@ TEST_F(Storage, AnUndeclaredCeilingIsLearnedFromAPlateauAndOutlivesARestart) {
     submit({"heavy"});
     run(5min);
   }
-  EXPECT_THAT(last.plans[0].memory.learnedMBps.at("slow"), DoubleNear(20'000, 800));
+  EXPECT_THAT(last.plans[0].state.learnedMBps.at("slow"), DoubleNear(20'000, 800));
   restart();
   submit({.name = "other", .gated = true});
   run(5min);
@@ -375,7 +375,7 @@ TEST_F(Storage, AJobThatIsSlowByItselfTeachesNoCeiling) {
   for (const char* job : {"heavy", "heavy", "light", "heavy", "light", "light"}) {
     submit({job});
     run(90s);
-    EXPECT_THAT(last.plans[0].memory.learnedMBps, IsEmpty());
+    EXPECT_THAT(last.plans[0].state.learnedMBps, IsEmpty());
   }
 }
 

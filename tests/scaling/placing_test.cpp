@@ -185,8 +185,8 @@ TEST_F(Gate, TheOlderAutoscalerHasAPoolAndThePodsThatBothCouldRun) {
   submit({"train"});
   step();
   EXPECT_EQ(target("h100") + target("other"), 1);
-  ASSERT_THAT(last.plans[1].troubles, SizeIs(1));
-  EXPECT_EQ(last.plans[1].troubles[0].message,
+  ASSERT_THAT(last.plans[1].warnings, SizeIs(1));
+  EXPECT_EQ(last.plans[1].warnings[0].message,
             "h100 belongs to the older PoolAutoscaler training.");
 }
 
@@ -323,7 +323,7 @@ TEST_F(Provisioning, AWrongSelectorDeletesNoMachine) {
   pools[0].nodeSelector.requirements[0].values = {"typo"};
   run(2h);
   EXPECT_THAT(resizes, IsEmpty());
-  EXPECT_EQ(last.plans[0].troubles.at(0).reason, "NodesOutsidePool");
+  EXPECT_EQ(last.plans[0].warnings.at(0).reason, "NodesOutsidePool");
 
   groups["h100"].machines.clear();
   run(2h);

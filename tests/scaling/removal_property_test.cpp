@@ -89,7 +89,7 @@ class Trial : public World {
     onBoot = [this](Node& node) {
       if (oneIn(3)) node.allocatable.others = {{"k8s.amazonaws.com/vgpu", 8}};
     };
-    onPlan = [this](const FleetPlan& plan, const std::vector<Move>& moves) { judge(plan, moves); };
+    onPlan = [this](const FleetPlan& plan) { judge(plan); };
   }
 
   void TestBody() override {
@@ -139,13 +139,16 @@ class Trial : public World {
     return sort == sorts().end() || sort->movable;
   }
 
-  void judge(const FleetPlan& fleetPlan, const std::vector<Move>& moves) {
+  void judge(const FleetPlan& fleetPlan) {
     const Plan& plan = fleetPlan.plans.front();
-    List<Pod> going = plan.evictions;
-    for (const Move& move : moves) {
-      if (move.verdict != Move::Verdict::Go) continue;
-      going.insert(going.end(), move.pods.begin(), move.pods.end());
-      ++seen_["evacuation"];
+    List<Pod> going;
+    for (const auto& [autoscalerName, evictedPods] : all<Evict>(fleetPlan)) {
+      going.insert(going.end(), evictedPods.begin(), evictedPods.end());
+      if (autoscalerName.empty()) {
+        ++seen_["evacuation"];
+      } else {
+        judgeDrain(plan, evictedPods.front()->node);
+      }
     }
     int budgeted = 0;
     for (const auto& pod : going) {
@@ -154,8 +157,7 @@ class Trial : public World {
       budgeted += pod->workload->name == "budgeted" ? 1 : 0;
     }
     EXPECT_LE(budgeted, 1);
-    for (const auto& pod : plan.evictions) judgeDrain(plan, pod->node);
-    for (const Resize& resize : plan.resizes) judgeResize(plan, resize);
+    for (const ResizePool& each : all<ResizePool>(fleetPlan)) judgeResize(each.resize);
   }
 
   /// No pod is evicted from a node that could not go afterwards.
@@ -167,12 +169,13 @@ class Trial : public World {
     for (const Pod& pod : pods) {
       if (pod.node != name || pod.deleting) continue;
       EXPECT_TRUE(isMovable(pod)) << name << " is drained around " << pod.meta.name;
-      EXPECT_TRUE(!pod.gang || plan.memory.retirements.at(name).reason == "GangIncomplete");
+      EXPECT_TRUE(!pod.gang ||
+                  plan.state.retirements.at(name).reason == Retirement::Reason::GangIncomplete);
       EXPECT_TRUE(!pod.gang || natures["gang"].utilization) << "the gang may be at work";
     }
   }
 
-  void judgeResize(const Plan& plan, const Resize& resize) {
+  void judgeResize(const Resize& resize) {
     const NodeGroup& group = groups["h100"];
     const auto unnamed = resize.from - resize.to - std::ssize(resize.machines);
     if (resize.to > resize.from) return;
@@ -184,7 +187,7 @@ class Trial : public World {
     }
     for (const std::string& name : resize.machines) {
       const auto found = std::ranges::find(nodes, name, [](auto& each) { return each.meta.name; });
-      ++seen_[found == nodes.end() ? "no node" : plan.memory.retirements.at(name).reason];
+      ++seen_[found == nodes.end() ? "no node" : std::string(decision(name).reason)];
       if (found == nodes.end()) continue;
       EXPECT_TRUE(found->hasTaint(names::removalTaint)) << name << " goes while it takes pods";
       EXPECT_EQ(std::ranges::count(pods, name, &Pod::node), 0) << name << " goes with pods on it";

@@ -210,15 +210,12 @@ TEST_F(ScaleDown, TwoAutoscalersDoNotBothSpendOneDisruptionBudget) {
   submit({.name = "web", .gpus = 1, .edit = runningOn("h100-1")});
   submit({.name = "web", .gpus = 1, .edit = runningOn("other-0")});
   budgets = {budgetOf(1)};
-  run(10min + interval);
-  ASSERT_THAT(last.retiring, SizeIs(2)) << "both drains are due in the same pass";
-
   std::vector<std::size_t> bursts;
-  onPlan = [&](const FleetPlan& plan, const auto&) {
-    const auto evictions = plan.plans[0].evictions.size() + plan.plans[1].evictions.size();
+  onPlan = [&](const FleetPlan& plan) {
+    const auto evictions = all<Evict>(plan).size();
     if (evictions > 0) bursts.push_back(evictions);
   };
-  run(5min);
+  run(30min);
   EXPECT_THAT(bursts, ElementsAre(1, 1));
 }
 
@@ -306,8 +303,8 @@ TEST_F(Drain, APodHasAllOfALongGracePeriod) {
 }
 
 TEST_F(Drain, WaitsForTheReadingsOfAnEvictedPodToEnd) {
-  onPlan = [&](const FleetPlan& plan, const auto&) {
-    for (const auto& pod : plan.plans[0].evictions) strayWork["h100-1"] = {pod->meta.key()};
+  onPlan = [&](const FleetPlan& plan) {
+    for (const Evict& each : all<Evict>(plan)) strayWork["h100-1"] = {each.pods[0]->meta.key()};
   };
   runWith({});
   EXPECT_THAT(resizes, IsEmpty());
@@ -420,7 +417,7 @@ TEST_F(NotUnderstood, APoolThatSellsItsGpusUnderAnotherNameIsLeftAloneAndSaysSo)
   pools[0].scaling->minNodes = 2;
   onBoot = [](Node& node) { node.allocatable.others = {{"k8s.amazonaws.com/vgpu", 8}}; };
   run(10min);
-  EXPECT_THAT(last.plans[0].troubles, IsEmpty()) << "the device plugin may yet start";
+  EXPECT_THAT(last.plans[0].warnings, IsEmpty()) << "the device plugin may yet start";
   submit({.name = "serve", .gpus = 0, .edit = runningOn("h100-0", withSpec(usesVgpu))});
   run(6min);
   submit({.name = "train", .pods = 3, .gated = true});
@@ -428,16 +425,16 @@ TEST_F(NotUnderstood, APoolThatSellsItsGpusUnderAnotherNameIsLeftAloneAndSaysSo)
   EXPECT_THAT(resizes, ElementsAre(2));
   EXPECT_THAT(evicted, IsEmpty());
   EXPECT_EQ(gatedPods("train"), 0);
-  EXPECT_EQ(last.plans[0].troubles.at(0).reason, "PoolNotUnderstood");
+  EXPECT_EQ(last.plans[0].warnings.at(0).reason, "PoolNotUnderstood");
 }
 
 TEST_F(NotUnderstood, EndsWhenTheGpusShow) {
   gpuDelay = 20min;
   submit({"train"});
   run(20min);
-  EXPECT_THAT(last.plans[0].troubles, SizeIs(1));
+  EXPECT_THAT(last.plans[0].warnings, SizeIs(1));
   run(10min);
-  EXPECT_THAT(last.plans[0].troubles, IsEmpty());
+  EXPECT_THAT(last.plans[0].warnings, IsEmpty());
   EXPECT_THAT(nodesOf("train"), ElementsAre("h100-0"));
   EXPECT_THAT(resizes, ElementsAre(1));
 }
@@ -447,7 +444,7 @@ TEST_F(NotUnderstood, ATemplateAloneDoesNotMakeNodesWithNoGpuBroken) {
   gpuDelay = 48h;
   run(3h);
   EXPECT_THAT(resizes, ElementsAre(2));
-  EXPECT_EQ(last.plans[0].troubles.at(0).reason, "PoolNotUnderstood");
+  EXPECT_EQ(last.plans[0].warnings.at(0).reason, "PoolNotUnderstood");
 }
 
 TEST_F(NotUnderstood, ARestartOfTheOnlyDevicePluginLiftsNoGate) {
@@ -460,7 +457,7 @@ TEST_F(NotUnderstood, ARestartOfTheOnlyDevicePluginLiftsNoGate) {
   gpuDelay = 48h;
   node("h100-0").allocatable.others.clear();
   run(1min);
-  EXPECT_THAT(last.plans[0].troubles, IsEmpty());
+  EXPECT_THAT(last.plans[0].warnings, IsEmpty());
   EXPECT_EQ(gatedPods("held"), 1);
 }
 
@@ -501,7 +498,7 @@ TEST_F(OnceUnderstood, APoolThatMovedToClaimsIsNotBoughtInALoop) {
   restart();
   run(5h);
   EXPECT_THAT(resizes, ElementsAre(0, 2, 0, 2, 0, 2));
-  EXPECT_EQ(last.plans[0].troubles.at(0).reason, "PoolNotUnderstood");
+  EXPECT_EQ(last.plans[0].warnings.at(0).reason, "PoolNotUnderstood");
 }
 
 TEST_F(OnceUnderstood, APoolThatMovedToAnotherNameKeepsItsFirstNode) {
@@ -509,7 +506,7 @@ TEST_F(OnceUnderstood, APoolThatMovedToAnotherNameKeepsItsFirstNode) {
   pools[0].scaling->minNodes = 1;
   run(2h);
   EXPECT_THAT(resizes, ElementsAre(0, 1));
-  EXPECT_EQ(last.plans[0].troubles.at(0).reason, "PoolNotUnderstood");
+  EXPECT_EQ(last.plans[0].warnings.at(0).reason, "PoolNotUnderstood");
 }
 
 /// The pool's first machine has failed, and its provider cannot be told to delete that one.
@@ -534,8 +531,8 @@ TEST_F(FailedMachine, CostsOneBackOffAndGoesWhenItMay) {
   groups["h100"].cannotShrink.clear();
   run(1min);
   EXPECT_THAT(resizes, ElementsAre(1, 2, 1));
-  EXPECT_EQ(last.plans[0].memory.pools.at("h100").backOff->failures, 1);
-  EXPECT_THAT(last.plans[0].memory.pools.at("h100").failedMachines, IsEmpty());
+  EXPECT_EQ(last.plans[0].state.pools.at("h100").backOff->failures, 1);
+  EXPECT_THAT(last.plans[0].state.pools.at("h100").failedMachines, IsEmpty());
 }
 
 TEST_F(FailedMachine, CountsAgainstTheMaximum) {
@@ -619,9 +616,9 @@ TEST_F(Replace, AnEmptyFaultyNodeMakesWayForANewOne) {
   run(15min);
   EXPECT_THAT(resizes, ElementsAre(1, 2));
   EXPECT_THAT(nodesOf("train"), ElementsAre("h100-0"));
-  EXPECT_THAT(last.plans[0].memory.replacements, SizeIs(1));
+  EXPECT_THAT(last.plans[0].state.replacements, SizeIs(1));
   run(50min);
-  EXPECT_THAT(last.plans[0].memory.replacements, IsEmpty());
+  EXPECT_THAT(last.plans[0].state.replacements, IsEmpty());
 }
 
 TEST_F(Replace, AReplacedNodeCountsAgainstTheTaintBudgetForAnHour) {

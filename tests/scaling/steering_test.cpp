@@ -67,7 +67,7 @@ TEST_F(ResizeByDelta, IsNotSentAgainUntilItCanNoLongerLand) {
   restart();
   run(1min);
   EXPECT_THAT(resizes, IsEmpty());
-  EXPECT_EQ(last.plans.front().troubles.at(0).reason, "ResizeInDoubt");
+  EXPECT_EQ(last.plans.front().warnings.at(0).reason, "ResizeInDoubt");
 
   run(30min);
   EXPECT_THAT(resizes, ElementsAre(3));

@@ -7,11 +7,11 @@
 #include <ranges>
 
 #include "api/pod.h"
-#include "api/scaling/memory.h"
+#include "api/scaling/state.h"
 #include "model/names.h"
-#include "model/scaling/nodes.h"
-#include "model/scaling/pods.h"
-#include "model/scaling/room.h"
+#include "model/pods.h"
+#include "model/scaling/capacity/fit.h"
+#include "model/scaling/capacity/nodes.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -275,28 +275,25 @@ void World::step() {
   const Fleet fleet = resolveFleet();
   const FleetDiagnosis diagnosis = observe(fleet);
   const Usage usage = measureUsage(fleet, diagnosis, {});
-  evidence_.learn(autoscaler, fleet, diagnosis, usage, now);
+  estimates_.learn(autoscaler.averaging(), fleet, diagnosis, usage, now);
   losses_.learn(usage);
 
   Snapshot snapshot{fleet, diagnosis, groups, budgets, daemons, volumes};
   snapshot.sharedClaims = sharedClaims;
-  const std::vector<Move> moves = planMoves(snapshot, losses_, now);
   std::vector<Scaler> scalers{
-      {std::make_shared<const Autoscaler>(autoscaler), &evidence_, memory_}};
+      {std::make_shared<const Autoscaler>(autoscaler), &estimates_, state_}};
   for (const auto& other : share(otherAutoscalers)) {
-    scalers.push_back({other, &evidence_, otherMemories_[other->meta.name]});
+    scalers.push_back({other, &estimates_, otherStates_[other->meta.name]});
   }
-  last = plan(snapshot, std::move(scalers), refugeesOf(moves), now);
-  memory_ = last.plans.front().memory;
+  last = plan(snapshot, std::move(scalers), losses_, now);
+  state_ = last.plans.front().state;
   for (const Plan& each : last.plans | std::views::drop(1)) {
-    otherMemories_[each.autoscaler->meta.name] = each.memory;
+    otherStates_[each.autoscaler->meta.name] = each.state;
   }
 
-  if (onPlan) onPlan(last, moves);
-  carryOut(last);
-  for (const Move& move : moves) {
-    if (move.verdict != Move::Verdict::Go) continue;
-    for (const auto& pod : move.pods) evict(*pod);
+  if (onPlan) onPlan(last);
+  for (const Action& action : last.actions) {
+    std::visit([this](const auto& each) { carryOut(each); }, action);
   }
   playScheduler();
 }
@@ -306,34 +303,30 @@ void World::run(Duration span) {
 }
 
 void World::restart() {
-  memory_ = api::decodeMemory(json::Document(api::encodeMemory(memory_).dump()).root());
-  evidence_ = Evidence(memory_.learnedMBps);
+  state_ = api::decodeState(json::Document(api::encodeState(state_).dump()).root());
+  estimates_ = throughput::Estimates(state_.learnedMBps);
   losses_ = {};
 }
 
-void World::carryOut(const FleetPlan& fleetPlan) {
-  const auto lift = [&](const Admission& admission) {
-    Pod& pod = *std::ranges::find(pods, admission.pod->meta, &Pod::meta);
-    std::erase(pod.gates, names::admissionGate);
-    if (const auto pool = admission.confinedTo.find("pool")) {
-      constrain(inPool(std::string(*pool)))(pod);
-    }
-  };
-  for (const auto& pod : fleetPlan.letThrough) lift({pod});
-  for (const auto& each : fleetPlan.retiring) {
-    node(each->meta.name).taints.push_back({std::string(names::removalTaint)});
-  }
-  for (const auto& each : fleetPlan.reprieved) {
-    std::erase(node(each->meta.name).taints, Taint{std::string(names::removalTaint)});
-  }
-  for (const Plan& plan : fleetPlan.plans) {
-    std::ranges::for_each(plan.admissions, lift);
-    for (const auto& pod : plan.evictions) evict(*pod);
-    for (const Resize& each : plan.resizes) resize(each);
-  }
+void World::carryOut(const LiftGate& lift) {
+  Pod& pod = *std::ranges::find(pods, lift.pod->meta, &Pod::meta);
+  std::erase(pod.gates, names::admissionGate);
+  if (const auto pool = lift.confinedTo.find("pool")) constrain(inPool(std::string(*pool)))(pod);
 }
 
-void World::resize(const Resize& resize) {
+void World::carryOut(const SetRemovalTaint& action) {
+  auto& taints = node(action.node->meta.name).taints;
+  const Taint ours{std::string(names::removalTaint)};
+  std::erase(taints, ours);
+  if (action.wanted) taints.push_back(ours);
+}
+
+void World::carryOut(const Evict& action) {
+  for (const auto& pod : action.pods) evict(*pod);
+}
+
+void World::carryOut(const ResizePool& action) {
+  const Resize& resize = action.resize;
   if (loseResizes) return;
   NodeGroup& group = groups.at(resize.pool);
   EXPECT_EQ(resize.from, group.target);

@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "model/scaling/evacuation.h"
 #include "model/scaling/plan.h"
 
 namespace goodput::model::scaling {
@@ -104,8 +103,8 @@ class World : public ::testing::Test {
   bool ignoresRemovals = false;
   /// How long an evicted pod takes to stop.
   Duration gracePeriod{};
-  /// Sees each plan, and the evacuations, before they are carried out.
-  std::function<void(const FleetPlan&, const std::vector<Move>&)> onPlan;
+  /// Sees each plan before it is carried out.
+  std::function<void(const FleetPlan&)> onPlan;
   /// As under the webhook, for pods that are made in place of evicted ones.
   bool successorsAreGated = false;
 
@@ -126,19 +125,31 @@ class World : public ::testing::Test {
   Fleet resolveFleet() const;
   ByName<double> fairShares(const Fleet& fleet) const;
   FleetDiagnosis observe(const Fleet& fleet) const;
-  void carryOut(const FleetPlan& plan);
-  void resize(const Resize& resize);
+  void carryOut(const LiftGate& lift);
+  void carryOut(const ResizePool& action);
+  void carryOut(const Evict& action);
+  void carryOut(const SetRemovalTaint& action);
   void evict(const Pod& pod);
 
-  Evidence evidence_;
-  FaultLosses losses_;
-  Memory memory_;
-  ByName<Memory> otherMemories_;
+  throughput::Estimates estimates_;
+  throughput::FaultLosses losses_;
+  PersistedState state_;
+  ByName<PersistedState> otherStates_;
   ByName<Fault> faults_;
   ByName<Time> stopsAt_;
   ByName<int> machinesMade_;
   int podsMade_ = 0;
 };
+
+/// The plan's actions of one kind.
+template <typename Kind>
+std::vector<Kind> all(const FleetPlan& plan) {
+  std::vector<Kind> found;
+  for (const Action& action : plan.actions) {
+    if (const Kind* each = std::get_if<Kind>(&action)) found.push_back(*each);
+  }
+  return found;
+}
 
 /// For Job::edit.
 std::function<void(Pod&)> constrain(Constraints constraints);

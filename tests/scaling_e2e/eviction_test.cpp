@@ -14,13 +14,13 @@
 #include "api/scaling/gate.h"
 #include "fleet/objects.h"
 #include "kube/client.h"
-#include "model/scaling/disruption.h"
+#include "model/scaling/capacity/budgets.h"
 #include "support/control_plane.h"
 
 namespace goodput::fleet {
 namespace {
 
-using model::scaling::Disruption;
+using model::scaling::DisruptionBudgets;
 
 class Eviction : public ::testing::Test {
  protected:
@@ -111,19 +111,18 @@ TEST_F(Eviction, OurVerdictIsTheApiServersInADryRunAndOneAfterAnother) {
       pods.push_back(std::make_shared<const model::Pod>(addPod(ns, fmt::format("pod-{}", i))));
     }
 
-    const auto compare = [&](const model::Shared<model::Pod>& pod, Disruption& ours,
+    const auto compare = [&](const model::Shared<model::Pod>& pod, DisruptionBudgets& ours,
                              const char* query) {
-      const std::string objection = ours.spend({pod});
+      const bool granted = !ours.spend({pod});
       const int answer = evict(*pod, query);
-      EXPECT_EQ(objection.empty(), answer == 201)
-          << pod->meta.key() << query << " got " << answer << "; we say: " << objection;
+      EXPECT_EQ(granted, answer == 201) << pod->meta.key() << query << " got " << answer;
       return answer;
     };
     for (const auto& pod : pods) {
-      Disruption fresh(snapshot, {});
+      DisruptionBudgets fresh(snapshot.budgets);
       ++answers[compare(pod, fresh, "?dryRun=All")];
     }
-    Disruption spent(snapshot, {});
+    DisruptionBudgets spent(snapshot.budgets);
     for (const auto& pod : pods) compare(pod, spent, "");
   }
 

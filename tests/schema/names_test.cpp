@@ -12,8 +12,8 @@
 #include "model/checks/table.h"
 #include "model/economics/split.h"
 #include "model/replicas/autoscaler.h"
-#include "model/scaling/decision.h"
-#include "model/scaling/steering.h"
+#include "model/scaling/types/steering.h"
+#include "model/verb.h"
 
 namespace goodput::schema {
 namespace {
@@ -86,7 +86,7 @@ TEST(Names, EveryEnumHasTheWordsOfItsCounterpart) {
       {"taint.state", wordsOf<model::TaintRecord::Standing>()},
       {".basis", wordsOf<model::Basis>()},
       {".preference", wordsOf<model::scaling::Steering::Preference>()},
-      {"decision.action", wordsOf<model::scaling::Action>({"Admit", "Replace"})},
+      {"decision.action", wordsOf<model::Verb>({"Admit", "Replace"})},
       {"conditions[].status", conditionStatuses()}};
 
   Words unused;

@@ -5,7 +5,7 @@
 
 #include "json/view.h"
 #include "kube/resource.h"
-#include "model/scaling/snapshot.h"
+#include "model/scaling/types/snapshot.h"
 
 /// Other people's objects that bear on where a pod fits, whether it may leave, and when it ends.
 namespace goodput::api {

@@ -1,11 +1,11 @@
 #include "api/scaling/gate.h"
 
+#include <absl/strings/escaping.h>
 #include <nlohmann/json.hpp>
-#include <yaml-cpp/binary.h>
 
 #include "api/pod.h"
 #include "model/names.h"
-#include "model/scaling/pods.h"
+#include "model/pods.h"
 
 namespace goodput::api {
 
@@ -14,28 +14,25 @@ std::string answerAdmissionReview(json::View review) {
   Json response{{"uid", request["uid"].text()}, {"allowed", true}};
 
   const model::Pod pod = decodePod(request["object"]);
-  if (request["operation"].text() == "CREATE" && model::scaling::wantsGpus(pod) &&
-      !model::scaling::atOurGate(pod)) {
+  if (request["operation"].text() == "CREATE" && model::wantsGpus(pod) && !model::atOurGate(pod)) {
     const Json gate{{"name", model::names::admissionGate}};
     const Json add{
         {"op", "add"},
         {"path", pod.gates.empty() ? "/spec/schedulingGates" : "/spec/schedulingGates/-"},
         {"value", pod.gates.empty() ? Json::array({gate}) : gate}};
     response["patchType"] = "JSONPatch";
-    const std::string patch = Json::array({add}).dump();
-    response["patch"] =
-        YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(patch.data()), patch.size());
+    response["patch"] = absl::Base64Escape(Json::array({add}).dump());
   }
   return Json{
       {"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"response", response}}
       .dump();
 }
 
-Json liftGatePatch(const model::scaling::Admission& admission) {
+Json liftGatePatch(const model::scaling::LiftGate& lift) {
   const Json gate{{"name", model::names::admissionGate}, {"$patch", "delete"}};
-  Json patch{{"metadata", {{"uid", admission.pod->meta.uid}}},
+  Json patch{{"metadata", {{"uid", lift.pod->meta.uid}}},
              {"spec", {{"schedulingGates", Json::array({gate})}}}};
-  for (const auto& [key, value] : admission.confinedTo.pairs()) {
+  for (const auto& [key, value] : lift.confinedTo.pairs()) {
     patch["spec"]["nodeSelector"][key] = value;
   }
   return patch;

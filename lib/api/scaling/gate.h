@@ -4,7 +4,7 @@
 
 #include "json/value.h"
 #include "json/view.h"
-#include "model/scaling/plan.h"
+#include "model/scaling/types/action.h"
 
 namespace goodput::api {
 
@@ -13,7 +13,7 @@ namespace goodput::api {
 std::string answerAdmissionReview(json::View review);
 
 /// A strategic merge patch that lifts our gate alone, from this pod and not from a namesake.
-Json liftGatePatch(const model::scaling::Admission& admission);
+Json liftGatePatch(const model::scaling::LiftGate& lift);
 
 /// The body for a pod's `eviction` subresource, which spares a namesake too.
 Json evictionOf(const model::Pod& pod);

@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "api/node.h"
-#include "api/scaling/memory.h"
+#include "api/scaling/state.h"
 #include "api/spelling.h"
 #include "kube/quantity.h"
 
@@ -88,7 +88,7 @@ model::scaling::Autoscaler decodeAutoscaler(json::View object) {
   decoded.scaleDown.enabled = scaleDown["enabled"].flag(true);
   decoded.scaleDown.requestedBelow =
       scaleDown["requestedBelow"].number().value_or(decoded.scaleDown.requestedBelow);
-  decoded.replacements = decodeMemory(object["status"]["memory"]).replacements;
+  decoded.replacements = decodeState(object["status"]["memory"]).replacements;
 
   Problems problems;
   const auto read = [&](model::Duration& span, json::View value, std::string_view field) {

@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "api/fields.h"
-#include "model/scaling/autoscaler.h"
-#include "model/scaling/pool_scaling.h"
+#include "model/pool_scaling.h"
+#include "model/scaling/types/autoscaler.h"
 
 namespace goodput::api {
 

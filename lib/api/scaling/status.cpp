@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "api/economics.h"
-#include "api/scaling/memory.h"
+#include "api/scaling/state.h"
 #include "api/scaling/steering.h"
 #include "kube/time.h"
 
@@ -31,20 +31,20 @@ Json encodeDecision(const Decision& decision) {
   if (!decision.node.empty()) json["node"] = decision.node;
   if (!decision.pool.empty()) json["pool"] = decision.pool;
   if (decision.since) json["since"] = kube::formatTime(*decision.since);
-  for (const auto& [pool, nodes, cost, barred] : decision.options) {
+  for (const auto& [pool, nodes, cost] : decision.options) {
     Json& option = json["options"].emplace_back(Json{{"pool", pool}, {"nodes", nodes}});
     if (cost) option["marginalCostPerProductiveGPUHour"] = rounded(*cost, 2);
   }
   return json;
 }
 
-/// `calm` is the condition while there is no trouble of this kind.
-Condition conditionOf(const Plan& plan, Trouble::Kind kind, Condition calm) {
+/// `calm` is the condition while there is no warning of this kind.
+Condition conditionOf(const Plan& plan, Warning::Kind kind, Condition calm) {
   Condition troubled{calm.type, !*calm.status};
-  for (const Trouble& trouble : plan.troubles) {
-    if (trouble.kind != kind) continue;
-    if (troubled.reason.empty()) troubled.reason = trouble.reason;
-    troubled.message += (troubled.message.empty() ? "" : " ") + trouble.message;
+  for (const Warning& warning : plan.warnings) {
+    if (warning.kind != kind) continue;
+    if (troubled.reason.empty()) troubled.reason = warning.reason;
+    troubled.message += (troubled.message.empty() ? "" : " ") + warning.message;
   }
   return troubled.reason.empty() ? calm : troubled;
 }
@@ -54,7 +54,7 @@ Condition conditionOf(const Plan& plan, Trouble::Kind kind, Condition calm) {
 Json encodeAutoscalerStatus(const Plan& plan) {
   Json status{{"decision", {{"action", "None"}, {"reason", "NothingToDo"}}},
               {"heldPods", heldPods(plan)},
-              {"memory", encodeMemory(plan.memory)}};
+              {"memory", encodeState(plan.state)}};
   if (!plan.decisions.empty()) status["decision"] = summaryOf(plan.decisions.front());
   for (std::size_t i = 0; i < std::min(plan.decisions.size(), maxDecisions); ++i) {
     status["decisions"].push_back(encodeDecision(plan.decisions[i]));
@@ -64,9 +64,9 @@ Json encodeAutoscalerStatus(const Plan& plan) {
 }
 
 std::vector<Condition> autoscalerConditions(const Plan& plan) {
-  return {conditionOf(plan, Trouble::Kind::NotReady, {"Ready", true, "Reconciled"}),
-          conditionOf(plan, Trouble::Kind::Conflict, {"Conflict", false, "NoOverlap"}),
-          conditionOf(plan, Trouble::Kind::NewNodesFaulty, {"NewNodesFaulty", false, "NoPattern"})};
+  return {conditionOf(plan, Warning::Kind::NotReady, {"Ready", true, "Reconciled"}),
+          conditionOf(plan, Warning::Kind::Conflict, {"Conflict", false, "NoOverlap"}),
+          conditionOf(plan, Warning::Kind::NewNodesFaulty, {"NewNodesFaulty", false, "NoPattern"})};
 }
 
 }  // namespace goodput::api

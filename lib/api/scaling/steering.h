@@ -4,7 +4,7 @@
 
 #include "json/value.h"
 #include "json/view.h"
-#include "model/scaling/steering.h"
+#include "model/scaling/types/steering.h"
 
 namespace goodput::api {
 

@@ -44,9 +44,9 @@ std::optional<double> deliverableMBps(const FleetNode& member, const Diagnosis& 
   return std::max({nominal * share, std::min(nominal, diagnosis.readMBps.value_or(0)), 1.0});
 }
 
-void learnAppetites(scaling::Appetites& appetites, std::string_view tier,
+void learnReadRates(throughput::ReadRates& appetites, std::string_view tier,
                     const FleetDiagnosis& diagnosis, const Usage& usage, Time now) {
-  std::vector<scaling::Meal> meals;
+  std::vector<throughput::PodReads> meals;
   for (const NodeUsage& node : usage) {
     if (!node.pool || node.pool->storageTier != tier) continue;
     const auto read = diagnosis.of(node.node->meta.name, node.place).readMBps;

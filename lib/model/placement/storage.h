@@ -4,7 +4,7 @@
 #include <string>
 
 #include "model/economics/usage.h"
-#include "model/scaling/appetites.h"
+#include "model/throughput/read_rates.h"
 
 namespace goodput::model::placement {
 
@@ -17,7 +17,7 @@ std::optional<double> deliverableMBps(const FleetNode& member, const Diagnosis& 
 double appetiteOf(std::string_view image, const ByName<double>& known);
 
 /// Learns from one interval what each image reads from a tier.
-void learnAppetites(scaling::Appetites& appetites, std::string_view tier,
+void learnReadRates(throughput::ReadRates& appetites, std::string_view tier,
                     const FleetDiagnosis& diagnosis, const Usage& usage, Time now);
 
 }  // namespace goodput::model::placement

@@ -3,12 +3,18 @@
 #include <string>
 #include <string_view>
 
-#include "model/scaling/decision.h"
+#include "model/verb.h"
 
 namespace goodput::model::replicas {
 
 namespace reasons {
-using namespace scaling::reasons;
+inline constexpr std::string_view aboveCeiling = "AboveCeiling";
+inline constexpr std::string_view storageBound = "StorageBound";
+inline constexpr std::string_view unpriced = "Unpriced";
+inline constexpr std::string_view faulty = "Faulty";
+inline constexpr std::string_view measuring = "Measuring";
+inline constexpr std::string_view atMaximum = "AtMaximum";
+inline constexpr std::string_view belowMinimum = "BelowMinimum";
 inline constexpr std::string_view onTarget = "OnTarget";
 inline constexpr std::string_view aboveTarget = "AboveTarget";
 inline constexpr std::string_view belowTarget = "BelowTarget";

@@ -11,8 +11,6 @@
 namespace goodput::model::replicas {
 namespace {
 
-using scaling::Action;
-
 Advice overruled(Advice advice, int replicas, std::string_view reason, std::string_view why) {
   return {replicas, reason, fmt::format("{} {}", advice.message, why), true};
 }
@@ -70,9 +68,9 @@ Plan plan(const Autoscaler& autoscaler, const Situation& situation, Memory& memo
     const auto why = fmt::format("The count would go to {}. {}", advice.replicas, noticeOf(*pause));
     advice = overruled(std::move(advice), current, reasons::paused, why);
   }
-  Action action = advice.held ? Action::Hold : Action::None;
+  Verb action = advice.held ? Verb::Hold : Verb::None;
   if (advice.replicas != current) {
-    action = advice.replicas > current ? Action::ScaleUp : Action::ScaleDown;
+    action = advice.replicas > current ? Verb::ScaleUp : Verb::ScaleDown;
     if (autoscaler.mode == Mode::Observe) advice.message += " (Observe mode: nothing is done.)";
   }
   const auto stalled = std::ranges::count_if(

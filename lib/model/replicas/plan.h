@@ -24,7 +24,7 @@ struct Plan {
   int current = 0;
   int desired = 0;
   int stalled = 0;
-  scaling::Action action = scaling::Action::None;
+  Verb action = Verb::None;
   std::string_view reason;
   std::string message;
 };

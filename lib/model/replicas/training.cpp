@@ -159,8 +159,7 @@ std::optional<Advice> heedSetback(const Autoscaler& autoscaler, const Situation&
     return Advice{current - 1, reasons::didNotPay, message};
   } else if (current == replicas - 1) {
     return Advice{current, reasons::didNotPay,
-                  fmt::format("{} It is tried again from {}.", message, scaling::clockTime(retry)),
-                  true};
+                  fmt::format("{} It is tried again from {}.", message, clockTime(retry)), true};
   }
   return std::nullopt;
 }

@@ -1,93 +1,51 @@
 #pragma once
 
-#include <optional>
-#include <span>
-#include <string>
-#include <unordered_set>
 #include <vector>
 
-#include "model/scaling/decision.h"
-#include "model/scaling/evidence.h"
-#include "model/scaling/memory.h"
-#include "model/scaling/snapshot.h"
-#include "model/scaling/steering.h"
+#include "model/scaling/types/action.h"
+#include "model/scaling/types/autoscaler.h"
+#include "model/scaling/types/decision.h"
+#include "model/scaling/types/snapshot.h"
+#include "model/scaling/types/state.h"
+#include "model/scaling/types/steering.h"
+#include "model/scaling/types/timers.h"
+#include "model/throughput/estimates.h"
+#include "model/throughput/fault_losses.h"
 
 namespace goodput::model::scaling {
 
-/// Lifts a pod's gate.
-struct Admission {
-  Shared<Pod> pod;
-  /// Added to its node selector, where another pool that fits it is not worth running it in.
-  Labels confinedTo;
-};
-
-/// Something that a person should look at.
-struct Trouble {
-  enum class Kind { NotReady, Conflict, NewNodesFaulty };
-
-  Kind kind = Kind::NotReady;
-  std::string reason;
-  std::string message;
-};
-
-/// What one autoscaler makes of a snapshot. Store `memory` before carrying out anything but
-/// `admissions`. In Observe mode there is nothing to carry out.
-struct Plan {
-  Shared<Autoscaler> autoscaler;
-  /// Weightiest first.
-  std::vector<Decision> decisions;
-  std::vector<Trouble> troubles;
-  Memory memory;
-
-  std::vector<Admission> admissions;
-  List<Pod> evictions;
-  std::vector<Resize> resizes;
-  /// Carried out by being stored.
-  std::vector<Steering> steerings;
-
-  /// When a timer runs out.
-  std::optional<Time> wakeAt;
-};
-
-/// How many pods the plan keeps waiting with a Hold.
-int heldPods(const Plan& plan);
-
-/// Running pods that should leave a faulty node together.
-struct Refugees {
-  List<Pod> pods;
-  /// They have a place, and are being evicted. Otherwise they have nowhere to go.
-  bool leaving = false;
-};
-
-/// What older autoscalers have taken.
-struct Claims {
-  /// The autoscaler that has each pool.
-  ByName<std::string> pools;
-  std::unordered_set<const Pod*> pods;
-  /// The pods that they evict.
-  List<Pod> drained;
-};
-
+/// An autoscaler, with what it has learned and what it has stored.
 struct Scaler {
   Shared<Autoscaler> autoscaler;
-  const Evidence* evidence = nullptr;
-  Memory memory;
+  const throughput::Estimates* estimates = nullptr;
+  PersistedState state;
   /// It may not write what Enforce mode needs, so it can only observe.
   bool forbidden = false;
 };
 
+/// What goes into one autoscaler's status.
+struct Plan {
+  Shared<Autoscaler> autoscaler;
+  PersistedState state;
+  /// Weightiest first.
+  std::vector<Decision> decisions;
+  std::vector<Warning> warnings;
+  std::vector<Steering> steerings;
+};
+
 struct FleetPlan {
-  /// Oldest autoscaler first.
+  /// Oldest autoscaler first. Store their states before carrying out the actions.
   std::vector<Plan> plans;
-  /// Gated pods that no enforcing autoscaler covers.
-  List<Pod> letThrough;
-  /// Nodes that should gain the removal taint, and nodes that should lose it.
-  List<Node> retiring;
-  List<Node> reprieved;
+  std::vector<Action> actions;
+  std::vector<Notice> evacuations;
+  Deadline deadline;
 };
 
 /// Demand proposes and cost decides.
 FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
-               std::span<const Refugees> refugees, Time now);
+               const throughput::FaultLosses& losses, Time now);
+
+/// How many pods the plan keeps waiting with a Hold.
+int heldPods(const Plan& plan);
 
 }  // namespace goodput::model::scaling

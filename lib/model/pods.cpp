@@ -1,0 +1,51 @@
+#include "model/pods.h"
+
+#include <algorithm>
+
+#include "model/names.h"
+
+namespace goodput::model {
+
+bool isDaemon(const Pod& pod) {
+  if (pod.controllerKind == "DaemonSet" || pod.controllerKind == "Node") return true;
+  // On a GPU pod, a tenant could use the annotation to pass the gate.
+  return pod.annotations["cluster-autoscaler.kubernetes.io/daemonset-pod"] == "true" &&
+         pod.requests.gpus() <= 0;
+}
+
+bool isServing(const Pod& pod) {
+  const std::string& kind = pod.workload->kind;
+  return kind == "Deployment" || kind == "ReplicaSet" || kind == "StatefulSet" ||
+         kind == "LeaderWorkerSet";
+}
+
+bool wantsGpus(const Pod& pod) {
+  return pod.node.empty() && pod.phase == Pod::Phase::Pending && !pod.deleting &&
+         pod.requests.gpus() > 0 && !isDaemon(pod);
+}
+
+bool atOurGate(const Pod& pod) {
+  return std::ranges::find(pod.gates, names::admissionGate) != pod.gates.end();
+}
+
+bool repels(const std::vector<AntiAffinity>& antiAffinities, const Pod& pod) {
+  return std::ranges::any_of(antiAffinities, [&](const AntiAffinity& each) {
+    const auto& namespaces = each.namespaces;
+    return (namespaces.empty() || std::ranges::count(namespaces, pod.meta.ns) > 0) &&
+           each.pods.matches(pod.labels);
+  });
+}
+
+std::string requestKey(const Pod& pod) {
+  return pod.gang ? pod.meta.ns + "/gang/" + pod.gang->name
+                  : pod.meta.ns + '/' + pod.workload->kind + '/' + pod.workload->name;
+}
+
+std::string jobKey(const Pod& pod) { return pod.gang ? requestKey(pod) : pod.meta.key(); }
+
+std::optional<Time> runningSince(const Pod& pod) {
+  if (pod.started || pod.phase == Pod::Phase::Pending) return pod.started;
+  return pod.meta.created;
+}
+
+}  // namespace goodput::model

@@ -1,0 +1,1 @@
+goodput_library(scaling_actions PUBLIC goodput::scaling_capacity)

@@ -1,0 +1,26 @@
+#include "model/scaling/actions/fleet_actions.h"
+
+#include "model/names.h"
+#include "model/pods.h"
+
+namespace goodput::model::scaling {
+
+std::vector<Action> fleetActions(const Fleet& fleet, const std::set<std::string_view>& retiring,
+                                 const PodSet& covered, std::span<const Move> moves) {
+  std::vector<Action> actions;
+  for (const auto& node : fleet.cluster.nodes) {
+    const bool wanted = retiring.contains(node->meta.name);
+    if (wanted != node->hasTaint(names::removalTaint))
+      actions.emplace_back(SetRemovalTaint{node, wanted});
+  }
+  for (const auto& pod : fleet.cluster.pods) {
+    if (atOurGate(*pod) && !pod->deleting && !covered.contains(pod.get()))
+      actions.emplace_back(LiftGate{pod});
+  }
+  for (const Move& move : moves) {
+    if (move.verdict == Move::Verdict::Go) actions.emplace_back(Evict{.pods = move.pods});
+  }
+  return actions;
+}
+
+}  // namespace goodput::model::scaling

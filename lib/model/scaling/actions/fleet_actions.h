@@ -1,0 +1,20 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "model/scaling/types/action.h"
+#include "model/scaling/types/removal.h"
+#include "model/scaling/types/request.h"
+
+namespace goodput::model::scaling {
+
+/// What is no one autoscaler's to do. The `retiring` nodes, and no others, get the removal taint.
+/// Gated pods that are not `covered` by an enforcing autoscaler are let through. Jobs are
+/// evacuated.
+std::vector<Action> fleetActions(const Fleet& fleet, const std::set<std::string_view>& retiring,
+                                 const PodSet& covered, std::span<const Move> moves);
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,83 @@
+#include "model/scaling/actions/steering.h"
+
+#include <algorithm>
+
+#include "model/pods.h"
+
+namespace goodput::model::scaling {
+namespace {
+
+using Preference = Steering::Preference;
+
+/// Whether the other autoscaler might buy a node in the pool for a pod that we would not buy it
+/// for.
+bool needsCap(const Ledger& ledger, const PoolStock& pool, const Outcome& outcome) {
+  const auto isBarred = [&](const Offer& offer) { return offer.pool == &pool && offer.refusal; };
+  const auto fits = [&](const Shared<Pod>& pod) { return ledger.suits(pool, *pod); };
+  return std::ranges::any_of(outcome.declined, isBarred) ||
+         (!outcome.request.evacuating && std::ranges::any_of(outcome.request.pods, fits));
+}
+
+bool hadRivals(const PoolStock& pool, const Outcome& outcome) {
+  const std::vector<const Offer*> offers = outcome.offers();
+  return offers.size() > 1 && std::ranges::count(offers, &pool, &Offer::pool) > 0;
+}
+
+/// What its nodes have, and what those that are worth buying would add.
+ByName<int> gpuLimitsOf(const PoolStock& pool, int newNodes) {
+  ByName<int> limits;
+  for (const auto& [name, each] : pool.newNode->allocatable.others) {
+    if (!isGpu(name)) continue;
+    double gpus = each * newNodes;
+    for (const FleetNode* member : pool.nodes) {
+      const double advertised = member->node->allocatable.get(name);
+      gpus += advertised > 0 ? advertised : each;
+    }
+    limits[name] = static_cast<int>(gpus);
+  }
+  return limits;
+}
+
+const Steering* steeringOf(std::span<const Steering> steerings, const Expansion& option) {
+  const auto found = std::ranges::find(steerings, option.nodeGroup, &Steering::nodeGroup);
+  return found == steerings.end() || option.nodeGroup.empty() ? nullptr : &*found;
+}
+
+}  // namespace
+
+std::vector<Steering> steer(const Round& round, const Ledger& ledger,
+                            std::span<const Outcome> outcomes) {
+  std::vector<Steering> steerings;
+  for (const PoolStock& pool : round.pools) {
+    const PoolScaling& limits = pool.limits();
+    if (!limits.steered() || !pool.newNode) continue;
+    bool capped = false;
+    bool contested = false;
+    for (const Outcome& outcome : outcomes) {
+      capped |= needsCap(ledger, pool, outcome);
+      contested |= outcome.request.needsDecision && hadRivals(pool, outcome);
+    }
+    if (!capped && !contested) continue;
+
+    const int wanted = ledger.accountOf(pool).planned;
+    Steering& steering = steerings.emplace_back(
+        Steering{pool.name(), limits.karpenterNodePool, limits.autoscalerNodeGroup, wanted});
+    if (capped) steering.limits = gpuLimitsOf(pool, wanted);
+    if (contested) steering.preference = wanted > 0 ? Preference::Preferred : Preference::Avoided;
+  }
+  return steerings;
+}
+
+bool permits(std::span<const Steering> steerings, const Expansion& option,
+             std::span<const Expansion> all) {
+  const Steering* steering = steeringOf(steerings, option);
+  if (!steering || !option.forGpus || steering->wantedNodes > 0) return true;
+  if (!steering->limits.empty()) return false;
+  // A group that is backing off is not among the options, and the next best must then do.
+  return std::ranges::none_of(all, [&](const Expansion& other) {
+    const Steering* rival = steeringOf(steerings, other);
+    return rival && rival->preference == Preference::Preferred;
+  });
+}
+
+}  // namespace goodput::model::scaling

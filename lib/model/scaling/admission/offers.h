@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "model/scaling/capacity/ledger.h"
+#include "model/scaling/types/outcome.h"
+
+namespace goodput::model::scaling {
+
+/// Pods of one request that are decided alike.
+struct Batch {
+  List<Pod> pods;
+  /// They run together or not at all.
+  bool allOrNone = false;
+  /// With one, cost ranks the offers but bars none.
+  Exemption exemption = Exemption::None;
+  CostHold heldFor = CostHold::None;
+  /// Which nodes they may use. Its pool is ignored.
+  Search search;
+};
+
+/// Puts as many of the pods in the ledger as fit, with up to `maxNew` new nodes.
+Packing pack(Ledger& ledger, const PoolStock& pool, const List<Pod>& pods, Search search,
+             int maxNew);
+
+/// One from each pool that suits the batch, best first. The ledger is left as it was.
+std::vector<Offer> offersFor(const Round& round, Ledger& ledger, const Batch& batch);
+
+}  // namespace goodput::model::scaling

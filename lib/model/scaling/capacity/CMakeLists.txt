@@ -1,0 +1,1 @@
+goodput_library(scaling_capacity PUBLIC goodput::scaling_types)

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/scaling/capacity/budgets.h"
+#include "model/scaling/capacity/free_capacity.h"
+#include "model/scaling/types/round.h"
+
+namespace goodput::model::scaling {
+
+/// What this plan has spent in one pool.
+struct PoolAccount {
+  /// A new node, with the daemons that would start on it.
+  Slot blank;
+  /// With those of the pods that this plan has placed.
+  double requestedGpus = 0;
+  /// What is left of the nodes of a resize that was stored and never sent.
+  int unsent = 0;
+  /// The new nodes that this plan counts on, and the orders for those that it can ask for now.
+  int planned = 0;
+  std::vector<Order> orders;
+  /// By how much it lowers the target, and how much of that is for machines that failed earlier.
+  int dropped = 0;
+  int droppedAsFailed = 0;
+  std::vector<Deletion> deletions;
+};
+
+/// All that a plan can spend: free room, bandwidth, disruption budgets and money. It is the one
+/// thing that changes while a plan is made, and the whole fleet has one, so that no two autoscalers
+/// or evacuations spend the same thing.
+class Ledger {
+ public:
+  Ledger(const Snapshot& snapshot, const Cutoffs& cutoffs);
+
+  /// Opens an account for each of the autoscaler's pools. Nodes on their way become room.
+  void open(const Round& round);
+
+  PoolAccount& accountOf(const PoolStock& pool) { return accounts_.at(&pool); }
+  const PoolAccount& accountOf(const PoolStock& pool) const { return accounts_.at(&pool); }
+  /// With the pods that this plan has placed.
+  const throughput::Bandwidth& tierOf(const PoolStock& pool) const;
+
+  /// Whether a new node of the pool could run the pod.
+  bool suits(const PoolStock& pool, const Pod& pod) const;
+  /// The pool's nodes once this plan is carried out and its orders have arrived.
+  int sizeOf(const PoolStock& pool) const;
+  /// What those nodes of the autoscaler's pools cost an hour.
+  double hourlyBill(const Round& round) const;
+
+  /// Counts the GPUs as taken, so that later requests meet a fuller pool and a fuller tier.
+  void book(const Round& round, const PoolStock& pool, const Pod& pod, double gpus);
+  /// Counts on new nodes. They are ordered if the provider can take the order now; returns whether.
+  bool order(const PoolStock& pool, Order order);
+
+  FreeCapacity capacity;
+  DisruptionBudgets budgets;
+
+ private:
+  const Snapshot& snapshot_;
+  std::map<const PoolStock*, PoolAccount> accounts_;
+  ByName<throughput::Bandwidth> tiers_;
+};
+
+/// How many cards the device plugin's count stands for: time-sliced GPUs are parts of one.
+double cardsOf(const PoolStock& pool, double gpus);
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,1 @@
+goodput_library(scaling_demand PUBLIC goodput::scaling_capacity)

@@ -1,0 +1,171 @@
+#include "model/scaling/demand/demand.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "model/pods.h"
+
+namespace goodput::model::scaling {
+namespace {
+
+/// A held workload keeps its place in the queue while its controller makes its pods anew.
+constexpr Duration keepPlace = 2min;
+/// From an eviction until the pod that takes its place has been decided.
+constexpr Duration restartTakes = 5min;
+
+bool behindOthersGate(const Pod& pod) { return pod.gates.size() > (atOurGate(pod) ? 1U : 0U); }
+
+bool isDelayed(const Pod& pod, Timers& timers) {
+  const auto delay =
+      parseDuration(pod.annotations["cluster-autoscaler.kubernetes.io/pod-scale-up-delay"]);
+  return delay && !atOurGate(pod) && !timers.due(pod.meta.created + *delay);
+}
+
+void add(Request& request, const Shared<Pod>& pod) {
+  if (request.pods.empty()) {
+    request.workload = *pod->workload;
+    request.isWithheld = atOurGate;
+    request.priority = pod->priority;
+    request.oldest = pod->meta.created;
+    if (pod->gang) request.gang = Request::Gang{};
+  }
+  request.pods.push_back(pod);
+  request.priority = std::max(request.priority, pod->priority);
+  request.oldest = std::min(request.oldest, pod->meta.created);
+}
+
+/// Pods that fit no pool go into a request of their own, and take their gang with them.
+std::vector<Request> collect(const Round& round, const Ledger& ledger, std::span<const Move> moves,
+                             const PodSet& taken) {
+  const auto fitsSomePool = [&](const Pod& pod) {
+    return std::ranges::any_of(round.pools,
+                               [&](const PoolStock& pool) { return ledger.suits(pool, pod); });
+  };
+  ByName<Request> byKey;
+  ByName<Request> unfit;
+  for (const auto& pod : round.snapshot.fleet.cluster.pods) {
+    if (!wantsGpus(*pod) || pod->priority < round.autoscaler.priorityCutoff) continue;
+    if (taken.contains(pod.get())) continue;
+    const bool fits = fitsSomePool(*pod);
+    Request& request = (fits || pod->gang ? byKey : unfit)[requestKey(*pod)];
+    request.unfit |= !fits;
+    add(request, pod);
+  }
+  for (auto& [key, request] : unfit) byKey[byKey.contains(key) ? key + "/unfit" : key] = request;
+  for (const Move& move : moves) {
+    const auto ours = [&](const Shared<Pod>& pod) {
+      return !taken.contains(pod.get()) && fitsSomePool(*pod);
+    };
+    if (move.verdict != Move::Verdict::NeedsRoom || !std::ranges::all_of(move.pods, ours)) continue;
+    Request& request = byKey[requestKey(*move.pods.front()) + "/refugees"];
+    request.evacuating = true;
+    for (const auto& pod : move.pods) add(request, pod);
+  }
+
+  std::vector<Request> requests;
+  requests.reserve(byKey.size());
+  for (auto& [key, request] : byKey) requests.emplace_back(std::move(request)).key = key;
+  return requests;
+}
+
+void countGangMembers(const Snapshot& snapshot, std::vector<Request>& requests) {
+  std::map<std::pair<std::string_view, std::string_view>, Request::Gang*> gangs;
+  for (Request& request : requests) {
+    if (!request.gang || request.evacuating) continue;
+    const Pod& pod = *request.pods.front();
+    const int* declared = lookUp(snapshot.gangSizes, pod.meta.ns + '/' + pod.gang->name);
+    if (declared) request.gang->size = *declared;
+    gangs[{pod.gang->name, pod.meta.ns}] = &*request.gang;
+  }
+  if (gangs.empty()) return;
+  for (const auto& pod : snapshot.fleet.cluster.pods) {
+    if (!pod->gang || pod->deleting || pod->phase == Pod::Phase::Finished) continue;
+    const auto found = gangs.find({pod->gang->name, pod->meta.ns});
+    if (found == gangs.end()) continue;
+    Request::Gang& gang = *found->second;
+    gang.size = std::max(gang.size, pod->gang->size);
+    gang.heldByOthers |= behindOthersGate(*pod);
+    gang.members += behindOthersGate(*pod) ? 0 : 1;
+    gang.boundMembers += !pod->node.empty() && pod->requests.gpus() > 0 ? 1 : 0;
+  }
+}
+
+/// Leaves the pods that are to be decided now, largest first.
+void keepDecidablePods(Request& request, Timers& timers) {
+  std::erase_if(request.pods, [&](const Shared<Pod>& pod) {
+    return !request.evacuating &&
+           (behindOthersGate(*pod) || pod->nominated || isDelayed(*pod, timers));
+  });
+  request.needsDecision =
+      request.evacuating || std::ranges::any_of(request.pods, [](const Shared<Pod>& pod) {
+        return pod->unschedulable || atOurGate(*pod);
+      });
+  std::ranges::stable_sort(request.pods, {}, [](const Shared<Pod>& pod) {
+    return std::tuple(-pod->requests.gpus(), -pod->requests.cpus, pod->meta.created);
+  });
+}
+
+/// The pods that take the place of evacuated ones are not held on cost.
+void exemptSuccessors(ByName<Wait>& waits, std::span<const Move> moves, Time now) {
+  for (const Move& move : moves) {
+    if (move.verdict != Move::Verdict::Go) continue;
+    Wait& wait = waits.try_emplace(requestKey(*move.pods.front()), now).first->second;
+    wait.exemption = Exemption::StandIn;
+    wait.exemptUntil = now + restartTakes;
+  }
+}
+
+/// Gives each request its wait, and returns the other waits that are worth keeping.
+ByName<Wait> attachWaits(std::vector<Request>& requests, ByName<Wait> waits, Timers& timers,
+                         Time now) {
+  for (auto& [key, wait] : waits) {
+    if (wait.exemption != Exemption::None && timers.due(wait.exemptUntil)) {
+      wait.exemption = Exemption::None;
+    }
+  }
+  for (Request& request : requests) {
+    auto known = waits.extract(request.key);
+    request.wait = known ? std::move(known.mapped()) : Wait{.since = now, .changed = now};
+  }
+  for (auto& [key, wait] : waits) {
+    if (std::exchange(wait.pods, 0) > 0) wait.changed = now;
+  }
+  std::erase_if(waits, [&](const auto& each) {
+    const Wait& wait = each.second;
+    const bool keepsPlace = wait.heldFor != CostHold::None && !timers.due(wait.changed + keepPlace);
+    return !keepsPlace && wait.exemption == Exemption::None;
+  });
+  return waits;
+}
+
+/// Priority, and then age. Nodes on their way go to the requests that they were bought for.
+auto rankOf(const Request& request) {
+  const bool standsIn = request.evacuating || request.wait.exemption == Exemption::StandIn;
+  return std::tuple(!standsIn, -static_cast<long>(request.priority), request.wait.granted.empty(),
+                    request.oldest);
+}
+
+}  // namespace
+
+Demand gatherDemand(const Round& round, const Ledger& ledger, ByName<Wait> waits,
+                    std::span<const Move> moves, const PodSet& taken) {
+  Timers timers(round.now);
+  Demand demand{collect(round, ledger, moves, taken)};
+  countGangMembers(round.snapshot, demand.requests);
+  for (Request& request : demand.requests) {
+    if (!request.unfit) {
+      for (const auto& pod : request.pods) demand.covered.insert(pod.get());
+    }
+    keepDecidablePods(request, timers);
+  }
+  std::erase_if(demand.requests, [](const Request& request) { return request.pods.empty(); });
+
+  exemptSuccessors(waits, moves, round.now);
+  demand.dormant = attachWaits(demand.requests, std::move(waits), timers, round.now);
+  std::ranges::stable_sort(demand.requests, {}, rankOf);
+  demand.deadline = timers.next();
+  return demand;
+}
+
+}  // namespace goodput::model::scaling

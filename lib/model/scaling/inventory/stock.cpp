@@ -1,0 +1,226 @@
+#include "model/scaling/inventory/stock.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "model/names.h"
+#include "model/scaling/capacity/nodes.h"
+#include "model/scaling/inventory/shape.h"
+
+namespace goodput::model::scaling {
+namespace {
+
+class Machines {
+ public:
+  explicit Machines(const NodeGroup* group) {
+    if (!group) return;
+    byNode_.reserve(group->machines.size());
+    for (const Machine& machine : group->machines) {
+      if (!machine.node.empty()) {
+        byNode_.emplace(machine.node, &machine);
+      } else if (!machine.providerId.empty()) {
+        byProviderId_.emplace(machine.providerId, &machine);
+      }
+    }
+  }
+
+  const Machine* of(const Node& node) const {
+    if (const auto found = byNode_.find(node.meta.name); found != byNode_.end()) {
+      return found->second;
+    }
+    const auto found = byProviderId_.find(node.providerId);
+    return found == byProviderId_.end() ? nullptr : found->second;
+  }
+
+ private:
+  std::unordered_map<std::string_view, const Machine*> byNode_;
+  std::unordered_map<std::string_view, const Machine*> byProviderId_;
+};
+
+bool isDeleted(const PoolRecord& record, std::string Deletion::* field, const std::string& name) {
+  return std::ranges::find(record.deletions, name, field) != record.deletions.end();
+}
+
+bool hasYetToStart(const FleetNode& member) {
+  // A warm-up may itself ask for GPUs.
+  const bool warming = member.node->hasTaint(names::warmupTaint);
+  return (warming || member.gpuPods.empty()) && looksUnfinished(*member.node);
+}
+
+bool isStarting(const FleetNode& member, const PoolStock& stock, Time now) {
+  const Time created = member.node->meta.created;
+  const auto& orders = stock.record->orders;
+  const bool young = now < created + stock.limits().provisionTimeout ||
+                     (!orders.empty() && created + 1s >= orders.front().at);
+  return young && hasYetToStart(member) && !stock.isLate(member);
+}
+
+bool hasGpus(const FleetNode* member) { return member->node->allocatable.gpus() > 0; }
+
+/// Even with an amount of zero.
+bool listsGpus(const FleetNode* member) {
+  return std::ranges::any_of(member->node->allocatable.others, isGpu, &Resources::Other::name);
+}
+
+/// What the pool's nodes have shown outlasts them, and a restart of their device plugin.
+void rememberNodes(const PoolStock& stock, PoolRecord& record) {
+  if (!stock.group) return;
+  if (!stock.limits().shape) {
+    if (auto live = shapeOfLiveNodes(stock.nodes)) record.lastShape = std::move(live);
+  }
+  const bool firstSign = !record.timeoutsWithoutGpus &&
+                         (record.lastShape || std::ranges::any_of(stock.nodes, listsGpus));
+  if (firstSign || std::ranges::any_of(stock.nodes, hasGpus)) record.timeoutsWithoutGpus = 0;
+}
+
+bool sellsUnknownGpus(const FleetNode* member) {
+  return std::ranges::any_of(member->node->allocatable.others, [](const Resources::Other& each) {
+    return each.name.find("gpu") != std::string::npos && !isGpu(each.name);
+  });
+}
+
+/// Only nodes are evidence: a template names `nvidia.com/gpu` also where resource claims hand the
+/// GPUs out. A pool can move to those, so its past explains only a few nodes that show no GPU.
+bool isKnownToSellGpus(const PoolStock& stock) {
+  constexpr int mostTimeouts = 3;
+  if (std::ranges::any_of(stock.nodes, hasGpus)) return true;
+  return stock.record->timeoutsWithoutGpus.value_or(mostTimeouts) < mostTimeouts &&
+         std::ranges::none_of(stock.nodes, sellsUnknownGpus);
+}
+
+/// The first ready node that is past every deadline for its GPUs.
+const FleetNode* findNotUnderstood(const PoolStock& stock, Time now) {
+  if (!stock.group || isKnownToSellGpus(stock)) return nullptr;
+  const auto& orders = stock.record->orders;
+  for (const FleetNode* member : stock.nodes) {
+    Time asked = member->node->meta.created;
+    if (const Machine* machine = stock.machineOf(*member)) {
+      asked = std::min(asked, machine->created);
+    }
+    if (!orders.empty()) asked = std::min(asked, orders.front().at);
+    if (member->node->ready() && now >= asked + stock.limits().provisionTimeout) return member;
+  }
+  return nullptr;
+}
+
+void sortNodes(PoolStock& stock, const Fleet& fleet, const Machines& machines, Time now) {
+  stock.machines.resize(fleet.members.size());
+  for (const FleetNode& member : fleet.members) {
+    if (member.pool != stock.pool) continue;
+    const Machine* machine = machines.of(*member.node);
+    if (member.node->deleting || (machine && machine->deleting) ||
+        isDeleted(*stock.record, &Deletion::node, member.name())) {
+      stock.leaving.push_back(&member);
+      continue;
+    }
+    stock.nodes.push_back(&member);
+    stock.machines[member.place] = machine;
+    if (member.node->ownTaint()) ++stock.taintedNodes;
+
+    for (const auto& pod : member.gpuPods) {
+      stock.requestedGpus += pod->requests.gpus();
+      stock.lowestPriority = std::min(stock.lowestPriority, pod->priority);
+    }
+    if (!isStarting(member, stock, now)) continue;
+    stock.starting.push_back(&member);
+    if (machine) stock.unfinished.push_back(machine);
+  }
+}
+
+/// Returns how many machines will bring no node: the failed ones, and those that had a node that
+/// the pool does not have now. The latter are not ours to delete: the pool's selector may be wrong.
+int sortMachines(PoolStock& stock, const Fleet& fleet, const Machines& machines, Time now) {
+  const auto placeOf = [&](const Machine& machine) {
+    return &machine - stock.group->machines.data();
+  };
+  std::vector<bool> inPool(stock.group->machines.size());
+  for (const Machine* machine : stock.machines) {
+    if (machine) inPool[placeOf(*machine)] = true;
+  }
+  const auto matched = std::ranges::count(inPool, true);
+
+  std::unordered_set<const Machine*> registered;
+  if (matched < std::ssize(inPool)) {
+    for (const auto& node : fleet.cluster.nodes) registered.insert(machines.of(*node));
+  }
+
+  // Where only ids tie machines to nodes, an id that is spelt otherwise would make a busy machine
+  // look like one that never came up.
+  const bool idsInDoubt = stock.limits().externalGrpc && matched < std::ssize(stock.nodes);
+  int lost = 0;
+  stock.unlisted = stock.group->target;
+  for (const Machine& machine : stock.group->machines) {
+    if (machine.deleting || isDeleted(*stock.record, &Deletion::machine, machine.name)) continue;
+    --stock.unlisted;
+    if (inPool[placeOf(machine)] || (idsInDoubt && machine.failure.empty())) continue;
+    const bool joined = registered.contains(&machine);
+    if (!joined && machine.node.empty()) {
+      const bool failed = std::ranges::count(stock.record->failedMachines, machine.name) > 0;
+      (failed ? stock.failed : stock.unfinished).push_back(&machine);
+    } else if (now >= machine.created + stock.limits().provisionTimeout) {
+      ++lost;
+      if (joined) stock.strays.push_back(machine.name);
+    }
+  }
+  return lost + static_cast<int>(stock.failed.size());
+}
+
+void countAwaited(PoolStock& stock, PoolRecord& record, int lost) {
+  const int target = stock.group->target;
+  const int present = static_cast<int>(stock.nodes.size());
+  const int matched = static_cast<int>(std::ranges::count_if(stock.machines, std::identity()));
+  // While orders are open, a node that no machine claims yet may be one of theirs.
+  if (record.orders.empty()) record.outsiders = std::max(0, present + lost - target);
+  stock.awaited =
+      std::max(0, std::min(target + record.outsiders - present, target - matched) - lost);
+}
+
+std::optional<NodeShape> shapeOf(const PoolStock& stock) {
+  if (auto live = shapeOfLiveNodes(stock.nodes)) return live;
+  if (stock.limits().shape) return completed(*stock.limits().shape, *stock.pool);
+  if (stock.record->lastShape) return stock.record->lastShape;
+  if (stock.group && stock.group->shape) return completed(*stock.group->shape, *stock.pool);
+  return std::nullopt;
+}
+
+}  // namespace
+
+PoolStock takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolRecord& record,
+                    Time now) {
+  const Fleet& fleet = snapshot.fleet;
+  const NodeGroup* group = lookUp(snapshot.groups, pool->meta.name);
+  if (pool->scaling && pool->scaling->steered()) group = nullptr;
+  PoolStock stock{.pool = pool,
+                  .tier = named(fleet.cluster.tiers, pool->storageTier),
+                  .group = group && group->otherOwner.empty() ? group : nullptr,
+                  .record = &record};
+  const Machines machines(stock.group);
+  std::erase_if(record.lateNodes, [&](const std::string& name) {
+    const FleetNode* member = fleet.member(name);
+    return !member || member->pool != pool || !hasYetToStart(*member);
+  });
+  sortNodes(stock, fleet, machines, now);
+  rememberNodes(stock, record);
+  stock.notUnderstood = findNotUnderstood(stock, now);
+  if (stock.resizable()) {
+    std::erase_if(record.failedMachines, [&](const std::string& name) {
+      const Machine* machine = group->machine(name);
+      return !machine || machine->failure.empty();
+    });
+    countAwaited(stock, record, sortMachines(stock, fleet, machines, now));
+  } else if (stock.group) {
+    // What was ordered is still coming, and must not be bought again elsewhere.
+    int ordered = 0;
+    for (const Order& order : record.orders) ordered += order.nodes;
+    stock.awaited = std::max(0, ordered - static_cast<int>(stock.starting.size()));
+  }
+  stock.hourlyPrice = fleet.hourlyPrice(*pool, stock.awaited);
+  // No pod suits a pool with no shape, so none is held for one that is not understood.
+  const auto shape = stock.notUnderstood ? std::nullopt : shapeOf(stock);
+  if (shape)
+    stock.newNode = std::make_shared<const Node>(
+        Node{.labels = shape->labels, .taints = shape->taints, .allocatable = shape->allocatable});
+  return stock;
+}
+
+}  // namespace goodput::model::scaling

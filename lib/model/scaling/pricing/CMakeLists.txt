@@ -1,0 +1,1 @@
+goodput_library(scaling_pricing PUBLIC goodput::scaling_capacity)

@@ -1,0 +1,1 @@
+goodput_library(scaling_types PUBLIC goodput::model)

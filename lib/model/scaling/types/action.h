@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <variant>
+
+#include "model/node.h"
+#include "model/pod.h"
+#include "model/scaling/types/node_group.h"
+
+namespace goodput::model::scaling {
+
+struct LiftGate {
+  Shared<Pod> pod;
+  /// Added to its node selector, where another pool that fits it is not worth running it in.
+  Labels confinedTo;
+};
+
+struct ResizePool {
+  /// Its state must be stored first, so that a new leader finds every resize that was sent.
+  std::string autoscaler;
+  Resize resize;
+};
+
+/// Evicts all of the pods or none.
+struct Evict {
+  /// Its state must be stored first. Empty for an evacuation.
+  std::string autoscaler;
+  List<Pod> pods;
+};
+
+struct SetRemovalTaint {
+  Shared<Node> node;
+  bool wanted = false;
+};
+
+/// All that a plan does to the world. Carry it out with `std::visit`, so that a new kind fails the
+/// build wherever it is not handled.
+using Action = std::variant<LiftGate, ResizePool, Evict, SetRemovalTaint>;
+
+}  // namespace goodput::model::scaling

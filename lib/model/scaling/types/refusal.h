@@ -1,0 +1,123 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <variant>
+
+#include "model/scaling/types/state.h"
+
+/// The reasons for which a request does not run. A new one is a type here, a rule in pricing/ or
+/// admission/, and a sentence in explain/.
+namespace goodput::model::scaling {
+
+/// What a refused request waits for.
+enum class WaitsFor {
+  /// To be worth running, or for its hold to expire.
+  Worth,
+  /// A node that it cannot have now.
+  Room,
+  /// A person: we know of nothing that would get it scheduled.
+  Help,
+  /// Nothing that makes it a hold. It is undecided, or not ours to decide.
+  Nothing,
+};
+
+struct AboveCeiling {
+  static constexpr std::string_view reason = "AboveCeiling";
+  static constexpr WaitsFor waitsFor = WaitsFor::Worth;
+};
+
+struct StorageBound {
+  static constexpr std::string_view reason = "StorageBound";
+  static constexpr WaitsFor waitsFor = WaitsFor::Worth;
+  double sharedMBps = 0;
+  double readMBps = 0;
+  bool saturated = false;
+  bool down = false;
+};
+
+struct AtMaximum {
+  static constexpr std::string_view reason = "AtMaximum";
+  static constexpr WaitsFor waitsFor = WaitsFor::Room;
+  int nodes = 0;
+};
+
+struct OverBudget {
+  static constexpr std::string_view reason = "OverBudget";
+  static constexpr WaitsFor waitsFor = WaitsFor::Room;
+  double hourlyBill = 0;
+};
+
+struct Unpriced {
+  static constexpr std::string_view reason = "Unpriced";
+  static constexpr WaitsFor waitsFor = WaitsFor::Room;
+};
+
+struct BackingOff {
+  static constexpr std::string_view reason = "BackingOff";
+  static constexpr WaitsFor waitsFor = WaitsFor::Room;
+};
+
+struct ProviderUnavailable {
+  static constexpr std::string_view reason = "ProviderUnavailable";
+  static constexpr WaitsFor waitsFor = WaitsFor::Room;
+};
+
+struct NewNodesFaulty {
+  static constexpr std::string_view reason = "NewNodesFaulty";
+  static constexpr WaitsFor waitsFor = WaitsFor::Room;
+};
+
+struct ClusterUnready {
+  static constexpr std::string_view reason = "ClusterUnready";
+  static constexpr WaitsFor waitsFor = WaitsFor::Room;
+  long unready = 0;
+  long nodes = 0;
+};
+
+struct SchedulerRefuses {
+  static constexpr std::string_view reason = "SchedulerRefuses";
+  static constexpr WaitsFor waitsFor = WaitsFor::Help;
+};
+
+struct NewNodeDidNotHelp {
+  static constexpr std::string_view reason = "NewNodeDidNotHelp";
+  static constexpr WaitsFor waitsFor = WaitsFor::Help;
+};
+
+struct NoPoolFits {
+  static constexpr std::string_view reason = "NoPoolFits";
+  static constexpr WaitsFor waitsFor = WaitsFor::Nothing;
+};
+
+struct Gathering {
+  static constexpr std::string_view reason = "Gathering";
+  static constexpr WaitsFor waitsFor = WaitsFor::Nothing;
+  /// No pod has come for long enough that its owner should be told.
+  bool overdue = false;
+};
+
+struct Measuring {
+  static constexpr std::string_view reason = "Measuring";
+  static constexpr WaitsFor waitsFor = WaitsFor::Nothing;
+};
+
+using Refusal = std::variant<AboveCeiling, StorageBound, AtMaximum, OverBudget, Unpriced,
+                             BackingOff, ProviderUnavailable, NewNodesFaulty, ClusterUnready,
+                             SchedulerRefuses, NewNodeDidNotHelp, NoPoolFits, Gathering, Measuring>;
+
+inline std::string_view reasonOf(const Refusal& refusal) {
+  return std::visit([](const auto& each) { return each.reason; }, refusal);
+}
+
+inline WaitsFor waitsFor(const std::optional<Refusal>& refusal) {
+  if (!refusal) return WaitsFor::Nothing;
+  return std::visit([](const auto& each) { return each.waitsFor; }, *refusal);
+}
+
+template <typename Reason>
+bool is(const std::optional<Refusal>& refusal) {
+  return refusal && std::holds_alternative<Reason>(*refusal);
+}
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <unordered_set>
+
+#include "model/pod.h"
+#include "model/scaling/types/state.h"
+
+namespace goodput::model::scaling {
+
+using PodSet = std::unordered_set<const Pod*>;
+
+/// The pods of one gang, or else of one workload, that want GPUs.
+struct Request {
+  struct Gang {
+    std::optional<int> size;
+    /// With those that need no GPU, and without those behind someone else's gate.
+    int members = 0;
+    int boundMembers = 0;
+    bool heldByOthers = false;
+  };
+
+  std::string key;
+  Workload workload;
+  /// Those that still need a place, largest first.
+  List<Pod> pods;
+  /// Whether the scheduler is kept from one of those pods until we admit it.
+  bool (*isWithheld)(const Pod&) = nullptr;
+  int priority = 0;
+  Time oldest;
+  /// Some pod is unschedulable or withheld. Until then, the scheduler may yet place them all.
+  bool needsDecision = false;
+  /// One of its pods fits no pool, not even on an empty node.
+  bool unfit = false;
+  /// These pods run on a faulty node, and want a healthy place to move to.
+  bool evacuating = false;
+  /// A gang runs whole or not at all.
+  std::optional<Gang> gang;
+  Wait wait;
+};
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,108 @@
+#include "model/throughput/productivity.h"
+
+#include <fmt/core.h>
+
+#include "model/checks/table.h"
+#include "model/pods.h"
+
+namespace goodput::model::throughput {
+namespace {
+
+constexpr int slicesPerWindow = 10;
+
+std::string identityOf(const Tier* tier) {
+  if (!tier) return {};
+  return fmt::format("{} {} {}", tier->meta.name, tier->perNodeMBps.value_or(0),
+                     tier->sharedMBps.value_or(0));
+}
+
+/// Whether the pod's loss would pass by itself, stay behind on its node, or may be a neighbour's.
+bool isExempt(const PodUsage& pod, const Diagnosis& node, const TierLoad* tier) {
+  const Finding* cache = node.finding(checkNames::coldCache);
+  return pod.scope == Scope::Node || pod.ambiguous || (cache && cache->state == State::Faulty) ||
+         (tier && tier->down);
+}
+
+double fractionOf(const PodUsage& pod) {
+  const bool headroom = isServing(*pod.pod) && !(pod.scope && isStorageCause(pod.blame.cause));
+  return headroom ? 1 : pod.productivity->fraction;
+}
+
+}  // namespace
+
+void Productivities::learn(const Averaging& averaging, const Fleet& fleet,
+                           const FleetDiagnosis& diagnosis, const Usage& usage, Duration elapsed,
+                           Time now) {
+  for (auto& [workload, history] : histories_) history.measuredPods = history.unmeasuredPods = 0;
+
+  std::map<const Tier*, std::string> identities{{nullptr, identityOf(nullptr)}};
+  for (const auto& tier : fleet.cluster.tiers) identities[tier.get()] = identityOf(tier.get());
+
+  for (const NodeUsage& node : usage) {
+    const auto tier = node.pool ? named(fleet.cluster.tiers, node.pool->storageTier) : nullptr;
+    const TierLoad* load = tier ? lookUp(diagnosis.tiers, tier->meta.name) : nullptr;
+    const std::string& identity = identities.at(tier.get());
+    const Diagnosis& findings = diagnosis.of(node.node->meta.name, node.place);
+
+    for (const PodUsage& pod : node.pods) {
+      const auto started = runningSince(*pod.pod);
+      if (!started || now < *started + averaging.startupGrace || pod.pod->deleting) continue;
+      History& history = histories_[*pod.pod->workload];
+      ++(pod.productivity ? history.measuredPods : history.unmeasuredPods);
+      if (!pod.productivity || isExempt(pod, findings, load)) continue;
+
+      auto& slices = history.slices[identity];
+      if (slices.empty() || now >= slices.back().start + averaging.window / slicesPerWindow) {
+        slices.push_back({now});
+      }
+      const double held = pod.held.gpus * toSeconds(elapsed);
+      const double fraction = fractionOf(pod);
+      slices.back().held += held;
+      slices.back().productive += held * fraction;
+      if (pod.blame.cause == checkNames::remoteStorageSlow)
+        slices.back().lostToTier += held * (1 - fraction);
+      if (fraction < 0.9) history.cause = pod.scope ? pod.blame.cause : "";
+    }
+  }
+  forgetBefore(now - averaging.window);
+}
+
+void Productivities::forgetBefore(Time horizon) {
+  for (auto& [workload, history] : histories_) {
+    for (auto& [tier, slices] : history.slices) {
+      std::erase_if(slices, [&](const Slice& slice) { return slice.start < horizon; });
+    }
+    std::erase_if(history.slices, [](const auto& entry) { return entry.second.empty(); });
+  }
+  std::erase_if(histories_, [](const auto& entry) {
+    return entry.second.slices.empty() && entry.second.unmeasuredPods == 0;
+  });
+}
+
+Productivity Productivities::of(const Workload& workload, const Tier* tier) const {
+  const auto found = histories_.find(workload);
+  if (found == histories_.end()) return {};
+  const History& history = found->second;
+  const auto* here = lookUp(history.slices, identityOf(tier));
+
+  Slice sum;
+  for (const auto& [identity, slices] : history.slices) {
+    if (here && here != &slices) continue;
+    for (const Slice& slice : slices) {
+      sum.held += slice.held;
+      sum.productive += slice.productive;
+      sum.lostToTier += slice.lostToTier;
+    }
+  }
+  if (sum.held <= 0) return {};
+  const double whenFed = (sum.productive + sum.lostToTier) / sum.held;
+  return {here ? sum.productive / sum.held : whenFed, whenFed, !here, history.cause};
+}
+
+bool Productivities::blindTo(const Workload& workload) const {
+  const auto found = histories_.find(workload);
+  return found != histories_.end() && found->second.measuredPods == 0 &&
+         found->second.unmeasuredPods > 0;
+}
+
+}  // namespace goodput::model::throughput

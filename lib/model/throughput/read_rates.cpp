@@ -1,0 +1,81 @@
+#include "model/throughput/read_rates.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace goodput::model::throughput {
+namespace {
+
+/// Below this a pod is starting, saving or stuck, and its reads say nothing of its read rate.
+constexpr double leastFraction = 0.05;
+constexpr double newsWeight = 0.3;
+constexpr Duration keepWorkloads = 1h;
+constexpr Duration keepImages = 7 * 24h;
+
+}  // namespace
+
+double PodReads::productiveGpus() const {
+  const double fraction = usage->productivity ? usage->productivity->fraction : 1;
+  return std::max(1e-6, usage->held.gpus * std::max(fraction, leastFraction));
+}
+
+std::vector<PodReads> ReadRates::split(const NodeUsage& node, double readMBps) const {
+  std::vector<PodReads> reads;
+  double gpus = 0;
+  for (const PodUsage& pod : node.pods) gpus += reads.emplace_back(&pod).productiveGpus();
+
+  double expected = 0;
+  for (PodReads& part : reads) {
+    const double rate = ofImage(part.usage->pod->image).value_or(readMBps / gpus);
+    // An estimate of zero could never grow again.
+    expected += part.readMBps = std::max(rate, 0.1) * part.productiveGpus();
+  }
+  for (PodReads& part : reads) part.readMBps *= readMBps / expected;
+  return reads;
+}
+
+void ReadRates::learn(std::span<const PodReads> reads, Time now) {
+  for (const PodReads& part : reads) {
+    const auto& productivity = part.usage->productivity;
+    if (!productivity || productivity->fraction < leastFraction) continue;
+    const Pod& pod = *part.usage->pod;
+    for (Estimate* estimate : {&workloads_[*pod.workload], &images_[pod.image]}) {
+      estimate->read += part.readMBps;
+      estimate->productiveGpus += part.productiveGpus();
+    }
+  }
+  for (auto& [workload, estimate] : workloads_) estimate.settle(now);
+  for (auto& [image, estimate] : images_) estimate.settle(now);
+  std::erase_if(workloads_,
+                [&](const auto& each) { return each.second.updated + keepWorkloads < now; });
+  std::erase_if(images_, [&](const auto& each) { return each.second.updated + keepImages < now; });
+}
+
+void ReadRates::Estimate::settle(Time now) {
+  if (productiveGpus <= 0) return;
+  const double latest = std::exchange(read, 0) / std::exchange(productiveGpus, 0);
+  mbps = updated == Time{} ? latest : mbps + newsWeight * (latest - mbps);
+  updated = now;
+}
+
+std::optional<double> ReadRates::measured(const Workload& workload) const {
+  const auto found = workloads_.find(workload);
+  return found == workloads_.end() ? std::nullopt : std::optional(found->second.mbps);
+}
+
+std::optional<double> ReadRates::ofImage(const std::string& image) const {
+  const Estimate* estimate = lookUp(images_, image);
+  return estimate ? std::optional(estimate->mbps) : std::nullopt;
+}
+
+ByName<double> ReadRates::ofImages() const {
+  ByName<double> all;
+  for (const auto& [image, estimate] : images_) all.emplace(image, estimate.mbps);
+  return all;
+}
+
+void ReadRates::restore(const ByName<double>& ofImages, Time now) {
+  for (const auto& [image, mbps] : ofImages) images_.try_emplace(image, Estimate{mbps, now});
+}
+
+}  // namespace goodput::model::throughput

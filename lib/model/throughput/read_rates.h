@@ -1,0 +1,52 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/economics/usage.h"
+
+namespace goodput::model::throughput {
+
+/// One pod's part in its node's reads.
+struct PodReads {
+  const PodUsage* usage = nullptr;
+  double readMBps = 0;
+
+  /// Never zero, so that it can divide.
+  double productiveGpus() const;
+};
+
+/// How many MB/s it takes to keep one GPU productive, for each workload and image.
+class ReadRates {
+ public:
+  /// Only a node's total is measured. It is split in proportion to what each pod's image would
+  /// read at its speed, and learning from that split improves the next: over nodes with different
+  /// mixes of images, the estimates converge.
+  std::vector<PodReads> split(const NodeUsage& node, double readMBps) const;
+  void learn(std::span<const PodReads> reads, Time now);
+
+  std::optional<double> measured(const Workload& workload) const;
+  std::optional<double> ofImage(const std::string& image) const;
+  ByName<double> ofImages() const;
+  /// Starts from what an earlier leader had learned of images.
+  void restore(const ByName<double>& ofImages, Time now);
+
+ private:
+  struct Estimate {
+    double mbps = 0;
+    Time updated;
+    /// This interval's sums.
+    double read = 0;
+    double productiveGpus = 0;
+
+    void settle(Time now);
+  };
+
+  std::map<Workload, Estimate> workloads_;
+  ByName<Estimate> images_;
+};
+
+}  // namespace goodput::model::throughput
