@@ -174,8 +174,8 @@ spec:
                       type: string
                 decisions:
                   description: >-
-                    One for each waiting workload, and each node or pool in question; the 50
-                    weightiest.
+                    One for each waiting workload, and each node or pool in question: the 50
+                    weightiest, and then further held workloads, up to 1,000.
                   type: array
                   items:
                     type: object
@@ -209,11 +209,15 @@ spec:
                         description: When the wait began.
                         type: string
                         format: date-time
+                      queue:
+                        description: >-
+                          What a held workload waits for: cost, room in pool/NAME, or the scheduler.
+                        type: string
                       position:
-                        description: A held workload's place among all that are held, from 1.
+                        description: Its place in that queue, from 1.
                         type: integer
                       startsBy:
-                        description: When a hold ends at the latest. Absent where nothing bounds it.
+                        description: When it starts at the latest. Absent where nothing bounds that.
                         type: string
                         format: date-time
                       message:
@@ -270,7 +274,7 @@ spec:
                         enum: [None, Preferred, Avoided]
                 memory:
                   description: >-
-                    Timers, orders and back-off that must outlive a restart. It is not meant to be
+                    Timers, orders and estimates that must outlive a restart. It is not meant to be
                     read or edited by others.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true

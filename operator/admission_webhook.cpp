@@ -1,7 +1,5 @@
 #include "operator/admission_webhook.h"
 
-#include <nlohmann/json.hpp>
-
 #include "api/scaling/gate.h"
 #include "operator/json_call.h"
 
@@ -11,20 +9,13 @@ namespace {
 /// The API server takes objects of up to 3 MiB.
 constexpr std::size_t maxReviewBytes = std::size_t{4} << 20;
 
-std::string allowUnchanged(json::View review) {
-  return Json{{"apiVersion", "admission.k8s.io/v1"},
-              {"kind", "AdmissionReview"},
-              {"response", {{"uid", review["request"]["uid"].text()}, {"allowed", true}}}}
-      .dump();
-}
-
 http::Answer answer(const http::Call& call, const controllers::Caches& caches) {
   if (call.method != "POST" || call.path != "/gate") {
     return {.status = 404, .body = "try POST /gate\n"};
   }
   const bool gates = caches.knowsOfPauses() && !caches.pause();
   return withJsonBody(call, [gates](json::View review) {
-    return jsonAnswer(gates ? api::answerAdmissionReview(review) : allowUnchanged(review));
+    return jsonAnswer(api::answerAdmissionReview(review, gates));
   });
 }
 

@@ -18,7 +18,7 @@
 namespace goodput::cli {
 namespace {
 
-/// Each autoscaler has a queue of its own. An empty `ns` takes every namespace.
+/// Each autoscaler has queues of its own. An empty `ns` takes every namespace.
 std::vector<Decision> holdsOf(Session& session, const std::string& ns) {
   std::vector<Decision> holds = decisionsIn(session.list(api::autoscalers));
   std::erase_if(holds, [&](const Decision& each) {
@@ -26,8 +26,8 @@ std::vector<Decision> holdsOf(Session& session, const std::string& ns) {
     return !each.holds() || workload.name.empty() || (!ns.empty() && workload.ns != ns);
   });
   std::ranges::stable_sort(holds, {}, [](const Decision& each) {
-    return std::tuple(nameOf(each.autoscaler), each.position().value_or(INT_MAX),
-                      api::decodeTime(each.entry["since"]));
+    return std::tuple(nameOf(each.autoscaler), each.entry["queue"].string(),
+                      each.position().value_or(INT_MAX), api::decodeTime(each.entry["since"]));
   });
   return holds;
 }
@@ -47,6 +47,7 @@ std::vector<Cell> rowOf(const Decision& hold, model::Time now) {
   const auto position = hold.position();
   const auto since = api::decodeTime(hold.entry["since"]);
   return {nameOf(hold.autoscaler),
+          hold.entry["queue"].string(),
           position ? std::to_string(*position) : "",
           describe(hold.workload()),
           hold.entry["reason"].string(),
@@ -57,7 +58,7 @@ std::vector<Cell> rowOf(const Decision& hold, model::Time now) {
 }
 
 void printTable(const std::vector<Decision>& holds, bool wide, model::Time now) {
-  Table table{{"AUTOSCALER", numeric("POSITION"), "WORKLOAD", "REASON", numeric("WAITED"),
+  Table table{{"AUTOSCALER", "QUEUE", numeric("POSITION"), "WORKLOAD", "REASON", numeric("WAITED"),
                numeric("STARTS BY"), wideOnly("AT"), wideOnly("WHY")}};
   std::set<std::string> observers;
   for (const Decision& hold : holds) {

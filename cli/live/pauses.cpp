@@ -8,7 +8,7 @@
 #include "api/pause.h"
 #include "cli/output/figures.h"
 #include "kube/time.h"
-#include "model/pause_notice.h"
+#include "model/pause.h"
 
 namespace goodput::cli {
 

@@ -69,10 +69,13 @@ void Actuator::carryOut(const LiftGate& lift) {
       failed_ = true;
       return;
     }
+    const std::string path = api::pods.pathOf(pod);
+    Json patch = api::liftGatePatch(lift);
+    if (!lift.avoids.empty()) {
+      patch.merge_patch(api::avoidNodesPatch(context_.client.get(path).root(), lift.avoids));
+    }
     context_.caches.pods.accept(
-        context_.client
-            .patch(api::pods.pathOf(pod), kube::PatchType::Strategic, api::liftGatePatch(lift))
-            .root());
+        context_.client.patch(path, kube::PatchType::Strategic, patch).root());
   });
 }
 

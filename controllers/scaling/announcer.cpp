@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "api/kinds.h"
+#include "api/workload.h"
 
 namespace goodput::controllers {
 namespace {
@@ -18,6 +20,14 @@ using model::Verb;
 constexpr model::Duration repeatAfter = 45min;
 /// The recorder's queue is shared and short. The rest follow with the next plans.
 constexpr int maxAtOnce = 200;
+
+/// A workload is told again when it gets or loses a time, and of each of its last steps to the
+/// front.
+std::string promiseOf(const Decision& decision) {
+  constexpr int nearTheFront = 5;
+  return fmt::format("{} {}", std::min(decision.position.value_or(0), nearTheFront),
+                     decision.startsBy.has_value());
+}
 
 }  // namespace
 
@@ -42,8 +52,14 @@ void Announcer::announce(const Plan& plan) {
   }
   for (const Decision& decision : plan.decisions) {
     const std::string reason(decision.reason);
+    const bool hasOwner = decision.workload && decision.workload->kind != "Pod";
+    if (decision.position && hasOwner) {
+      say({api::referTo(*decision.workload), EventType::Warning, reason, decision.message},
+          promiseOf(decision));
+    }
     for (const auto& pod : decision.pods) {
-      say({api::pods.referTo(pod->meta), EventType::Warning, reason, decision.message});
+      say({api::pods.referTo(pod->meta), EventType::Warning, reason, decision.message},
+          hasOwner ? "" : promiseOf(decision));
     }
     if (decision.alarming) {
       say({autoscaler, EventType::Warning, reason, decision.message}, decision.pool);
@@ -59,7 +75,8 @@ void Announcer::announce(const Plan& plan) {
 }
 
 void Announcer::say(kube::Event event, const std::string& topic) {
-  const std::string key = event.object.uid + event.reason + topic;
+  const std::string key = fmt::format("{} {}/{} {} {} {}", event.object.kind, event.object.ns,
+                                      event.object.name, event.object.uid, event.reason, topic);
   const auto last = before_.find(key);
   if (last != before_.end() && now_ < last->second + repeatAfter) {
     standing_.insert(*last);

@@ -69,28 +69,24 @@ std::optional<model::Duration> ScalingController::reconcile() {
 
 void ScalingController::learn(const Autoscalers& autoscalers) {
   const auto assessment = results_.assessment.get();
-  const auto teach = [&](const Autoscaler& autoscaler, Knowledge& known) {
-    known.estimates.learn(autoscaler.averaging(), *assessment->fleet, *assessment->diagnosis,
-                          assessment->usage, assessment->at);
-  };
   std::erase_if(known_, [&](const auto& each) {
     return std::ranges::none_of(autoscalers,
                                 [&](auto& one) { return one->meta.uid == each.first; });
   });
-  if (std::exchange(learnedFrom_, assessment) != assessment) {
-    losses_.learn(assessment->usage);
-    for (const auto& autoscaler : autoscalers) {
-      const auto found = known_.find(autoscaler->meta.uid);
-      if (found != known_.end()) teach(*autoscaler, found->second);
-    }
-  }
   for (const auto& autoscaler : autoscalers) {
     if (known_.contains(autoscaler->meta.uid)) continue;
     // Read live: the cache may not have the last leader's last write.
     const auto stored = context_.client.get(api::autoscalers.pathOf(autoscaler->meta));
     const PersistedState state = api::decodeState(stored["status"]["memory"]);
-    teach(*autoscaler,
-          known_[autoscaler->meta.uid] = {model::throughput::Estimates(state.learnedMBps), state});
+    if (state.estimates) losses_.restore(*state.estimates);
+    known_[autoscaler->meta.uid] = {restoreEstimates(state), state};
+  }
+  if (std::exchange(learnedFrom_, assessment) != assessment) losses_.learn(assessment->usage);
+  for (const auto& autoscaler : autoscalers) {
+    Knowledge& known = known_.at(autoscaler->meta.uid);
+    if (std::exchange(known.learnedAt, assessment->at) == assessment->at) continue;
+    known.estimates.learn(autoscaler->averaging(), *assessment->fleet, *assessment->diagnosis,
+                          assessment->usage, assessment->at);
   }
 }
 
@@ -134,9 +130,11 @@ void ScalingController::planAndAct(const Autoscalers& autoscalers) {
     scalers.push_back({autoscaler, &known.estimates, known.state, forbidden});
   }
   const model::Time time = now();
-  const FleetPlan fleetPlan = plan(snapshot, std::move(scalers), losses_, time);
-  for (const Plan& each : fleetPlan.plans) {
-    known_.at(each.autoscaler->meta.uid).state = each.state;
+  FleetPlan fleetPlan = plan(snapshot, std::move(scalers), losses_, time);
+  for (Plan& each : fleetPlan.plans) {
+    Knowledge& known = known_.at(each.autoscaler->meta.uid);
+    saveEstimates(known.estimates, losses_, each);
+    known.state = each.state;
   }
 
   results_.scaling.publish(fleetPlan.plans);

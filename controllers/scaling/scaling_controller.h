@@ -25,6 +25,7 @@ class ScalingController {
   struct Knowledge {
     model::throughput::Estimates estimates;
     model::scaling::PersistedState state;
+    model::Time learnedAt;
   };
 
   std::optional<model::Duration> reconcile();

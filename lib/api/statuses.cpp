@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "api/economics.h"
-#include "model/pause_notice.h"
+#include "model/pause.h"
 
 namespace goodput::api {
 namespace {

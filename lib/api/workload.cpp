@@ -132,4 +132,20 @@ model::Shared<model::Gang> gangWithoutPodGroup(const model::Pod& pod) {
   return frameworkGang(pod, pod.gang->size);
 }
 
+kube::ObjectReference referTo(const model::Workload& workload) {
+  static const model::ByName<std::string> apiVersions{
+      {"Pod", "v1"},
+      {"Job", "batch/v1"},
+      {"Deployment", "apps/v1"},
+      {"ReplicaSet", "apps/v1"},
+      {"StatefulSet", "apps/v1"},
+      {"JobSet", "jobset.x-k8s.io/v1alpha2"},
+      {"TrainJob", "trainer.kubeflow.org/v1alpha1"},
+      {"PyTorchJob", "kubeflow.org/v1"},
+      {"TFJob", "kubeflow.org/v1"},
+      {"LeaderWorkerSet", "leaderworkerset.x-k8s.io/v1"}};
+  const std::string* apiVersion = model::lookUp(apiVersions, workload.kind);
+  return {apiVersion ? *apiVersion : "", workload.kind, workload.ns, workload.name, workload.uid};
+}
+
 }  // namespace goodput::api

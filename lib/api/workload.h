@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "json/view.h"
+#include "kube/events.h"
 #include "model/pod.h"
 
 /// Groups pods by what the frameworks write on them, so that no other kind has to be watched.
@@ -30,5 +31,8 @@ model::Workload workloadOf(const model::Pod& pod, const Controller& controller, 
 model::Shared<model::Gang> gangOf(const model::Pod& pod, json::View spec = {});
 /// For a pod whose gang is a PodGroup: the gang that it is in if that group turns out to be none.
 model::Shared<model::Gang> gangWithoutPodGroup(const model::Pod& pod);
+
+/// For an Event. The group is left out for a kind that Goodput does not know.
+kube::ObjectReference referTo(const model::Workload& workload);
 
 }  // namespace goodput::api

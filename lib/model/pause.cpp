@@ -20,4 +20,8 @@ std::optional<Pause> pauseAt(const List<Pause>& pauses, Time now) {
   return all;
 }
 
+std::string noticeOf(const Pause& pause) {
+  return "Goodput is paused" + (pause.reason.empty() ? "" : " (" + pause.reason + ")") + '.';
+}
+
 }  // namespace goodput::model

@@ -24,4 +24,7 @@ struct Pause {
 /// `until` is the next time at which one of them ends.
 std::optional<Pause> pauseAt(const List<Pause>& pauses, Time now);
 
+/// The sentence with which a report says why nothing is done.
+std::string noticeOf(const Pause& pause);
+
 }  // namespace goodput::model

@@ -28,6 +28,8 @@ bool atOurGate(const Pod& pod) {
   return std::ranges::find(pod.gates, names::admissionGate) != pod.gates.end();
 }
 
+bool behindOthersGate(const Pod& pod) { return pod.gates.size() > (atOurGate(pod) ? 1U : 0U); }
+
 bool repels(const std::vector<AntiAffinity>& antiAffinities, const Pod& pod) {
   return std::ranges::any_of(antiAffinities, [&](const AntiAffinity& each) {
     const auto& namespaces = each.namespaces;
@@ -42,6 +44,12 @@ std::string requestKey(const Pod& pod) {
 }
 
 std::string jobKey(const Pod& pod) { return pod.gang ? requestKey(pod) : pod.meta.key(); }
+
+double gpusOf(std::span<const Shared<Pod>> pods) {
+  double gpus = 0;
+  for (const auto& pod : pods) gpus += pod->requests.gpus();
+  return gpus;
+}
 
 std::optional<Time> runningSince(const Pod& pod) {
   if (pod.started || pod.phase == Pod::Phase::Pending) return pod.started;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,12 +18,14 @@ bool isServing(const Pod& pod);
 /// It asks for GPUs and has no node yet.
 bool wantsGpus(const Pod& pod);
 bool atOurGate(const Pod& pod);
+bool behindOthersGate(const Pod& pod);
 /// Whether one of the terms selects this pod.
 bool repels(const std::vector<AntiAffinity>& antiAffinities, const Pod& pod);
 /// Pods with one key are decided together: those of a gang, or else those of a workload.
 std::string requestKey(const Pod& pod);
 /// Pods with one key restart together: those of a gang, or else a single pod.
 std::string jobKey(const Pod& pod);
+double gpusOf(std::span<const Shared<Pod>> pods);
 /// Absent until it runs.
 std::optional<Time> runningSince(const Pod& pod);
 

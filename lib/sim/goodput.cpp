@@ -51,6 +51,19 @@ Run* runOf(std::list<Run>& runs, const model::Shared<model::Pod>& pod) {
   return found == runs.end() ? nullptr : &*found;
 }
 
+void notePromises(World& world, const scaling::Plan& plan) {
+  model::ByName<model::Time> startsBy;
+  for (const scaling::Decision& decision : plan.decisions) {
+    if (decision.startsBy) startsBy[decision.pods.front()->meta.name] = *decision.startsBy;
+  }
+  for (Run& run : world.waiting()) {
+    const auto& pod = run.tasks.front().shown;
+    const model::Time* time =
+        pod && !run.promised ? model::lookUp(startsBy, pod->meta.name) : nullptr;
+    if (time) run.promised = *time - clockAt({});
+  }
+}
+
 /// Each call returns whether it changed a node or stopped a pod.
 struct Executor {
   World& world;
@@ -133,6 +146,7 @@ bool Goodput::scale(World& world, const model::Fleet& fleet) {
   std::vector<scaling::Scaler> scalers;
   scalers.push_back({autoscaler_, &estimates_, std::move(state_)});
   scaling::FleetPlan all = scaling::plan(snapshot, std::move(scalers), losses_, now);
+  notePromises(world, all.plans.front());
   state_ = std::move(all.plans.front().state);
   if (all.deadline) wake_ = std::min(wake_, *all.deadline - clockAt({}));
 

@@ -72,6 +72,15 @@ Wait waitOf(const Ledger& ledger) {
   return sum;
 }
 
+std::vector<Promise> promisesOf(const World& world) {
+  std::vector<Promise> promises = world.ledger().promises;
+  for (const Run& run : world.waiting()) {
+    if (run.promised && *run.promised < world.now())
+      promises.push_back({model::toSeconds(*run.promised - run.queued)});
+  }
+  return promises;
+}
+
 std::optional<double> ratio(double amount, double over) {
   return over > 0 ? std::optional(amount / over) : std::nullopt;
 }
@@ -96,7 +105,8 @@ ScalingOutcome simulateScaling(const Scenario& scenario, std::string_view policy
           .waitingJobs = static_cast<double>(world.waiting().size()),
           .restarts = static_cast<double>(ledger.restarts),
           .wait = waitOf(ledger),
-          .waitByAppetite = {ledger.waits.begin(), ledger.waits.end() - 1}};
+          .waitByAppetite = {ledger.waits.begin(), ledger.waits.end() - 1},
+          .promises = promisesOf(world)};
 }
 
 bool hasPlacement(const Scenario& scenario) {
@@ -131,6 +141,7 @@ ScalingOutcome meanOf(std::span<const ScalingOutcome> outcomes) {
       mean.*figure += each.*figure * weight;
     }
     add(mean.wait, each.wait, weight);
+    mean.promises.insert(mean.promises.end(), each.promises.begin(), each.promises.end());
     mean.waitByAppetite.resize(each.waitByAppetite.size());
     for (std::size_t i = 0; i < each.waitByAppetite.size(); ++i) {
       add(mean.waitByAppetite[i], each.waitByAppetite[i], weight);

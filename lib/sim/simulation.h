@@ -28,6 +28,8 @@ struct ScalingOutcome {
   Wait wait;
   /// In the order of the mix's appetites.
   std::vector<Wait> waitByAppetite;
+  /// Those that were kept or broken within the run. A mean has those of all its runs.
+  std::vector<Promise> promises;
 
   std::optional<double> costPerProductiveGpuHour() const;
 };

@@ -14,4 +14,13 @@ struct Wait {
   }
 };
 
+/// How long a held job was told that it would wait at most, and how long it did.
+struct Promise {
+  double toldSeconds = 0;
+  /// Absent if it still waited at the end, past its time.
+  std::optional<double> waitedSeconds;
+
+  bool kept() const { return waitedSeconds && *waitedSeconds <= toldSeconds; }
+};
+
 }  // namespace goodput::sim

@@ -176,6 +176,9 @@ void World::start(Run& run, std::span<Machine* const> places) {
     warmAt = warmAt.value_or(now_ + scenario_.storage.firstEpoch);
     task.missShare = *warmAt <= now_ ? 1 - scenario_.storage.cacheHitShare : 1;
   }
+  if (const auto promised = std::exchange(run.promised, std::nullopt)) {
+    ledger_.promises.push_back({toSeconds(*promised - run.queued), toSeconds(now_ - run.queued)});
+  }
   run.started = now_;
   running_.splice(running_.end(), waiting_, placeOf(waiting_, run));
   settled_ = false;

@@ -45,6 +45,8 @@ struct Run {
   /// When it arrived or last had to stop.
   Duration queued{};
   std::optional<Duration> started;
+  /// The first time by which it was told that it would start, since it was queued.
+  std::optional<Duration> promised;
   double doneSeconds = 0;
   /// Of full speed: what it would like, which is less for a replica with headroom, and what it
   /// gets.
@@ -92,6 +94,8 @@ struct Ledger {
   int restarts = 0;
   /// By image.
   std::vector<Wait> waits;
+  /// Of the jobs that have started.
+  std::vector<Promise> promises;
 };
 
 /// The truth: machines, jobs and their storage. It decides nothing.

@@ -84,13 +84,14 @@ double medianMilliseconds(const std::function<void()>& work) {
   return percentile(times, 50);
 }
 
-/// 400 jobs of one gated pod, of 1 to 8 GPUs, and 75 unschedulable gangs of eight nodes.
-void measureScaleUp(Targets& targets, Operator& state) {
+/// Two in five are jobs of one gated pod, of 1 to 8 GPUs. The others are unschedulable gangs of
+/// eight nodes.
+double planningMilliseconds(Operator& state, int pending) {
   Cluster cluster = state.cluster;
   List<Pod> pods = cluster.pods.thawed();
-  for (int i = 0; i < 1000; ++i) {
-    const bool alone = i < 400;
-    Pod pod = podOf(fmt::format("new-{}", i), fmt::format("job-{}", alone ? i : 1000 + i / 8),
+  for (int i = 0; i < pending; ++i) {
+    const bool alone = i < pending * 2 / 5;
+    Pod pod = podOf(fmt::format("new-{}", i), fmt::format("job-{}", alone ? i : pending + i / 8),
                     alone ? 1 << i % 4 : 8);
     if (alone) pod.gates.emplace_back(names::admissionGate);
     if (!alone) pod.gang = std::make_shared<Gang>(Gang{pod.workload->name, 8});
@@ -103,9 +104,17 @@ void measureScaleUp(Targets& targets, Operator& state) {
 
   scaling::FleetPlan plan;
   const double time = medianMilliseconds([&] { plan = state.plan(snapshot); });
-  fmt::print("the plan admits {} pods and buys {} nodes\n", plan.actions.size() - 1,
+  fmt::print("of {} pending pods, the plan admits {} and buys {} nodes\n", pending,
+             plan.actions.size() - 1,
              std::get<scaling::ResizePool>(plan.actions.at(0)).resize.to - kNodeCount);
-  targets.atMost("a plan for 1,000 pending pods", time, 50, " ms");
+  return time;
+}
+
+void measureScaleUp(Targets& targets, Operator& state) {
+  const double thousand = planningMilliseconds(state, 1000);
+  targets.atMost("a plan for 1,000 pending pods", thousand, 50, " ms");
+  targets.atMost("one for 10,000, against that", planningMilliseconds(state, 10'000) / thousand, 12,
+                 " times");
 }
 
 void measurePlacement(Targets& targets, const Cluster& cluster) {

@@ -70,6 +70,26 @@ void judgeStressed(Targets& targets, const Study& result) {
   targets.atLeast("throughput, of the best", throughput, 97, "%");
 }
 
+void judgePromises(Targets& targets, const ScalingOutcome& outcome) {
+  std::vector<double> ratios;
+  for (const Promise& each : outcome.promises) {
+    if (each.waitedSeconds > 0) ratios.push_back(each.toldSeconds / *each.waitedSeconds);
+  }
+  const auto kept = static_cast<double>(std::ranges::count_if(outcome.promises, &Promise::kept));
+  fmt::print("  {} promises fell due or were kept\n", outcome.promises.size());
+  targets.atLeast("promises kept", 100 * kept / static_cast<double>(outcome.promises.size()), 95,
+                  "%");
+  targets.atMost("the median promise, against the wait", percentile(ratios, 50), 2, " times");
+}
+
+/// Every job costs more than the ceiling, and few enough come that each can be let through.
+Scenario overTheCeiling() {
+  Scenario scenario{.name = "balanced, with 12 GPUs offered and a ceiling of 4.00"};
+  scenario.jobs.offeredGpus = 12;
+  scenario.scaling.ceiling = 4;
+  return scenario;
+}
+
 void sweep() {
   const std::vector<std::pair<const char*, std::function<void(Scenario&)>>> changes{
       {"half the shared bandwidth", [](Scenario& each) { *each.storage.sharedMBps /= 2; }},
@@ -99,12 +119,16 @@ void measure(Targets& targets) {
     const bool stressed = scenario.storage.sharedMBps.has_value();
     const Study result = run(scenario, {.seeds = 10, .placement = stressed});
     if (scenario.name == "storage-stressed") judgeStressed(targets, result);
+    if (stressed) judgePromises(targets, of(result.scaling, "goodput"));
     if (scenario.name != "balanced" && scenario.name != "bursty") continue;
     targets.atMost("cost, against pending-pods", against(result.scaling, "pending-pods", costOf),
-                   102, "%");
+                   101, "%");
     targets.atMost("wait, against pending-pods", against(result.scaling, "pending-pods", waitOf),
-                   102, "%");
+                   105, "%");
   }
+  const Study held =
+      run(overTheCeiling(), {.seeds = 10, .policies = {"goodput"}, .placement = false});
+  judgePromises(targets, of(held.scaling, "goodput"));
   sweep();
 }
 

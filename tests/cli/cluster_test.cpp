@@ -258,14 +258,14 @@ status:
   memory: {enforcing: true}
   decisions:
     - {workload: {kind: Pod, namespace: default, name: late}, action: Hold, reason: StorageBound,
-       position: 10, since: "2020-01-01T00:00:00Z", startsBy: "2100-01-01T16:00:00Z",
+       queue: cost, position: 10, since: "2020-01-01T00:00:00Z", startsBy: "2100-01-01T16:00:00Z",
        message: The tier is full.}
     - {workload: {kind: Job, namespace: ml, name: bought}, action: ScaleUp, reason: WithinCeiling}
     - {pool: h100, action: Hold, reason: BackingOff}
     - {workload: {kind: Job, namespace: ml, name: big}, action: Hold, reason: AtMaximum,
-       position: 2}
+       queue: pool/h100, position: 2}
     - {workload: {kind: Job, namespace: ml, name: first}, action: Hold, reason: AboveCeiling,
-       position: 1, startsBy: "2020-01-01T00:00:00Z"}
+       queue: cost, position: 1, startsBy: "2020-01-01T00:00:00Z"}
 )");
   applyWithStatus(R"(
 apiVersion: goodput.dev/v1alpha1
@@ -276,11 +276,11 @@ status: {decisions: [{workload: {kind: Job, namespace: ml, name: old}, action: H
 )");
 
   EXPECT_THAT(screen({"queue"}),
-              MatchesRegex("AUTOSCALER POSITION WORKLOAD REASON WAITED STARTS BY "
-                           "training 1 Job ml/first AboveCeiling - overdue "
-                           "training 2 Job ml/big AtMaximum - no limit "
-                           "training 10 Pod default/late StorageBound [0-9dh]+ in [0-9dh]+ "
-                           "watching - Job ml/old Old - - "
+              MatchesRegex("AUTOSCALER QUEUE POSITION WORKLOAD REASON WAITED STARTS BY "
+                           "training cost 1 Job ml/first AboveCeiling - overdue "
+                           "training cost 10 Pod default/late StorageBound [0-9dh]+ in [0-9dh]+ "
+                           "training pool/h100 2 Job ml/big AtMaximum - no limit "
+                           "watching - - Job ml/old Old - - "
                            "watching only observes.*"));
   EXPECT_THAT(run({"queue", "-o", "wide"}).out, says("2100-01-01T16:00:00Z  The tier is full."));
   EXPECT_THAT(screen({"queue", "-n", "web"}), says("No workload is held in the namespace web."));

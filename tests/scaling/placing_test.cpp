@@ -190,6 +190,19 @@ TEST_F(Gate, TheOlderAutoscalerHasAPoolAndThePodsThatBothCouldRun) {
             "h100 belongs to the older PoolAutoscaler training.");
 }
 
+TEST_F(Gate, APodThatOnlyTheNewerAutoscalerCouldRunTakesItsRoomOnce) {
+  addPool("other", 32, "slow");
+  otherAutoscalers = {autoscaler};
+  otherAutoscalers[0].meta = {.name = "newer", .created = now};
+  otherAutoscalers[0].pools = {"other"};
+  autoscaler.pools = {"h100"};
+  addNodes(1, "other");
+  schedulerVeto = [](const Pod&, const Node&) { return true; };
+  submit({.name = "train", .edit = constrain(inPool("other"))});
+  step();
+  EXPECT_THAT(resizes, IsEmpty());
+}
+
 TEST_F(Gangs, WaitForTheirLastPodAndThenForTheirLastNode) {
   addNodes(1);
   autoscaler.scaleDown.enabled = false;

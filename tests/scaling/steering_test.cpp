@@ -54,6 +54,30 @@ TEST_F(SteeredPool, GrowsNoFurtherThanItsMaximum) {
   EXPECT_THAT(steerings(), IsEmpty());
 }
 
+TEST_F(SteeredPool, IsNotCappedForAPodThatKarpenterCannotSee) {
+  natures["slow"] = {.pace = 0.4};
+  establish({"slow", 2});
+  submit({.name = "slow", .gated = true});
+  run(1min);
+  EXPECT_EQ(verdict("slow"), "Hold/AboveCeiling");
+  EXPECT_THAT(steerings(), IsEmpty());
+}
+
+TEST_F(SteeredPool, CountsLiveNodesByCapacityAndNewOnesByCards) {
+  natures["slow"] = {.pace = 0.1};
+  for (Node& each : nodes) {
+    each.labels = {{"pool", "h100"}, {"nvidia.com/gpu.replicas", "2"}};
+    each.capacity.add("nvidia.com/gpu", 8);
+  }
+  node("h100-1").allocatable.add("nvidia.com/gpu", -1);
+  autoscaler.ceiling = 12;
+  establish({"slow", 2, 7});
+  submit({"slow"});
+  submit({"fast"});
+  run(1min);
+  EXPECT_EQ(gpuLimit(), 8 + 8 + 4);
+}
+
 using ResizeByDelta = World;
 
 TEST_F(ResizeByDelta, IsNotSentAgainUntilItCanNoLongerLand) {

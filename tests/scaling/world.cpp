@@ -12,6 +12,7 @@
 #include "model/pods.h"
 #include "model/scaling/capacity/fit.h"
 #include "model/scaling/capacity/nodes.h"
+#include "model/scaling/inventory/inventory.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -174,7 +175,7 @@ void World::playScheduler() {
     for (const Node& node : nodes) {
       if (!takesPods(node) || node.hasTaint(names::removalTaint) || !mayRunOn(pod, node, snapshot))
         continue;
-      Slot slot = Slot::empty(node, nullptr);
+      Slot slot = Slot::empty(node, &pools.front());
       for (const Pod& other : pods) {
         if (other.node == node.meta.name) slot.add(other);
       }
@@ -189,8 +190,8 @@ void World::playScheduler() {
 }
 
 Fleet World::resolveFleet() const {
-  return resolve(
-      {share(nodes), share(pods), share(std::vector{policy}), share(pools), share(tiers)});
+  return resolve({share(nodes), share(pods), share(std::vector{policy}), share(pools), share(tiers),
+                  share(pauses)});
 }
 
 /// By tier, the most that one GPU gets.
@@ -266,10 +267,36 @@ FleetDiagnosis World::observe(const Fleet& fleet) const {
   return diagnosis;
 }
 
+Snapshot World::snapshotOf(const Fleet& fleet, const FleetDiagnosis& diagnosis) const {
+  Snapshot snapshot{fleet, diagnosis, groups, budgets, daemons, volumes};
+  snapshot.sharedClaims = sharedClaims;
+  snapshot.gangSizes = gangSizes;
+  snapshot.succeededMembers = succeededMembers;
+  snapshot.jobDeadlines = jobDeadlines;
+  snapshot.expectedPods = expectedPods;
+  return snapshot;
+}
+
+void World::inspect(const std::function<void(const Round&, Ledger&)>& look) const {
+  const Fleet fleet = resolveFleet();
+  const FleetDiagnosis diagnosis = observe(fleet);
+  const Snapshot snapshot = snapshotOf(fleet, diagnosis);
+  PersistedState state = state_;
+  ByName<std::string> owners;
+  const Inventory inventory = takeInventory(snapshot, autoscaler, state, owners, now);
+  const Round round{snapshot, autoscaler, estimates_, now, inventory.pools};
+  Ledger ledger(snapshot, [&](const Pool*) { return autoscaler.priorityCutoff; }, now);
+  ledger.open(round);
+  look(round, ledger);
+}
+
 void World::step() {
   now += interval;
   std::erase_if(pods,
                 [&](const Pod& pod) { return pod.deleting && now >= stopsAt_[pod.meta.name]; });
+  std::erase_if(pods, [&](const Pod& pod) {
+    return pod.started && pod.timeLimit && now >= *pod.started + *pod.timeLimit;
+  });
   playCloud();
   playScheduler();
   const Fleet fleet = resolveFleet();
@@ -278,14 +305,14 @@ void World::step() {
   estimates_.learn(autoscaler.averaging(), fleet, diagnosis, usage, now);
   losses_.learn(usage);
 
-  Snapshot snapshot{fleet, diagnosis, groups, budgets, daemons, volumes};
-  snapshot.sharedClaims = sharedClaims;
+  const Snapshot snapshot = snapshotOf(fleet, diagnosis);
   std::vector<Scaler> scalers{
       {std::make_shared<const Autoscaler>(autoscaler), &estimates_, state_}};
   for (const auto& other : share(otherAutoscalers)) {
     scalers.push_back({other, &estimates_, otherStates_[other->meta.name]});
   }
   last = plan(snapshot, std::move(scalers), losses_, now);
+  saveEstimates(estimates_, losses_, last.plans.front());
   state_ = last.plans.front().state;
   for (const Plan& each : last.plans | std::views::drop(1)) {
     otherStates_[each.autoscaler->meta.name] = each.state;
@@ -304,14 +331,25 @@ void World::run(Duration span) {
 
 void World::restart() {
   state_ = api::decodeState(json::Document(api::encodeState(state_).dump()).root());
-  estimates_ = throughput::Estimates(state_.learnedMBps);
+  estimates_ = restoreEstimates(state_);
   losses_ = {};
+  if (state_.estimates) losses_.restore(*state_.estimates);
+}
+
+void World::restartWithoutEstimates() {
+  state_.estimates.reset();
+  restart();
 }
 
 void World::carryOut(const LiftGate& lift) {
   Pod& pod = *std::ranges::find(pods, lift.pod->meta, &Pod::meta);
   std::erase(pod.gates, names::admissionGate);
   if (const auto pool = lift.confinedTo.find("pool")) constrain(inPool(std::string(*pool)))(pod);
+  if (lift.avoids.empty()) return;
+  Constraints constraints = pod.constraints();
+  constraints.nodes.require(
+      {{std::string(NodeAffinity::nameField), Requirement::Operator::NotIn, lift.avoids}});
+  constrain(std::move(constraints))(pod);
 }
 
 void World::carryOut(const SetRemovalTaint& action) {

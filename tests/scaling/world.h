@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/scaling/capacity/ledger.h"
 #include "model/scaling/plan.h"
 
 namespace goodput::model::scaling {
@@ -54,6 +55,9 @@ class World : public ::testing::Test {
   void run(Duration span);
   /// A new leader, which knows only what was stored.
   void restart();
+  void restartWithoutEstimates();
+  /// Shows a stage the world as it is now, with stock taken and nothing planned.
+  void inspect(const std::function<void(const Round&, Ledger&)>& look) const;
 
   Node& node(const std::string& name);
   int target(const std::string& pool = "h100") const { return groups.at(pool).target; }
@@ -79,6 +83,11 @@ class World : public ::testing::Test {
   List<Pod> daemons;
   ByName<NodeAffinity> volumes;
   std::set<std::string> sharedClaims;
+  ByName<int> gangSizes;
+  ByName<int> succeededMembers;
+  ByName<Time> jobDeadlines;
+  List<Pod> expectedPods;
+  std::vector<Pause> pauses;
 
   ByName<Nature> natures;
   /// By node, the GPUs that are busy although no pod asks for them, each with the pod that the
@@ -123,6 +132,7 @@ class World : public ::testing::Test {
   void playCloud();
   void playScheduler();
   Fleet resolveFleet() const;
+  Snapshot snapshotOf(const Fleet& fleet, const FleetDiagnosis& diagnosis) const;
   ByName<double> fairShares(const Fleet& fleet) const;
   FleetDiagnosis observe(const Fleet& fleet) const;
   void carryOut(const LiftGate& lift);

@@ -1,3 +1,3 @@
 goodput_test(scaling_e2e
-  LIBRARIES goodput::api goodput::fleet goodput::providers fmt::fmt
-  PROGRAMS goodput-operator)
+  LIBRARIES goodput::api goodput::cli goodput::fleet goodput::providers fmt::fmt
+  PROGRAMS goodput-operator kubectl-goodput)

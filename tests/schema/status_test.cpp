@@ -66,12 +66,13 @@ Json autoscalerStatus() {
                      .node = "gpu-0",
                      .pool = "h100",
                      .since = now,
+                     .queue = "cost",
+                     .position = 1,
+                     .startsBy = now,
                      .options = {{.pool = "h100", .marginalCost = 5}}}};
   plan.steerings = {
       {.pool = "h100", .nodePool = "a", .nodeGroup = "b", .limits = {{"nvidia.com/gpu", 8}}}};
-  Json status = api::encodeAutoscalerStatus(plan);
-  status["decisions"][0].update({{"position", 1}, {"startsBy", "2027-01-02T10:00:00Z"}});
-  return withConditions(status);
+  return withConditions(api::encodeAutoscalerStatus(plan));
 }
 
 Json workloadAutoscalerStatus() {

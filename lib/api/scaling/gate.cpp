@@ -9,12 +9,13 @@
 
 namespace goodput::api {
 
-std::string answerAdmissionReview(json::View review) {
+std::string answerAdmissionReview(json::View review, bool gates) {
   const auto request = review["request"];
   Json response{{"uid", request["uid"].text()}, {"allowed", true}};
 
   const model::Pod pod = decodePod(request["object"]);
-  if (request["operation"].text() == "CREATE" && model::wantsGpus(pod) && !model::atOurGate(pod)) {
+  if (gates && request["operation"].text() == "CREATE" && model::wantsGpus(pod) &&
+      !model::atOurGate(pod)) {
     const Json gate{{"name", model::names::admissionGate}};
     const Json add{
         {"op", "add"},
@@ -35,6 +36,22 @@ Json liftGatePatch(const model::scaling::LiftGate& lift) {
   for (const auto& [key, value] : lift.confinedTo.pairs()) {
     patch["spec"]["nodeSelector"][key] = value;
   }
+  return patch;
+}
+
+Json avoidNodesPatch(json::View pod, const std::vector<std::string>& nodes) {
+  constexpr auto required = "requiredDuringSchedulingIgnoredDuringExecution";
+  const auto own = pod["spec"]["affinity"]["nodeAffinity"][required]["nodeSelectorTerms"];
+  Json terms = own ? Json::parse(own.dump()) : Json::array({Json::object()});
+  // A node must match only one of the terms, and a field's requirement takes only one value.
+  for (Json& term : terms) {
+    for (const std::string& node : nodes) {
+      term["matchFields"].push_back(
+          {{"key", "metadata.name"}, {"operator", "NotIn"}, {"values", Json::array({node})}});
+    }
+  }
+  Json patch;
+  patch["spec"]["affinity"]["nodeAffinity"][required]["nodeSelectorTerms"] = std::move(terms);
   return patch;
 }
 

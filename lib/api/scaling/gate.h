@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "json/value.h"
 #include "json/view.h"
@@ -8,12 +9,16 @@
 
 namespace goodput::api {
 
-/// Answers an AdmissionReview, always allowing the pod. A new GPU pod that names no node gets our
-/// scheduling gate.
-std::string answerAdmissionReview(json::View review);
+/// Answers an AdmissionReview, always allowing the pod. If it `gates`, a new GPU pod that names no
+/// node gets our scheduling gate.
+std::string answerAdmissionReview(json::View review, bool gates = true);
 
 /// A strategic merge patch that lifts our gate alone, from this pod and not from a namesake.
 Json liftGatePatch(const model::scaling::LiftGate& lift);
+
+/// What to merge into that patch to keep the pod off these nodes. Only a gated pod can be changed
+/// so.
+Json avoidNodesPatch(json::View pod, const std::vector<std::string>& nodes);
 
 /// The body for a pod's `eviction` subresource, which spares a namesake too.
 Json evictionOf(const model::Pod& pod);

@@ -1,9 +1,12 @@
 #include "api/scaling/state.h"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
 #include <concepts>
+#include <sstream>
+#include <tuple>
 
 #include "api/scaling/spec.h"
 #include "api/spelling.h"
@@ -12,12 +15,13 @@
 namespace goodput::api {
 
 using namespace model::scaling;
+using namespace model::throughput;
 
 template <>
 inline constexpr auto spellings<CostHold> = words("", "AboveCeiling", "StorageBound");
 template <>
 inline constexpr auto spellings<Exemption> =
-    words("", "Priority", "GangStarted", "HoldExpired", "StandIn");
+    words("", "Priority", "GangStarted", "HoldExpired", "StandIn", "Resumed");
 template <>
 inline constexpr auto spellings<BackOff::Kind> =
     words("", "Late", "MachineFailed", "Refused", "SetBack");
@@ -35,11 +39,14 @@ void eachField(T& value, Visit field) {
   using Plain = std::remove_const_t<T>;
   if constexpr (std::same_as<Plain, Wait>) {
     field("since", value.since);
+    field("held", value.held);
     field("heldFor", value.heldFor);
     field("pods", value.pods);
     field("changed", value.changed);
     field("granted", value.granted);
     field("boughtIn", value.boughtIn);
+    field("boughtAt", value.boughtAt);
+    field("lacksRoomSince", value.lacksRoomSince);
     field("refusedSince", value.refusedSince);
     field("futileSince", value.newNodeUnusedSince);
     field("excuse", value.exemption);
@@ -84,6 +91,7 @@ void eachField(T& value, Visit field) {
     field("lateNodes", value.lateNodes);
     field("failedMachines", value.failedMachines);
     field("timeoutsWithoutGpus", value.timeoutsWithoutGpus);
+    field("bootTime", value.bootTime);
   } else if constexpr (std::same_as<Plain, Retirement>) {
     field("reason", value.reason);
     field("since", value.since);
@@ -92,16 +100,54 @@ void eachField(T& value, Visit field) {
     field("at", value.at);
     field("policy", value.policy);
     field("domain", value.domain);
+  } else if constexpr (std::same_as<Plain, model::Workload>) {
+    field("kind", value.kind);
+    field("ns", value.ns);
+    field("name", value.name);
+    field("uid", value.uid);
+  } else if constexpr (std::same_as<Plain, Dated>) {
+    field("value", value.value);
+    field("at", value.at);
+  } else if constexpr (std::same_as<Plain, Footprint>) {
+    field("pool", value.pool);
+    field("gpus", value.gpus);
+    field("at", value.at);
+  } else if constexpr (std::same_as<Plain, Traffic>) {
+    field("readMBps", value.readMBps);
+    field("wantedMBps", value.wantedMBps);
+    field("gpus", value.gpus);
+  } else if constexpr (std::same_as<Plain, FlatStretch>) {
+    field("smooth", value.smooth);
+    field("least", value.least);
+    field("most", value.most);
+    field("intervals", value.intervals);
+    field("peakMBps", value.peakMBps);
+    field("confirmed", value.confirmed);
+  } else if constexpr (std::same_as<Plain, Checkpoint::OfWorkload>) {
+    field("workload", value.workload);
+    field("slices", value.slices);
+    field("cause", value.cause);
+    field("mbpsPerGpu", value.mbpsPerGpu);
+    field("footprint", value.footprint);
+  } else if constexpr (std::same_as<Plain, Checkpoint>) {
+    field("at", value.at);
+    field("elapsed", value.elapsed);
+    field("workloads", value.workloads);
+    field("mbpsPerGpuOfImages", value.mbpsPerGpuOfImages);
+    field("stretches", value.stretches);
+    field("faultLosses", value.faultLosses);
   } else {
     field("enforcing", value.enforcing);
     field("revision", value.revision);
     field("waits", value.waits);
     field("lastRelease", value.lastRelease);
+    field("lastReleaseOnTier", value.lastReleaseOnTier);
     field("pools", value.pools);
     field("unneededSince", value.unneededSince);
     field("retirements", value.retirements);
     field("replacements", value.replacements);
     field("learnedMBps", value.learnedMBps);
+    field("estimates", value.estimates);
   }
 }
 
@@ -111,6 +157,11 @@ template <typename T>
 concept Map = requires { typename T::mapped_type; };
 template <typename T>
 concept Vector = requires(T value) { value.emplace_back(); };
+
+/// Small enough that sums of them do not overflow.
+std::int64_t wholeNumber(double number) {
+  return static_cast<std::int64_t>(std::clamp(number, -0x1p53, 0x1p53));
+}
 
 Json encodeShape(const model::NodeShape& shape) {
   const model::Resources& offered = shape.allocatable;
@@ -124,6 +175,27 @@ Json encodeShape(const model::NodeShape& shape) {
   return json;
 }
 
+/// As one line of numbers, since there are many and nobody reads them.
+std::string encodeSlices(const std::vector<Slice>& slices) {
+  std::string text;
+  for (const auto& [start, held, productive, lostToTier] : slices) {
+    text += fmt::format("{}{} {:.7g} {:.7g} {:.7g}", text.empty() ? "" : " ",
+                        start.time_since_epoch().count(), held, productive, lostToTier);
+  }
+  return text;
+}
+
+std::vector<Slice> decodeSlices(const std::string& text) {
+  std::vector<Slice> slices;
+  std::istringstream numbers(text);
+  double start = 0;
+  for (Slice each; numbers >> start >> each.held >> each.productive >> each.lostToTier;) {
+    each.start = model::Time(model::Duration(wholeNumber(start)));
+    slices.push_back(each);
+  }
+  return slices;
+}
+
 template <typename T>
 Json encode(const T& value) {
   Json json;
@@ -135,7 +207,11 @@ Json encode(const T& value) {
     json = kube::formatMicroTime(value);
   } else if constexpr (std::same_as<T, model::NodeShape>) {
     json = encodeShape(value);
-  } else if constexpr (Optional<T>) {
+  } else if constexpr (std::same_as<T, model::Duration>) {
+    json = value.count();
+  } else if constexpr (std::same_as<T, std::vector<Slice>>) {
+    json = encodeSlices(value);
+  } else if constexpr (Optional<T> || std::same_as<T, model::Shared<Checkpoint>>) {
     json = encode(*value);
   } else if constexpr (Map<T>) {
     for (const auto& [key, each] : value) json[key] = encode(each);
@@ -156,8 +232,10 @@ void decode(json::View json, T& value) {
     value = json.flag();
   } else if constexpr (std::same_as<T, int>) {
     value = json.integer();
-  } else if constexpr (std::is_arithmetic_v<T>) {
-    value = static_cast<T>(std::clamp(json.number().value_or(0), -0x1p53, 0x1p53));
+  } else if constexpr (std::same_as<T, double>) {
+    value = json.number().value_or(0);
+  } else if constexpr (std::same_as<T, std::int64_t> || std::same_as<T, model::Duration>) {
+    value = T(wholeNumber(json.number().value_or(0)));
   } else if constexpr (std::same_as<T, std::string>) {
     value = json.string();
   } else if constexpr (std::is_enum_v<T>) {
@@ -166,6 +244,12 @@ void decode(json::View json, T& value) {
     value = decodeTime(json).value_or(model::Time{});
   } else if constexpr (std::same_as<T, model::NodeShape>) {
     value = decodeNodeShape(json);
+  } else if constexpr (std::same_as<T, std::vector<Slice>>) {
+    value = decodeSlices(json.string());
+  } else if constexpr (std::same_as<T, model::Shared<Checkpoint>>) {
+    auto checkpoint = std::make_shared<Checkpoint>();
+    decode(json, *checkpoint);
+    if (json) value = std::move(checkpoint);
   } else if constexpr (Optional<T>) {
     if (json) decode(json, value.emplace());
   } else if constexpr (Map<T>) {
@@ -180,17 +264,14 @@ void decode(json::View json, T& value) {
 }  // namespace
 
 Json encodeState(PersistedState state) {
-  std::erase_if(state.waits, [](const auto& each) {
-    const Wait& wait = each.second;
-    return wait.heldFor == CostHold::None && wait.granted.empty() && wait.boughtIn.empty() &&
-           wait.exemption == Exemption::None;
-  });
   if (std::ssize(state.waits) > maxWaits) {
-    std::vector<std::pair<model::Time, std::string>> byAge;
-    for (const auto& [key, wait] : state.waits) byAge.emplace_back(wait.since, key);
-    std::ranges::sort(byAge);
-    for (auto each = byAge.begin() + maxWaits; each != byAge.end(); ++each) {
-      state.waits.erase(each->second);
+    std::vector<std::tuple<bool, bool, model::Time, std::string>> ranked;
+    for (const auto& [key, wait] : state.waits) {
+      ranked.emplace_back(wait.pods == 0, !wait.held && wait.granted.empty(), wait.since, key);
+    }
+    std::ranges::sort(ranked);
+    for (auto each = ranked.begin() + maxWaits; each != ranked.end(); ++each) {
+      state.waits.erase(std::get<std::string>(*each));
     }
   }
   return encode(state);

@@ -6,8 +6,8 @@
 
 namespace goodput::api {
 
-/// A PoolAutoscaler's `status.memory`. Waits that a new leader can work out again are left out, and
-/// of the others the newest beyond a thousand, so that the status stays within etcd's limit.
+/// A PoolAutoscaler's `status.memory`. It has at most a thousand waits, the oldest that are held or
+/// granted first, so that the status stays within etcd's limit.
 Json encodeState(model::scaling::PersistedState state);
 model::scaling::PersistedState decodeState(json::View state);
 

@@ -14,7 +14,11 @@ namespace {
 
 using namespace model::scaling;
 
-constexpr std::size_t maxDecisions = 50;
+/// The status lists the weightiest decisions, and after them only held workloads, the later of
+/// which have no message. That keeps it within etcd's limit.
+constexpr std::size_t weightiest = 50;
+constexpr std::size_t mostInFull = 200;
+constexpr std::size_t mostDecisions = 1000;
 
 Json summaryOf(const Decision& decision) {
   return {{"action", nameOf(decision.action)},
@@ -31,6 +35,9 @@ Json encodeDecision(const Decision& decision) {
   if (!decision.node.empty()) json["node"] = decision.node;
   if (!decision.pool.empty()) json["pool"] = decision.pool;
   if (decision.since) json["since"] = kube::formatTime(*decision.since);
+  if (decision.position) json["queue"] = decision.queue;
+  if (decision.position) json["position"] = *decision.position;
+  if (decision.startsBy) json["startsBy"] = kube::formatTime(*decision.startsBy);
   for (const auto& [pool, nodes, cost] : decision.options) {
     Json& option = json["options"].emplace_back(Json{{"pool", pool}, {"nodes", nodes}});
     if (cost) option["marginalCostPerProductiveGPUHour"] = rounded(*cost, 2);
@@ -56,8 +63,13 @@ Json encodeAutoscalerStatus(const Plan& plan) {
               {"heldPods", heldPods(plan)},
               {"memory", encodeState(plan.state)}};
   if (!plan.decisions.empty()) status["decision"] = summaryOf(plan.decisions.front());
-  for (std::size_t i = 0; i < std::min(plan.decisions.size(), maxDecisions); ++i) {
-    status["decisions"].push_back(encodeDecision(plan.decisions[i]));
+  std::size_t listed = 0;
+  for (const Decision& decision : plan.decisions) {
+    if (listed == mostDecisions || (listed >= weightiest && !decision.position)) continue;
+    Json& json = status["decisions"].emplace_back(encodeDecision(decision));
+    if (++listed <= mostInFull) continue;
+    json.erase("message");
+    json.erase("options");
   }
   for (const Steering& each : plan.steerings) status["steering"].push_back(encodeSteering(each));
   return status;

@@ -11,7 +11,7 @@
 #include "model/health/budget.h"
 #include "model/health/causes.h"
 #include "model/health/severity.h"
-#include "model/pause_notice.h"
+#include "model/pause.h"
 
 namespace goodput::model {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "model/names.h"
-#include "model/pause_notice.h"
+#include "model/pause.h"
 
 namespace goodput::model {
 namespace {

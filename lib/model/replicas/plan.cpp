@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "model/pause_notice.h"
+#include "model/pause.h"
 #include "model/replicas/serving.h"
 
 namespace goodput::model::replicas {

@@ -20,10 +20,13 @@
 namespace goodput::model::scaling {
 namespace {
 
+/// How often estimates are saved while none of them could decide anything.
+constexpr Duration calmSaving = 3min;
+
 /// One autoscaler's results, stage by stage.
 struct Draft {
   Plan& plan;
-  Mode mode;
+  Standing standing;
   Inventory inventory;
   Round round;
   Ledger& ledger;
@@ -31,18 +34,19 @@ struct Draft {
   Demand demand;
   Admission admission;
 
-  Draft(const Snapshot& snapshot, const Scaler& scaler, Plan& plan, Mode mode, Inventory found,
-        Ledger& ledger, Time now)
+  Draft(const Snapshot& snapshot, const Scaler& scaler, Plan& plan, Standing standing,
+        Inventory found, Ledger& ledger, Time now)
       : plan(plan),
-        mode(mode),
+        standing(standing),
         inventory(std::move(found)),
         round{snapshot, *scaler.autoscaler, *scaler.estimates,
               now,      inventory.pools,    inventory.halt},
         ledger(ledger) {}
 };
 
-Mode modeOf(const Scaler& scaler) {
-  return scaler.forbidden ? Mode::Observe : scaler.autoscaler->mode;
+Standing standingOf(Mode mode, bool paused) {
+  if (mode == Mode::Observe) return Standing::Observing;
+  return paused ? Standing::Paused : Standing::Enforcing;
 }
 
 /// A pool has the cut-off of its autoscaler, and every other node the lowest of them all.
@@ -79,10 +83,13 @@ FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
     result.deadline = sooner(result.deadline, deadline);
   };
   const Cutoffs cutoffs = cutoffsOf(snapshot.fleet, scalers);
-  Ledger ledger(snapshot, cutoffs);
+  Ledger ledger(snapshot, cutoffs, now);
+  const auto pause = pauseAt(snapshot.fleet.cluster.pauses, now);
+  if (pause) await(pause->until);
 
   // 1. Jobs leave faulty nodes, where that pays and a healthy place is free.
-  const std::vector<Move> moves = planEvacuations(snapshot, ledger, losses, now);
+  const std::vector<Move> moves =
+      pause ? std::vector<Move>{} : planEvacuations(snapshot, ledger, losses, now);
 
   // 2. Each autoscaler counts its pools' nodes, and cancels those that will not come. What an
   //    observer would spend must not be missed by the others, so it spends from a copy.
@@ -97,12 +104,12 @@ FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
       continue;
     }
     if (scaler.forbidden) plan.warnings.push_back(explain({Trouble::Kind::PermissionMissing}));
-    const Mode mode = modeOf(scaler);
+    const Mode mode = scaler.forbidden ? Mode::Observe : scaler.autoscaler->mode;
     noteMode(plan.state, mode);
     Draft& each = drafts.emplace_back(
-        snapshot, scaler, plan, mode,
+        snapshot, scaler, plan, standingOf(mode, pause.has_value()),
         takeInventory(snapshot, *plan.autoscaler, plan.state, poolOwners, now),
-        mode == Mode::Enforce ? ledger : copies.emplace_back(snapshot, cutoffs), now);
+        mode == Mode::Enforce ? ledger : copies.emplace_back(snapshot, cutoffs, now), now);
     each.ledger.open(each.round);
     each.removals = cancelOverdue(each.round, each.ledger, plan.state);
     await(each.inventory.deadline);
@@ -115,7 +122,7 @@ FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
     PersistedState& state = each.plan.state;
     each.demand = gatherDemand(each.round, each.ledger, std::move(state.waits), moves, covered);
     state.waits = std::move(each.demand.dormant);
-    if (each.mode == Mode::Enforce) covered.merge(each.demand.covered);
+    if (each.standing != Standing::Observing) covered.merge(each.demand.covered);
 
     // 4. Each request is priced in each pool, and gets a place or a refusal.
     each.admission = admit(each.round, each.ledger, std::move(each.demand.requests), state);
@@ -130,15 +137,18 @@ FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
     await(startRetirements(each.round, each.ledger, each.admission.outcomes, each.removals));
   }
 
-  // 6. The verdicts are put into words, and become actions as far as the mode allows.
+  // 6. The verdicts are put into words, and become actions as far as the mode and a pause allow.
+  PodSet withheld = pause ? PodSet{} : std::move(covered);
   for (Draft& each : drafts) {
     Plan& plan = each.plan;
-    plan.decisions = explain(each.round, each.admission, each.removals, each.mode);
+    if (each.standing == Standing::Observing) dropPromisesBehindRelease(each.admission);
+    if (each.standing == Standing::Paused)
+      withheld.merge(keepStandingHolds(*pause, each.admission));
+    plan.decisions = explain(each.round, each.admission, each.removals, each.standing);
     for (const Trouble& trouble : each.inventory.troubles)
       plan.warnings.push_back(explain(trouble));
     Deeds deeds =
-        act(each.round, each.ledger, each.admission, each.removals, each.mode, plan.state);
-    plan.state.learnedMBps = each.round.estimates.learnedMBps();
+        act(each.round, each.ledger, each.admission, each.removals, each.standing, plan.state);
     plan.steerings = std::move(deeds.steerings);
     append(result.actions, std::move(deeds.actions));
   }
@@ -149,8 +159,27 @@ FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
   for (const Plan& plan : result.plans) {
     for (const auto& [node, retirement] : plan.state.retirements) retiring.insert(node);
   }
-  append(result.actions, fleetActions(snapshot.fleet, retiring, covered, moves));
+  append(result.actions, fleetActions(snapshot.fleet, retiring, withheld, moves));
   return result;
+}
+
+void saveEstimates(const throughput::Estimates& estimates, const throughput::FaultLosses& losses,
+                   Plan& plan) {
+  PersistedState& state = plan.state;
+  state.learnedMBps = estimates.learnedMBps();
+  const bool someWait =
+      std::ranges::any_of(state.waits, [](const auto& each) { return each.second.pods > 0; });
+  const bool calm = !someWait && estimates.allProductive() && losses.empty() &&
+                    (!state.estimates || state.estimates->faultLosses.empty());
+  const Duration age = estimates.latest() - (state.estimates ? state.estimates->at : Time{});
+  if (age <= (calm ? calmSaving : 0s)) return;
+  throughput::Checkpoint checkpoint = estimates.checkpoint();
+  losses.save(checkpoint);
+  state.estimates = std::make_shared<const throughput::Checkpoint>(std::move(checkpoint));
+}
+
+throughput::Estimates restoreEstimates(const PersistedState& state) {
+  return {state.learnedMBps, state.estimates ? *state.estimates : throughput::Checkpoint{}};
 }
 
 int heldPods(const Plan& plan) {

@@ -45,6 +45,12 @@ struct FleetPlan {
 FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
                const throughput::FaultLosses& losses, Time now);
 
+/// Call it before the plan's state is stored. Estimates change in every interval, and are saved
+/// that often unless nothing waits and every workload is productive.
+void saveEstimates(const throughput::Estimates& estimates, const throughput::FaultLosses& losses,
+                   Plan& plan);
+throughput::Estimates restoreEstimates(const PersistedState& state);
+
 /// How many pods the plan keeps waiting with a Hold.
 int heldPods(const Plan& plan);
 

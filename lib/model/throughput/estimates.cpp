@@ -1,6 +1,7 @@
 #include "model/throughput/estimates.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "model/pods.h"
 
@@ -11,6 +12,11 @@ namespace {
 constexpr double nearlyAll = 0.9;
 /// Of a tier's busy nodes, how many must report their reads.
 constexpr double leastCoverage = 0.8;
+/// From the end of a job's pods until their successors are there, with a long grace period.
+constexpr Duration resumeWithin = 10min;
+constexpr Duration keepWorkloads = 1h;
+/// A checkpoint must fit in a status.
+constexpr std::size_t mostSavedWorkloads = 300;
 
 /// How much more the pod would read if the tier let it.
 double unmetDemandOf(const PodReads& part) {
@@ -24,17 +30,50 @@ bool isStartingUp(const PodUsage& pod, Duration grace, Time now) {
 
 }  // namespace
 
-Estimates::Estimates(const ByName<double>& learnedMBps) {
-  for (const auto& [tier, mbps] : learnedMBps) plateaus_.emplace(tier, mbps);
+Estimates::Estimates(const ByName<double>& learnedMBps, const Checkpoint& checkpoint)
+    : latest_(checkpoint.at), elapsed_(std::max<Duration>(checkpoint.elapsed, 1s)) {
+  for (const auto& [tier, stretch] : checkpoint.stretches) plateaus_[tier] = Plateau({}, stretch);
+  for (const auto& [tier, mbps] : learnedMBps)
+    plateaus_[tier] = Plateau(mbps, plateaus_[tier].stretch());
+  readRates_.restore(checkpoint);
+  for (const Checkpoint::OfWorkload& saved : checkpoint.workloads) {
+    productivities_.restore(saved);
+    if (saved.footprint) footprints_[saved.workload] = *saved.footprint;
+  }
+}
+
+Checkpoint Estimates::checkpoint() const {
+  Checkpoint checkpoint;
+  std::vector<std::pair<double, const std::pair<const Workload, Footprint>*>> ranked;
+  for (const auto& each : footprints_)
+    ranked.emplace_back(productivities_.lowest(each.first), &each);
+  std::ranges::stable_sort(ranked, {}, [](const auto& each) { return each.first; });
+  ranked.resize(std::min(ranked.size(), mostSavedWorkloads));
+  for (const auto& [fraction, each] : ranked) {
+    checkpoint.workloads.push_back({.workload = each->first, .footprint = each->second});
+    productivities_.save(checkpoint.workloads.back());
+  }
+  readRates_.save(checkpoint);
+  for (const auto& [tier, plateau] : plateaus_) {
+    if (plateau.stretch().smooth) checkpoint.stretches[tier] = plateau.stretch();
+  }
+  // An idle fleet's checkpoint stays the same, and so is not written again.
+  if (!ranked.empty()) {
+    checkpoint.at = latest_;
+    checkpoint.elapsed = elapsed_;
+  }
+  return checkpoint;
 }
 
 void Estimates::learn(const Averaging& averaging, const Fleet& fleet,
                       const FleetDiagnosis& diagnosis, const Usage& usage, Time now) {
-  const Duration elapsed = intervals_ == 0 ? 1s : std::clamp<Duration>(now - latest_, 1ms, 5min);
-  previous_ = intervals_ == 0 ? now : latest_;
+  // A new leader's first readings stand for one interval, however long no leader was there.
+  if (intervals_ > 0) elapsed_ = std::clamp<Duration>(now - latest_, 1ms, 5min);
+  previous_ = intervals_ > 0 ? latest_ : std::clamp(latest_, now - elapsed_, now);
   latest_ = now;
   ++intervals_;
-  productivities_.learn(averaging, fleet, diagnosis, usage, elapsed, now);
+  productivities_.learn(averaging, fleet, diagnosis, usage, elapsed_, now);
+  learnFootprints(fleet);
 
   tiers_.clear();
   std::vector<PodReads> lessons;
@@ -54,7 +93,7 @@ void Estimates::learnTier(const Averaging& averaging, const Tier& tier,
   };
   std::vector<Reader> measured;
   std::vector<const PodUsage*> unmeasured;
-  Plateau::Traffic traffic;
+  Traffic traffic;
   double productiveGpus = 0;
   int busy = 0;
   int reporting = 0;
@@ -112,6 +151,36 @@ void Estimates::learnTier(const Averaging& averaging, const Tier& tier,
   for (const PodUsage* pod : unmeasured) {
     bandwidth.add(readers(*pod->pod, pod->held.gpus, 1, bandwidth));
   }
+}
+
+// A workload is remembered for longer than it may resume, so that the checkpoint keeps its history.
+void Estimates::learnFootprints(const Fleet& fleet) {
+  std::map<const Pool*, std::unordered_map<const Workload*, double>> held;
+  for (const FleetNode& member : fleet.members) {
+    for (const auto& pod : member.gpuPods)
+      held[member.pool.get()][&*pod->workload] += pod->requests.gpus();
+  }
+  for (const auto& pool : fleet.cluster.pools) {
+    for (const auto& [workload, gpus] : held[pool.get()]) {
+      Footprint& known = footprints_[*workload];
+      if (gpus >= known.gpus || latest_ > known.at + resumeWithin)
+        known = {pool->meta.name, gpus, latest_};
+    }
+  }
+  std::erase_if(footprints_,
+                [&](const auto& each) { return latest_ > each.second.at + keepWorkloads; });
+}
+
+const Footprint* Estimates::footprintOf(const Workload& workload) const {
+  const auto found = footprints_.find(workload);
+  const bool recent = found != footprints_.end() && latest_ <= found->second.at + resumeWithin;
+  return recent ? &found->second : nullptr;
+}
+
+bool Estimates::allProductive() const {
+  return std::ranges::all_of(footprints_, [&](const auto& each) {
+    return productivities_.lowest(each.first) >= nearlyAll;
+  });
 }
 
 // A rate covers a whole interval.

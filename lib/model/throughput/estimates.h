@@ -1,7 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <span>
+#include <map>
+#include <vector>
 
 #include "model/economics/usage.h"
 #include "model/throughput/bandwidth.h"
@@ -11,11 +11,12 @@
 
 namespace goodput::model::throughput {
 
-/// What telemetry has taught one averaging. It is learned anew after a restart, but for the
-/// tiers' ceilings.
+/// What telemetry has taught one autoscaler.
 class Estimates {
  public:
-  explicit Estimates(const ByName<double>& learnedMBps = {});
+  Estimates() = default;
+  /// Goes on from what an earlier leader had learned.
+  Estimates(const ByName<double>& learnedMBps, const Checkpoint& checkpoint);
 
   /// Call it once for each interval.
   void learn(const Averaging& averaging, const Fleet& fleet, const FleetDiagnosis& diagnosis,
@@ -25,6 +26,13 @@ class Estimates {
   bool warmingUp() const { return intervals_ < 4; }
   const Productivities& productivities() const { return productivities_; }
   ByName<double> learnedMBps() const;
+  /// Null unless the workload has held GPUs in the last few minutes.
+  const Footprint* footprintOf(const Workload& workload) const;
+
+  bool allProductive() const;
+  Time latest() const { return latest_; }
+  /// It has the least productive workloads, since a new leader takes the others to be healthy.
+  Checkpoint checkpoint() const;
 
   /// By tier, with the pods that started too lately to show in the readings.
   ByName<Bandwidth> bandwidths(const Fleet& fleet) const;
@@ -34,13 +42,16 @@ class Estimates {
  private:
   void learnTier(const Averaging& averaging, const Tier& tier, const FleetDiagnosis& diagnosis,
                  const Usage& usage, std::vector<PodReads>& lessons);
+  void learnFootprints(const Fleet& fleet);
   bool showsInReadings(const Pod& pod) const;
 
   int intervals_ = 0;
   Time latest_;
   Time previous_;
+  Duration elapsed_ = 1s;
   Productivities productivities_;
   ReadRates readRates_;
+  std::map<Workload, Footprint> footprints_;
   ByName<Plateau> plateaus_;
   ByName<Bandwidth> tiers_;
 };

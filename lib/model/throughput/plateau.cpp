@@ -15,7 +15,7 @@ constexpr int leastIntervals = 4;
 constexpr Duration lifetime = 24h;
 
 template <typename Combine>
-Plateau::Traffic each(const Plateau::Traffic& a, const Plateau::Traffic& b, Combine combine) {
+Traffic each(const Traffic& a, const Traffic& b, Combine combine) {
   return {combine(a.readMBps, b.readMBps), combine(a.wantedMBps, b.wantedMBps),
           combine(a.gpus, b.gpus)};
 }
@@ -23,32 +23,34 @@ Plateau::Traffic each(const Plateau::Traffic& a, const Plateau::Traffic& b, Comb
 }  // namespace
 
 void Plateau::observe(const Traffic& traffic, Time now) {
-  smooth_ = each(smooth_.value_or(traffic), traffic,
-                 [](double old, double latest) { return std::lerp(old, latest, newsWeight); });
-  least_ = each(least_, *smooth_, [](double a, double b) { return std::min(a, b); });
-  most_ = each(most_, *smooth_, [](double a, double b) { return std::max(a, b); });
-  ++intervals_;
-  if (most_.readMBps > flat * least_.readMBps) {
-    least_ = most_ = *smooth_;
-    intervals_ = 1;
+  auto& [smooth, least, most, intervals, peakMBps, confirmed] = stretch_;
+  smooth = each(smooth.value_or(traffic), traffic,
+                [](double old, double latest) { return std::lerp(old, latest, newsWeight); });
+  least = each(least, *smooth, [](double a, double b) { return std::min(a, b); });
+  most = each(most, *smooth, [](double a, double b) { return std::max(a, b); });
+  ++intervals;
+  if (most.readMBps > flat * least.readMBps) {
+    least = most = *smooth;
+    intervals = 1;
   }
 
-  if (!confirmed_ || now > *confirmed_ + lifetime) {
-    if (confirmed_) ceiling_.reset();
-    confirmed_ = now;
-    peakMBps_ = 0;
+  if (!confirmed || now > *confirmed + lifetime) {
+    if (confirmed) ceiling_.reset();
+    confirmed = now;
+    peakMBps = 0;
   }
-  peakMBps_ = std::max(peakMBps_, smooth_->readMBps);
-  if (ceiling_ && smooth_->readMBps > flat * *ceiling_) ceiling_.reset();
+  peakMBps = std::max(peakMBps, smooth->readMBps);
+  if (ceiling_ && smooth->readMBps > flat * *ceiling_) ceiling_.reset();
   if (!provesCeiling()) return;
-  ceiling_ = ceiling_.value_or(std::round(most_.readMBps));
-  confirmed_ = now;
+  ceiling_ = ceiling_.value_or(std::round(most.readMBps));
+  confirmed = now;
 }
 
 bool Plateau::provesCeiling() const {
-  return intervals_ >= leastIntervals && least_.readMBps > 0 &&
-         flat * most_.readMBps >= peakMBps_ && most_.gpus > flat * least_.gpus &&
-         most_.wantedMBps >= changed * std::max(least_.wantedMBps, most_.readMBps);
+  const auto& [smooth, least, most, intervals, peakMBps, confirmed] = stretch_;
+  return intervals >= leastIntervals && least.readMBps > 0 && flat * most.readMBps >= peakMBps &&
+         most.gpus > flat * least.gpus &&
+         most.wantedMBps >= changed * std::max(least.wantedMBps, most.readMBps);
 }
 
 }  // namespace goodput::model::throughput

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 
-#include "model/time.h"
+#include "model/throughput/checkpoint.h"
 
 namespace goodput::model::throughput {
 
@@ -11,28 +12,18 @@ namespace goodput::model::throughput {
 /// number of readers instead.
 class Plateau {
  public:
-  struct Traffic {
-    double readMBps = 0;
-    /// What the same GPUs would read at full speed.
-    double wantedMBps = 0;
-    double gpus = 0;
-  };
-
-  explicit Plateau(std::optional<double> known = {}) : ceiling_(known) {}
+  explicit Plateau(std::optional<double> known = {}, const FlatStretch& stretch = {})
+      : ceiling_(known), stretch_(stretch) {}
 
   void observe(const Traffic& traffic, Time now);
   std::optional<double> ceilingMBps() const { return ceiling_; }
+  const FlatStretch& stretch() const { return stretch_; }
 
  private:
   bool provesCeiling() const;
 
   std::optional<double> ceiling_;
-  std::optional<Time> confirmed_;
-  std::optional<Traffic> smooth_;
-  /// The extremes since traffic last moved, and how many intervals that is.
-  Traffic least_, most_;
-  int intervals_ = 0;
-  double peakMBps_ = 0;
+  FlatStretch stretch_;
 };
 
 }  // namespace goodput::model::throughput

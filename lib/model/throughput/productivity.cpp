@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "model/checks/table.h"
 #include "model/pods.h"
 
@@ -26,6 +28,14 @@ bool isExempt(const PodUsage& pod, const Diagnosis& node, const TierLoad* tier) 
 double fractionOf(const PodUsage& pod) {
   const bool headroom = isServing(*pod.pod) && !(pod.scope && isStorageCause(pod.blame.cause));
   return headroom ? 1 : pod.productivity->fraction;
+}
+
+void addUp(const std::vector<Slice>& slices, Slice& sum) {
+  for (const Slice& slice : slices) {
+    sum.held += slice.held;
+    sum.productive += slice.productive;
+    sum.lostToTier += slice.lostToTier;
+  }
 }
 
 }  // namespace
@@ -87,22 +97,40 @@ Productivity Productivities::of(const Workload& workload, const Tier* tier) cons
 
   Slice sum;
   for (const auto& [identity, slices] : history.slices) {
-    if (here && here != &slices) continue;
-    for (const Slice& slice : slices) {
-      sum.held += slice.held;
-      sum.productive += slice.productive;
-      sum.lostToTier += slice.lostToTier;
-    }
+    if (!here || here == &slices) addUp(slices, sum);
   }
   if (sum.held <= 0) return {};
   const double whenFed = (sum.productive + sum.lostToTier) / sum.held;
   return {here ? sum.productive / sum.held : whenFed, whenFed, !here, history.cause};
 }
 
+double Productivities::lowest(const Workload& workload) const {
+  double lowest = 1;
+  const auto found = histories_.find(workload);
+  if (found == histories_.end()) return lowest;
+  for (const auto& [identity, slices] : found->second.slices) {
+    Slice sum;
+    addUp(slices, sum);
+    if (sum.held > 0) lowest = std::min(lowest, sum.productive / sum.held);
+  }
+  return lowest;
+}
+
 bool Productivities::blindTo(const Workload& workload) const {
   const auto found = histories_.find(workload);
   return found != histories_.end() && found->second.measuredPods == 0 &&
          found->second.unmeasuredPods > 0;
+}
+
+void Productivities::save(Checkpoint::OfWorkload& saved) const {
+  const auto found = histories_.find(saved.workload);
+  if (found == histories_.end()) return;
+  saved.slices = found->second.slices;
+  saved.cause = found->second.cause;
+}
+
+void Productivities::restore(const Checkpoint::OfWorkload& saved) {
+  if (!saved.slices.empty()) histories_[saved.workload] = {saved.slices, saved.cause};
 }
 
 }  // namespace goodput::model::throughput

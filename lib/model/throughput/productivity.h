@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/economics/usage.h"
+#include "model/throughput/checkpoint.h"
 
 namespace goodput::model::throughput {
 
@@ -37,17 +38,15 @@ class Productivities {
 
   /// Full speed for a workload not yet measured. `tier` may be null.
   Productivity of(const Workload& workload, const Tier* tier) const;
+  /// Its fraction on the tier where that is lowest.
+  double lowest(const Workload& workload) const;
   /// It has pods that should be measured, and none is.
   bool blindTo(const Workload& workload) const;
 
+  void save(Checkpoint::OfWorkload& saved) const;
+  void restore(const Checkpoint::OfWorkload& saved);
+
  private:
-  /// GPU-seconds over a tenth of the window.
-  struct Slice {
-    Time start;
-    double held = 0;
-    double productive = 0;
-    double lostToTier = 0;
-  };
   struct History {
     /// By tier, as it was then: more bandwidth makes it another tier.
     ByName<std::vector<Slice>> slices;

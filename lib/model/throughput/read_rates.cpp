@@ -11,6 +11,9 @@ constexpr double leastFraction = 0.05;
 constexpr double newsWeight = 0.3;
 constexpr Duration keepWorkloads = 1h;
 constexpr Duration keepImages = 7 * 24h;
+/// Tenants choose their images, and a checkpoint must fit in a status.
+constexpr std::size_t mostSavedImages = 200;
+constexpr std::size_t longestSavedImage = 400;
 
 }  // namespace
 
@@ -76,6 +79,30 @@ ByName<double> ReadRates::ofImages() const {
 
 void ReadRates::restore(const ByName<double>& ofImages, Time now) {
   for (const auto& [image, mbps] : ofImages) images_.try_emplace(image, Estimate{mbps, now});
+}
+
+void ReadRates::save(Checkpoint& checkpoint) const {
+  for (Checkpoint::OfWorkload& saved : checkpoint.workloads) {
+    const auto found = workloads_.find(saved.workload);
+    if (found != workloads_.end()) saved.mbpsPerGpu = {found->second.mbps, found->second.updated};
+  }
+  std::vector<std::pair<std::string_view, Dated>> images;
+  for (const auto& [image, estimate] : images_) {
+    if (image.size() <= longestSavedImage)
+      images.emplace_back(image, Dated{estimate.mbps, estimate.updated});
+  }
+  std::ranges::stable_sort(images, std::greater<>(),
+                           [](const auto& each) { return each.second.at; });
+  images.resize(std::min(images.size(), mostSavedImages));
+  for (const auto& [image, rate] : images) checkpoint.mbpsPerGpuOfImages.emplace(image, rate);
+}
+
+void ReadRates::restore(const Checkpoint& checkpoint) {
+  for (const Checkpoint::OfWorkload& saved : checkpoint.workloads) {
+    if (const auto& rate = saved.mbpsPerGpu) workloads_[saved.workload] = {rate->value, rate->at};
+  }
+  for (const auto& [image, rate] : checkpoint.mbpsPerGpuOfImages)
+    images_[image] = {rate.value, rate.at};
 }
 
 }  // namespace goodput::model::throughput

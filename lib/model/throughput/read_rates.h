@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/economics/usage.h"
+#include "model/throughput/checkpoint.h"
 
 namespace goodput::model::throughput {
 
@@ -33,6 +34,10 @@ class ReadRates {
   ByName<double> ofImages() const;
   /// Starts from what an earlier leader had learned of images.
   void restore(const ByName<double>& ofImages, Time now);
+
+  /// For the workloads that the checkpoint lists, and the images that ran last.
+  void save(Checkpoint& checkpoint) const;
+  void restore(const Checkpoint& checkpoint);
 
  private:
   struct Estimate {

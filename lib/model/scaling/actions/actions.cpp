@@ -10,24 +10,51 @@
 namespace goodput::model::scaling {
 namespace {
 
-/// What the outcome has promised the request.
-void commitWait(const Outcome& outcome, Wait& wait, Time now) {
-  wait.granted = outcome.granted;
-  int ready = 0;
-  for (const auto& [offer, exemption, ordered] : outcome.taken) {
-    ready += static_cast<int>(offer.packing.places.size());
-    if (ordered) wait.boughtIn = offer.pool->name();
-    // Where another autoscaler buys the nodes there is no grant, and it needs time to do so.
-    if (outcome.released && !offer.pool->group) {
-      wait.exemption = Exemption::HoldExpired;
-      wait.exemptUntil = now + offer.pool->limits().provisionTimeout;
-    }
+/// An expired hold stays exempt until its pods have their nodes, which may take a second order, or
+/// the end of a pause.
+void commitRelease(const Outcome& outcome, bool paused, PersistedState& state, Wait& wait,
+                   Time now) {
+  if (outcome.taken.empty()) return;
+  const PoolStock& pool = *outcome.taken.back().offer.pool;
+  const Duration timeout = pool.limits().provisionTimeout;
+  if (outcome.released) {
+    wait.since = now;
+    wait.exemption = Exemption::HoldExpired;
+    wait.exemptUntil = now + (pool.group ? 3 * timeout : timeout);
+    state.lastRelease = state.lastReleaseOnTier[pool.pool->storageTier] = now;
   }
-  if (outcome.released) wait.since = now;
+  if (paused && wait.exemption == Exemption::HoldExpired && wait.exemptUntil < now + timeout / 2) {
+    wait.exemptUntil = now + timeout;
+  }
+}
+
+void commitGrants(const Outcome& outcome, Wait& wait, Time now) {
+  wait.granted = outcome.granted;
+  int admitted = 0;
+  for (const auto& [offer, exemption, ordered] : outcome.taken) {
+    admitted += static_cast<int>(offer.packing.places.size());
+    if (!ordered) continue;
+    wait.boughtIn = offer.pool->name();
+    wait.boughtAt = now;
+  }
   // Admitted pods have used their grants. Lower `wait.pods`, so that the next plan does not take
   // their going from the grants of the others.
-  for (const auto& [pool, pods] : outcome.granted) ready -= pods;
-  if (!outcome.request.gang && !outcome.taken.empty() && !wait.granted.empty()) wait.pods -= ready;
+  for (const auto& [pool, pods] : outcome.granted) admitted -= pods;
+  if (admitted > 0 && !wait.granted.empty()) wait.pods -= admitted;
+}
+
+void storeWaits(const Admission& admission, Standing standing, PersistedState& state, Time now) {
+  for (const Outcome& outcome : admission.outcomes) {
+    Wait& wait = state.waits[outcome.request.key] = outcome.request.wait;
+    wait.granted.clear();
+    if (standing == Standing::Observing) continue;
+    // A hold outlasts a moment in which it cannot be decided.
+    if (!is<Measuring>(outcome.refusal) && !is<Gathering>(outcome.refusal)) {
+      wait.held = waitsFor(outcome.refusal) != WaitsFor::Nothing;
+    }
+    commitRelease(outcome, standing == Standing::Paused, state, wait, now);
+    if (standing == Standing::Enforcing) commitGrants(outcome, wait, now);
+  }
 }
 
 /// Turns the plan's changes to the pool into one resize, and records it.
@@ -53,8 +80,9 @@ std::optional<Resize> commitResize(const PoolStock& pool, const PoolAccount& acc
 void liftGates(const Admission& admission, std::vector<Action>& actions) {
   std::vector<LiftGate> lifts;
   for (const Outcome& outcome : admission.outcomes) {
-    for (const auto& [pod, pool] : outcome.admitted) {
-      if (atOurGate(*pod)) lifts.push_back({pod, pool ? pool->pool->impliedLabels() : Labels{}});
+    for (const auto& [pod, pool, avoids] : outcome.admitted) {
+      if (atOurGate(*pod))
+        lifts.push_back({pod, pool ? pool->pool->impliedLabels() : Labels{}, avoids});
     }
   }
   // The scheduler spreads pods, so small ones that came first would leave no node whole.
@@ -72,20 +100,47 @@ void noteMode(PersistedState& state, Mode mode) {
   state.retirements.clear();
 }
 
+void dropPromisesBehindRelease(Admission& admission) {
+  if (std::ranges::none_of(admission.outcomes, &Outcome::released)) return;
+  for (Outcome& outcome : admission.outcomes) outcome.startsBy.reset();
+}
+
+PodSet keepStandingHolds(const Pause& pause, Admission& admission) {
+  PodSet kept;
+  for (Outcome& outcome : admission.outcomes) {
+    if (!outcome.refusal || is<NoPoolFits>(outcome.refusal)) continue;
+    if (!outcome.request.wait.held || pause.release) {
+      outcome.refusal = Paused{};
+      outcome.reservation.reset();
+      outcome.position = 0;
+      outcome.startsBy.reset();
+      continue;
+    }
+    for (const auto& pod : outcome.request.pods) {
+      if (pod->meta.created <= pause.meta.created) kept.insert(pod.get());
+    }
+    for (const Outcome::Admitted& each : outcome.admitted) kept.erase(each.pod.get());
+  }
+  return kept;
+}
+
 Deeds act(const Round& round, const Ledger& ledger, const Admission& admission,
-          const Removals& removals, Mode mode, PersistedState& state) {
+          const Removals& removals, Standing standing, PersistedState& state) {
   const std::string& autoscaler = round.autoscaler.meta.name;
   state.unneededSince = removals.unneededSince;
-  for (const Outcome& outcome : admission.outcomes) {
-    Wait& wait = state.waits[outcome.request.key] = outcome.request.wait;
-    wait.granted.clear();
-    if (mode == Mode::Observe) continue;
-    commitWait(outcome, wait, round.now);
-    if (outcome.released) state.lastRelease = round.now;
-  }
-  if (mode == Mode::Observe) return {};
+  storeWaits(admission, standing, state, round.now);
+  if (standing == Standing::Observing) return {};
 
-  Deeds deeds{.steerings = steer(round, ledger, admission.outcomes)};
+  Deeds deeds{.steerings = steer(round, ledger, admission.outcomes, standing == Standing::Paused)};
+  if (standing == Standing::Paused) {
+    // Drains are called off. A node whose machine is being deleted keeps its taint.
+    std::erase_if(state.retirements, [&](const auto& each) {
+      const FleetNode* node = round.snapshot.fleet.member(each.first);
+      const PoolStock* pool = node ? round.stockOf(node->pool.get()) : nullptr;
+      return !pool || !pool->isLeaving(*node);
+    });
+    return deeds;
+  }
   state.retirements = removals.retirements;
   std::ranges::copy(removals.replacements, std::back_inserter(state.replacements));
   for (const PoolStock& pool : round.pools) {

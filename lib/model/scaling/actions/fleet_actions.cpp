@@ -6,7 +6,7 @@
 namespace goodput::model::scaling {
 
 std::vector<Action> fleetActions(const Fleet& fleet, const std::set<std::string_view>& retiring,
-                                 const PodSet& covered, std::span<const Move> moves) {
+                                 const PodSet& withheld, std::span<const Move> moves) {
   std::vector<Action> actions;
   for (const auto& node : fleet.cluster.nodes) {
     const bool wanted = retiring.contains(node->meta.name);
@@ -14,7 +14,7 @@ std::vector<Action> fleetActions(const Fleet& fleet, const std::set<std::string_
       actions.emplace_back(SetRemovalTaint{node, wanted});
   }
   for (const auto& pod : fleet.cluster.pods) {
-    if (atOurGate(*pod) && !pod->deleting && !covered.contains(pod.get()))
+    if (atOurGate(*pod) && !pod->deleting && !withheld.contains(pod.get()))
       actions.emplace_back(LiftGate{pod});
   }
   for (const Move& move : moves) {

@@ -12,9 +12,8 @@
 namespace goodput::model::scaling {
 
 /// What is no one autoscaler's to do. The `retiring` nodes, and no others, get the removal taint.
-/// Gated pods that are not `covered` by an enforcing autoscaler are let through. Jobs are
-/// evacuated.
+/// Gated pods that no autoscaler has `withheld` are let through. Jobs are evacuated.
 std::vector<Action> fleetActions(const Fleet& fleet, const std::set<std::string_view>& retiring,
-                                 const PodSet& covered, std::span<const Move> moves);
+                                 const PodSet& withheld, std::span<const Move> moves);
 
 }  // namespace goodput::model::scaling

@@ -10,28 +10,38 @@ namespace {
 using Preference = Steering::Preference;
 
 /// Whether the other autoscaler might buy a node in the pool for a pod that we would not buy it
-/// for.
+/// for. It sees no pod at our gate, and such a pod is confined to its pool when the gate lifts.
 bool needsCap(const Ledger& ledger, const PoolStock& pool, const Outcome& outcome) {
-  const auto isBarred = [&](const Offer& offer) { return offer.pool == &pool && offer.refusal; };
-  const auto fits = [&](const Shared<Pod>& pod) { return ledger.suits(pool, *pod); };
-  return std::ranges::any_of(outcome.declined, isBarred) ||
-         (!outcome.request.evacuating && std::ranges::any_of(outcome.request.pods, fits));
+  if (outcome.request.evacuating || is<Paused>(outcome.refusal)) return false;
+  const auto wouldBuyFor = [&](const Shared<Pod>& pod) {
+    return !atOurGate(*pod) && ledger.suits(pool, *pod);
+  };
+  return std::ranges::any_of(outcome.request.pods, wouldBuyFor) ||
+         std::ranges::any_of(outcome.declined, [&](const Offer& offer) {
+           return offer.pool == &pool && offer.refusal &&
+                  std::ranges::any_of(offer.pods, wouldBuyFor);
+         });
 }
 
+/// Whether the pool was one of several for pods that are to run.
 bool hadRivals(const PoolStock& pool, const Outcome& outcome) {
+  if (outcome.taken.empty() || !outcome.request.needsDecision) return false;
   const std::vector<const Offer*> offers = outcome.offers();
   return offers.size() > 1 && std::ranges::count(offers, &pool, &Offer::pool) > 0;
 }
 
-/// What its nodes have, and what those that are worth buying would add.
+/// What its nodes have, and what those that are worth buying would add. Karpenter counts a live
+/// node by its capacity, and a new one by the cards of its instance type.
 ByName<int> gpuLimitsOf(const PoolStock& pool, int newNodes) {
   ByName<int> limits;
   for (const auto& [name, each] : pool.newNode->allocatable.others) {
     if (!isGpu(name)) continue;
-    double gpus = each * newNodes;
+    const double cards = cardsOf(pool, each);
+    double gpus = cards * newNodes;
     for (const FleetNode* member : pool.nodes) {
-      const double advertised = member->node->allocatable.get(name);
-      gpus += advertised > 0 ? advertised : each;
+      const double own =
+          std::max(member->node->capacity.get(name), member->node->allocatable.get(name));
+      gpus += own > 0 ? own : cards;
     }
     limits[name] = static_cast<int>(gpus);
   }
@@ -46,7 +56,7 @@ const Steering* steeringOf(std::span<const Steering> steerings, const Expansion&
 }  // namespace
 
 std::vector<Steering> steer(const Round& round, const Ledger& ledger,
-                            std::span<const Outcome> outcomes) {
+                            std::span<const Outcome> outcomes, bool paused) {
   std::vector<Steering> steerings;
   for (const PoolStock& pool : round.pools) {
     const PoolScaling& limits = pool.limits();
@@ -54,8 +64,9 @@ std::vector<Steering> steer(const Round& round, const Ledger& ledger,
     bool capped = false;
     bool contested = false;
     for (const Outcome& outcome : outcomes) {
+      if (paused && !outcome.request.wait.held) continue;
       capped |= needsCap(ledger, pool, outcome);
-      contested |= outcome.request.needsDecision && hadRivals(pool, outcome);
+      contested |= hadRivals(pool, outcome);
     }
     if (!capped && !contested) continue;
 

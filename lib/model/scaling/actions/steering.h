@@ -10,9 +10,9 @@
 
 namespace goodput::model::scaling {
 
-/// A pool that is to be left alone has no entry.
+/// A pool that is to be left alone has no entry. While `paused`, only the holds that stand count.
 std::vector<Steering> steer(const Round& round, const Ledger& ledger,
-                            std::span<const Outcome> outcomes);
+                            std::span<const Outcome> outcomes, bool paused);
 
 /// A scale-up that Cluster Autoscaler considers.
 struct Expansion {

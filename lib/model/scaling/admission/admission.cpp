@@ -1,8 +1,12 @@
 #include "model/scaling/admission/admission.h"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
+#include "model/pods.h"
 #include "model/scaling/admission/allowance.h"
+#include "model/scaling/admission/queue.h"
 #include "model/scaling/admission/screening.h"
 #include "model/scaling/admission/turn.h"
 
@@ -27,6 +31,26 @@ void releaseOldest(const Round& round, std::vector<Turn>& turns, const Persisted
   }
 }
 
+std::vector<Circumstances> circumstancesOf(const std::vector<Outcome>& outcomes,
+                                           const std::vector<Screening>& screenings) {
+  std::vector<Circumstances> all(outcomes.size());
+  std::optional<std::size_t> oldestHold;
+  double gpusBehind = 0;
+  for (std::size_t i = outcomes.size(); i-- > 0;) {
+    const Request& request = outcomes[i].request;
+    if (i + 1 < outcomes.size() && outcomes[i + 1].request.priority != request.priority)
+      gpusBehind = 0;
+    all[i] = {.needsNewNodes = screenings[i].needsNewNodes, .gpusBehind = gpusBehind};
+    if (request.wait.heldFor == CostHold::None) {
+      gpusBehind += request.unfit ? 0 : gpusOf(request.pods);
+    } else if (!oldestHold || request.wait.since <= outcomes[*oldestHold].request.wait.since) {
+      oldestHold = i;
+    }
+  }
+  if (oldestHold) all[*oldestHold].expiresFirst = true;
+  return all;
+}
+
 /// Returns how many nodes are ordered.
 int growToMinimum(const Round& round, Ledger& ledger, const PoolStock& pool) {
   const int missing = pool.limits().minNodes - ledger.sizeOf(pool);
@@ -41,34 +65,44 @@ Admission admit(const Round& round, Ledger& ledger, std::vector<Request> request
                 const PersistedState& state) {
   Timers timers(round.now);
   Admission admission;
-  admission.outcomes.reserve(requests.size());
+  std::vector<Outcome>& outcomes = admission.outcomes;
+  outcomes.reserve(requests.size());
   std::vector<Screening> screenings;
   for (Request& request : requests) {
-    Outcome& outcome = admission.outcomes.emplace_back(std::move(request));
+    Outcome& outcome = outcomes.emplace_back(std::move(request));
     screenings.push_back(leaveToScheduler(round, ledger, outcome.request, timers));
   }
 
+  Common common{round, ledger, state, timers};
+  const std::vector<Circumstances> circumstances = circumstancesOf(outcomes, screenings);
   std::vector<Turn> turns;
-  turns.reserve(requests.size());
-  for (std::size_t i = 0; i < screenings.size(); ++i) {
-    Outcome& outcome = admission.outcomes[i];
+  turns.reserve(outcomes.size());
+  std::size_t firstOfPriority = 0;
+  const auto closePriority = [&] {
+    for (; firstOfPriority < turns.size(); ++firstOfPriority)
+      turns[firstOfPriority].takeWhatIsLeft();
+  };
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
+    Outcome& outcome = outcomes[i];
+    if (i > 0 && outcome.request.priority != outcomes[i - 1].request.priority) closePriority();
     if (outcome.request.pods.empty()) continue;
-    outcome.refusal = notForNow(round, outcome.request, timers);
+    outcome.refusal = notForNow(round, ledger, outcome.request, timers);
     if (outcome.refusal) {
       outcome.granted = outcome.request.wait.granted;
     } else {
-      turns.emplace_back(round, ledger, state, timers, outcome, screenings[i].needsNewNodes).play();
+      turns.emplace_back(common, outcome, circumstances[i]).play();
     }
   }
+  closePriority();
   releaseOldest(round, turns, state, timers);
   for (Turn& turn : turns) turn.finish();
 
-  for (std::size_t i = 0; i < screenings.size(); ++i) {
-    Outcome& outcome = admission.outcomes[i];
+  for (std::size_t i = 0; i < outcomes.size(); ++i) {
     if (screenings[i].stuck.empty()) continue;
-    if (!outcome.refusal) outcome.refusal = SchedulerRefuses{};
-    std::ranges::copy(screenings[i].stuck, std::back_inserter(outcome.request.pods));
+    if (!outcomes[i].refusal) outcomes[i].refusal = SchedulerRefuses{};
+    std::ranges::copy(screenings[i].stuck, std::back_inserter(outcomes[i].request.pods));
   }
+  makePromises(round, ledger, state, outcomes);
   for (const PoolStock& pool : round.pools) {
     const int nodes = growToMinimum(round, ledger, pool);
     if (nodes > 0) admission.toMinimum.emplace_back(&pool, nodes);

@@ -8,7 +8,8 @@ namespace goodput::model::scaling {
 Allowance allowanceOf(const Round& round, const Ledger& ledger, const PoolStock& pool) {
   const Autoscaler& autoscaler = round.autoscaler;
   const PoolScaling& limits = pool.limits();
-  const int size = ledger.sizeOf(pool);
+  const PoolAccount& account = ledger.accountOf(pool);
+  const int size = ledger.sizeOf(pool) + account.heldBack;
   const int unusedCommitment = std::max(0, limits.committedNodes - size);
 
   Allowance allowance;
@@ -24,10 +25,10 @@ Allowance allowanceOf(const Round& round, const Ledger& ledger, const PoolStock&
     if (!pool.failingCheck.empty()) limitTo(0, NewNodesFaulty{});
     if (backOff && round.now < backOff->until) limitTo(0, BackingOff{});
   }
-  if (pool.group || limits.steered()) {
+  const bool hasNoProvider = pool.pool->scaling && limits.groupId().empty();
+  if (pool.group || limits.steered() || hasNoProvider) {
     const int surge = std::min(limits.maxSurge, pool.taintedNodes);
-    const int failed =
-        static_cast<int>(pool.failed.size()) - ledger.accountOf(pool).droppedAsFailed;
+    const int failed = static_cast<int>(pool.failed.size()) - account.droppedAsFailed;
     limitTo(limits.maxNodes + surge - size - failed, AtMaximum{size + failed});
   }
   if (!pool.hourlyPrice && (autoscaler.ceiling || autoscaler.maxHourlyCost)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "model/scaling/capacity/ledger.h"
@@ -14,14 +15,24 @@ struct Batch {
   bool allOrNone = false;
   /// With one, cost ranks the offers but bars none.
   Exemption exemption = Exemption::None;
+  /// `Resumed` applies only in this pool.
+  const Pool* resumesIn = nullptr;
   CostHold heldFor = CostHold::None;
   /// Which nodes they may use. Its pool is ignored.
   Search search;
+  /// Null for any pool.
+  const PoolStock* onlyIn = nullptr;
+  /// Why no node may be bought for them.
+  std::optional<Refusal> noPurchase;
 };
 
 /// Puts as many of the pods in the ledger as fit, with up to `maxNew` new nodes.
 Packing pack(Ledger& ledger, const PoolStock& pool, const List<Pod>& pods, Search search,
              int maxNew);
+
+/// The same, but the ledger is left as it was.
+Packing tryPacking(Ledger& ledger, const PoolStock& pool, const List<Pod>& pods, Search search,
+                   int maxNew);
 
 /// One from each pool that suits the batch, best first. The ledger is left as it was.
 std::vector<Offer> offersFor(const Round& round, Ledger& ledger, const Batch& batch);

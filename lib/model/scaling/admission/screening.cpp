@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/scaling/capacity/nodes.h"
+
 namespace goodput::model::scaling {
 namespace {
 
@@ -42,16 +44,84 @@ bool isRefused(const Round& round, Wait& wait, const Pod* seemsToFit, Timers& ti
 std::optional<Refusal> gathering(const Round& round, const Request& request, Timers& timers) {
   const Request::Gang& gang = *request.gang;
   const Time changed = request.wait.changed;
-  // A started gang may be short of members for good, because they have finished. A
-  // LeaderWorkerSet may make no workers until its leader runs.
-  const bool mayStayShort = gang.boundMembers > 0 || request.workload.kind == "LeaderWorkerSet";
+  // A started gang may be short of members for good. A LeaderWorkerSet may make no workers until
+  // its leader runs.
+  const bool mayStayShort =
+      gang.boundMembers + gang.succeededMembers > 0 || request.workload.kind == "LeaderWorkerSet";
   const Duration patience = !gang.size     ? gatherPause
                             : mayStayShort ? stragglerPatience
                                            : round.autoscaler.maxHold;
-  const bool whole = (gang.size && gang.members >= *gang.size) || !request.wait.granted.empty() ||
-                     timers.due(changed + patience);
+  const bool whole = (gang.size && gang.members + gang.succeededMembers >= *gang.size) ||
+                     !request.wait.granted.empty() || timers.due(changed + patience);
   if (whole && !gang.heldByOthers) return std::nullopt;
   return Gathering{timers.due(changed + stragglerPatience)};
+}
+
+const PoolStock* poolBoughtIn(const Round& round, const Request& request) {
+  const auto pool = std::ranges::find(round.pools, request.wait.boughtIn, &PoolStock::name);
+  return pool == round.pools.end() ? nullptr : &*pool;
+}
+
+/// Why an empty node, which came after we bought for the request, does not take its pod.
+std::optional<Misfit> misfitOnNewNode(const Round& round, const Ledger& ledger,
+                                      const Request& request) {
+  const PoolStock* pool = poolBoughtIn(round, request);
+  const Pod& pod = *request.pods.front();
+  if (!pool || !ledger.suits(*pool, pod)) return std::nullopt;
+  for (const auto* nodes : {&pool->unlike, &pool->settling}) {
+    for (const FleetNode* member : *nodes) {
+      const Slot* slot = ledger.capacity.slotOf(*member);
+      if (!slot || slot->planned > 0 || !cameAfter(*member->node, request.wait.boughtAt)) continue;
+      if (slot->expected && hasRoomFor(pod, *slot)) continue;
+      if (auto misfit = misfitOf(pod, *slot, round.snapshot)) return misfit;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Whether some node that came after we bought for the request is what it needs. A bad node among
+/// good ones is that node's trouble, and is replaced.
+bool someNewNodeSuits(const Round& round, const Request& request) {
+  const PoolStock* pool = poolBoughtIn(round, request);
+  return pool && std::ranges::any_of(pool->nodes, [&](const FleetNode* member) {
+           const Node& node = *member->node;
+           return cameAfter(node, request.wait.boughtAt) && takesPods(node) &&
+                  !misfitOf(*request.pods.front(), Slot::empty(node, pool->pool.get()),
+                            round.snapshot);
+         });
+}
+
+/// A purchase that did not help is not repeated, until the request makes headway after all.
+void reviewPurchase(const Round& round, const Ledger& ledger, Request& request) {
+  Wait& wait = request.wait;
+  if (const auto since = wait.newNodeUnusedSince) {
+    if (request.oldest > *since) wait = {.since = round.now};
+    const bool untried = request.isWithheld(*request.pods.front()) && !request.unfit;
+    if (std::ssize(request.pods) < wait.pods || (untried && someNewNodeSuits(round, request))) {
+      wait.newNodeUnusedSince.reset();
+      wait.boughtIn.clear();
+    }
+  } else if (!wait.boughtIn.empty()) {
+    const bool misfits =
+        misfitOnNewNode(round, ledger, request) && !someNewNodeSuits(round, request);
+    if (request.unfit || misfits) wait.newNodeUnusedSince = round.now;
+  }
+}
+
+NoPoolFits whyNoPoolFits(const Round& round, const Ledger& ledger, const Request& request) {
+  const auto pod = std::ranges::find_if(request.pods, [&](const Shared<Pod>& each) {
+    return std::ranges::none_of(round.pools,
+                                [&](const auto& pool) { return ledger.suits(pool, *each); });
+  });
+  NoPoolFits why;
+  if (pod == request.pods.end()) return why;
+  for (const PoolStock& pool : round.pools) {
+    Misfit misfit =
+        pool.newNode ? *misfitOf(**pod, ledger.accountOf(pool).blank, round.snapshot) : Misfit{};
+    misfit.pool = pool.name();
+    why.misfits.push_back(std::move(misfit));
+  }
+  return why;
 }
 
 }  // namespace
@@ -59,22 +129,23 @@ std::optional<Refusal> gathering(const Round& round, const Request& request, Tim
 Screening leaveToScheduler(const Round& round, Ledger& ledger, Request& request, Timers& timers) {
   Wait& wait = request.wait;
   auto& unusedSince = wait.newNodeUnusedSince;
-  if (unusedSince && request.oldest > *unusedSince) wait = {.since = round.now};
-  // The pool's real nodes turned out not to be what its template promised.
-  if (request.unfit && !wait.boughtIn.empty() && !unusedSince) unusedSince = round.now;
+  reviewPurchase(round, ledger, request);
 
   const FreeCapacity::Mark mark = ledger.capacity.mark();
   std::vector<std::pair<Shared<Pod>, const Slot*>> placed;
   List<Pod> rest;
   for (const auto& pod : request.pods) {
     const bool free = !request.isWithheld(*pod) && !request.evacuating && !unusedSince;
-    if (const Slot* slot = free ? ledger.capacity.place(*pod, {}) : nullptr) {
+    const auto known = ledger.scheduled.find(pod.get());
+    const Slot* slot = known != ledger.scheduled.end() ? known->second : nullptr;
+    if (free && !slot) slot = ledger.capacity.place(*pod, {});
+    if (slot) {
       placed.emplace_back(pod, slot);
     } else {
       rest.push_back(pod);
     }
   }
-  const bool partOfGang = request.gang && !rest.empty();
+  const bool partOfGang = std::ssize(placed) < request.together;
   const auto tried =
       std::ranges::find_if(placed, [](const auto& each) { return each.first->unschedulable; });
   const Pod* seemsToFit = partOfGang || tried == placed.end() ? nullptr : tried->first.get();
@@ -86,13 +157,18 @@ Screening leaveToScheduler(const Round& round, Ledger& ledger, Request& request,
     if (!unusedSince && !screening.needsNewNodes) {
       for (const auto& [pod, slot] : placed) screening.stuck.push_back(pod);
       request.pods = std::move(rest);
+      request.together = 0;
     }
     ledger.capacity.rewind(mark);
   } else if (partOfGang) {
     ledger.capacity.rewind(mark);
   } else {
     request.pods = std::move(rest);
+    request.together = 0;
     for (const auto& [pod, slot] : placed) {
+      ledger.scheduled.emplace(pod.get(), slot);
+      request.resumableGpus -= pod->requests.gpus();
+      if (request.gang) request.gang->pool = slot->pool;
       const PoolStock* pool = round.stockOf(slot->pool);
       if (pool) ledger.book(round, *pool, *pod, pod->requests.gpus());
     }
@@ -101,9 +177,20 @@ Screening leaveToScheduler(const Round& round, Ledger& ledger, Request& request,
   return screening;
 }
 
-std::optional<Refusal> notForNow(const Round& round, const Request& request, Timers& timers) {
-  if (request.wait.newNodeUnusedSince) return NewNodeDidNotHelp{};
-  if (request.unfit) return NoPoolFits{};
+std::optional<Refusal> whyNoPurchase(const Round& round, const Ledger& ledger,
+                                     const Request& request) {
+  if (!request.wait.newNodeUnusedSince) return std::nullopt;
+  return NewNodeDidNotHelp{misfitOnNewNode(round, ledger, request)};
+}
+
+std::optional<Refusal> notForNow(const Round& round, const Ledger& ledger, const Request& request,
+                                 Timers& timers) {
+  // Withheld pods have yet to meet the scheduler, so they may still take the room that there is.
+  if (request.wait.newNodeUnusedSince &&
+      (request.unfit || !request.isWithheld(*request.pods.front()))) {
+    return whyNoPurchase(round, ledger, request);
+  }
+  if (request.unfit) return whyNoPoolFits(round, ledger, request);
   return request.gang && !request.evacuating ? gathering(round, request, timers) : std::nullopt;
 }
 

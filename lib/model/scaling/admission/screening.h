@@ -20,7 +20,12 @@ struct Screening {
 /// decide, and enters them in the ledger.
 Screening leaveToScheduler(const Round& round, Ledger& ledger, Request& request, Timers& timers);
 
+/// Why nothing more is bought for the request.
+std::optional<Refusal> whyNoPurchase(const Round& round, const Ledger& ledger,
+                                     const Request& request);
+
 /// Why no pool is asked for an offer.
-std::optional<Refusal> notForNow(const Round& round, const Request& request, Timers& timers);
+std::optional<Refusal> notForNow(const Round& round, const Ledger& ledger, const Request& request,
+                                 Timers& timers);
 
 }  // namespace goodput::model::scaling

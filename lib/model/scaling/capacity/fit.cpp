@@ -4,6 +4,7 @@
 
 #include "model/names.h"
 #include "model/pods.h"
+#include "model/scaling/types/timers.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -15,6 +16,53 @@ bool clash(const Pod& a, const Pod& b) {
     }
   }
   return repels(a.constraints().antiAffinities, b) || repels(b.constraints().antiAffinities, a);
+}
+
+const Taint* barringTaint(const Pod& pod, const Node& node) {
+  for (const Taint& taint : node.taints) {
+    // A node that is wanted after all loses our removal taint.
+    if (taint.effect < Effect::NoSchedule || taint.key == names::removalTaint) continue;
+    if (!pod.constraints().tolerates(taint)) return &taint;
+  }
+  return nullptr;
+}
+
+const std::string* unreachableClaim(const Pod& pod, const Node& node, const Snapshot& snapshot) {
+  for (const std::string& claim : pod.constraints().claims) {
+    const NodeAffinity* reach = lookUp(snapshot.volumes, claim);
+    if (reach && !reach->allows(node)) return &claim;
+  }
+  return nullptr;
+}
+
+/// For a pod whose node affinity the node does not meet.
+std::string unmetLabel(const Pod& pod, const Node& node) {
+  for (const Requirement& each : pod.constraints().nodes.terms.front().requirements) {
+    if (!NodeAffinity{{{{each}}}}.allows(node)) return each.key;
+  }
+  return {};
+}
+
+/// A resource that a node does not advertise may be about to come, or be known only to an extender
+/// and to the pool's template.
+double offered(const Slot& slot, const std::string& resource) {
+  const double advertised = slot.node->allocatable.get(resource);
+  if (advertised > 0 || isGpu(resource)) return advertised;
+  if (slot.expected) return slot.expected->allocatable.get(resource);
+  const bool declared = slot.pool && slot.pool->scaling && slot.pool->scaling->shape;
+  return declared ? slot.pool->scaling->shape->allocatable.get(resource) : 0;
+}
+
+/// Other than CPUs and memory. Empty if there is enough of each.
+std::string_view scarceResource(const Pod& pod, const Slot& slot) {
+  const double podLimit = slot.node->allocatable.get("pods");
+  if (podLimit > 0 && static_cast<double>(slot.pods.size()) >= podLimit) return "pods";
+  for (const auto& [name, amount] : pod.requests.others) {
+    double free = offered(slot, name);
+    for (const Pod* other : slot.pods) free -= other->requests.get(name);
+    if (amount > free + slack) return name;
+  }
+  return {};
 }
 
 }  // namespace
@@ -32,30 +80,37 @@ void Slot::add(const Pod& pod) {
 }
 
 bool mayRunOn(const Pod& pod, const Node& node, const Snapshot& snapshot) {
-  const Constraints& constraints = pod.constraints();
-  const auto bars = [&](const Taint& taint) {
-    // A node that is wanted after all loses our removal taint.
-    return taint.effect >= Effect::NoSchedule && taint.key != names::removalTaint &&
-           !constraints.tolerates(taint);
-  };
-  const auto reachable = [&](const std::string& claim) {
-    const NodeAffinity* reach = lookUp(snapshot.volumes, claim);
-    return !reach || reach->allows(node);
-  };
-  return std::ranges::none_of(node.taints, bars) && constraints.nodes.allows(node) &&
-         std::ranges::all_of(constraints.claims, reachable);
+  return !barringTaint(pod, node) && pod.constraints().nodes.allows(node) &&
+         !unreachableClaim(pod, node, snapshot);
 }
 
 bool hasRoomFor(const Pod& pod, const Slot& slot) {
-  if (!hasBasics(slot, pod, pod.requests.gpus())) return false;
-  const double podLimit = slot.node->allocatable.get("pods");
-  if (podLimit > 0 && static_cast<double>(slot.pods.size()) >= podLimit) return false;
-  for (const auto& [name, amount] : pod.requests.others) {
-    double free = slot.node->allocatable.get(name);
-    for (const Pod* other : slot.pods) free -= other->requests.get(name);
-    if (amount > free + slack) return false;
-  }
-  return std::ranges::none_of(slot.pods, [&](const Pod* other) { return clash(pod, *other); });
+  return hasBasics(slot, pod, pod.requests.gpus()) && scarceResource(pod, slot).empty() &&
+         std::ranges::none_of(slot.pods, [&](const Pod* other) { return clash(pod, *other); });
+}
+
+std::optional<Misfit> misfitOf(const Pod& pod, const Slot& slot, const Snapshot& snapshot) {
+  using Kind = Misfit::Kind;
+  const Node& node = *slot.node;
+  if (const Taint* taint = barringTaint(pod, node)) return Misfit{Kind::Taint, taint->key};
+  if (!pod.constraints().nodes.allows(node)) return Misfit{Kind::Label, unmetLabel(pod, node)};
+  if (const auto* claim = unreachableClaim(pod, node, snapshot))
+    return Misfit{Kind::Volume, *claim};
+  if (const auto name = scarceResource(pod, slot); !name.empty())
+    return Misfit{Kind::Resource, std::string(name)};
+  if (pod.requests.cpus > slot.cpus + slack) return Misfit{Kind::Resource, "cpu"};
+  if (pod.requests.memoryBytes > slot.memoryBytes + slack) return Misfit{Kind::Resource, "memory"};
+  return hasRoomFor(pod, slot) ? std::nullopt : std::optional(Misfit{Kind::Daemon});
+}
+
+std::optional<Time> latestEnd(const Pod& pod, const Snapshot& snapshot, Time now) {
+  Deadline end;
+  if (pod.timeLimit) end = pod.started.value_or(now) + *pod.timeLimit;
+  if (pod.controllerKind != "Job" || snapshot.jobDeadlines.empty()) return end;
+  const std::string job(
+      pod.labels.find("batch.kubernetes.io/job-name").value_or(pod.workload->name));
+  const Time* deadline = lookUp(snapshot.jobDeadlines, pod.meta.ns + '/' + job);
+  return deadline ? sooner(end, *deadline) : end;
 }
 
 }  // namespace goodput::model::scaling

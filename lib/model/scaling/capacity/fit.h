@@ -1,7 +1,10 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <vector>
 
+#include "model/scaling/types/refusal.h"
 #include "model/scaling/types/snapshot.h"
 
 /// The part of the scheduler's rules that Goodput models.
@@ -26,7 +29,15 @@ struct Slot {
   std::vector<const Pod*> pods;
   /// Pods below the priority cut-off. They would be preempted, so they take no room.
   std::vector<const Pod*> expendable;
+  /// Its place in the order in which slots are tried.
+  std::size_t index = 0;
+  /// What its node may yet come to look like. Mostly null.
+  const Node* expected = nullptr;
+  /// It is saved up for a gang. Only a pod that ends by this time may use it meanwhile.
+  std::optional<Time> reservedFrom;
 
+  /// This plan counts on it.
+  bool isNeeded() const { return planned > 0 || reservedFrom; }
   static Slot empty(const Node& node, const Pool* pool);
   void add(const Pod& pod);
 };
@@ -44,5 +55,10 @@ inline bool hasBasics(const Slot& slot, const Pod& pod, double gpus) {
 bool mayRunOn(const Pod& pod, const Node& node, const Snapshot& snapshot);
 /// Whether the slot has what the pod asks for, and no pod that it clashes with.
 bool hasRoomFor(const Pod& pod, const Slot& slot);
+/// What keeps the pod off the slot, if anything does.
+std::optional<Misfit> misfitOf(const Pod& pod, const Slot& slot, const Snapshot& snapshot);
+
+/// When Kubernetes ends the pod at the latest, if it runs or starts now.
+std::optional<Time> latestEnd(const Pod& pod, const Snapshot& snapshot, Time now);
 
 }  // namespace goodput::model::scaling

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <deque>
 #include <functional>
+#include <map>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -20,6 +22,8 @@ struct Search {
   bool retiring = true;
   /// It may count on the room of expendable pods.
   bool preempting = true;
+  /// It may take reserved room, however long it will run.
+  bool reserved = false;
 };
 
 /// The priority below which pods on a pool's nodes are expendable. The pool may be null.
@@ -34,7 +38,7 @@ class FreeCapacity {
     std::size_t placements;
   };
 
-  FreeCapacity(const Snapshot& snapshot, const Cutoffs& cutoffs);
+  FreeCapacity(const Snapshot& snapshot, const Cutoffs& cutoffs, Time now);
 
   /// Null for a node that takes no pods.
   Slot* slotOf(const FleetNode& node) { return byPlace_[node.place]; }
@@ -42,34 +46,58 @@ class FreeCapacity {
   void close(const FleetNode& node);
   /// Adds a node that is yet to come.
   Slot& open(const Slot& blank);
+  /// The node is ready, and may yet come to look like `next`. For the pods that need that, it
+  /// counts as a node on its way.
+  void expect(const FleetNode& node, const Node& next);
 
   /// Puts the pod on the first slot that fits it: ready nodes first, and last of those the ones
   /// that are about to be removed. Null if none does.
   Slot* place(const Pod& pod, const Search& search);
+  /// The slots that the pods take. Empty, with nothing taken, unless they all fit.
+  std::vector<Slot*> placeAll(std::span<const Shared<Pod>> pods, const Search& search);
   void put(const Pod& pod, Slot& slot);
+  /// Whether a pod that was placed there could start now.
+  bool isReadyFor(const Pod& pod, const Slot& slot) const;
+  /// Whether the pod would delay the gang that the slot is reserved for.
+  bool delays(const Pod& pod, const Slot& slot) const;
 
   Mark mark() const { return {slots_.size(), placements_.size()}; }
   void rewind(Mark mark);
 
  private:
   enum class Verdict : char { Untried, Allowed, Barred };
-  struct Entry {
-    Slot* slot;
-    std::size_t index;
+  struct Need {
+    bool ready;
+    double gpus, cpus, memoryBytes;
+    auto operator<=>(const Need&) const = default;
+  };
+  /// Slots in the order in which they are tried.
+  struct Lane {
+    std::vector<Slot*> slots;
+    /// The index below which no slot meets the need. It keeps a plan for many pods from passing the
+    /// same full nodes again and again.
+    std::map<Need, std::size_t> fullBelow;
   };
   struct Placement {
     Slot* slot;
     double gpus, cpus, memoryBytes;
   };
 
+  Slot& add(Slot slot);
+  Slot* firstFit(const Pod& pod, const Search& search, bool ready);
+  Slot* firstExpected(const Pod& pod, const Search& search);
+  bool takes(const Slot& slot, const Pod& pod, const Search& search) const;
+
   const Snapshot& snapshot_;
+  Time now_;
+  /// Those of real nodes come first.
   std::deque<Slot> slots_;
-  std::vector<Entry> all_;
-  /// Those that had free GPUs, by pool and under null.
-  std::unordered_map<const Pool*, std::vector<Entry>> withGpus_;
-  std::vector<Slot*> byPlace_;
-  /// The slots of real nodes come first.
   std::size_t realSlots_ = 0;
+  Lane all_;
+  /// Those that had free GPUs, by pool and under null.
+  std::unordered_map<const Pool*, Lane> withGpus_;
+  std::vector<Slot*> byPlace_;
+  std::vector<Slot*> expected_;
   /// Pods of one template share their constraints, so each real node is judged once for them all.
   std::unordered_map<const Constraints*, std::vector<Verdict>> verdicts_;
   std::vector<Placement> placements_;

@@ -19,8 +19,8 @@ Slot blankOf(const PoolStock& pool, const Snapshot& snapshot) {
 
 }  // namespace
 
-Ledger::Ledger(const Snapshot& snapshot, const Cutoffs& cutoffs)
-    : capacity(snapshot, cutoffs), budgets(snapshot.budgets), snapshot_(snapshot) {}
+Ledger::Ledger(const Snapshot& snapshot, const Cutoffs& cutoffs, Time now)
+    : capacity(snapshot, cutoffs, now), budgets(snapshot.budgets), snapshot_(snapshot) {}
 
 void Ledger::open(const Round& round) {
   // Each autoscaler has estimates of its own, and those of the oldest stand for the fleet.
@@ -30,10 +30,16 @@ void Ledger::open(const Round& round) {
     tiers_.try_emplace(tierNameOf(pool));
     PoolAccount& account = accounts_[&pool];
     account = {.requestedGpus = pool.requestedGpus, .unsent = pool.unsent};
+    for (const FleetNode* node : pool.nodes) {
+      const Slot* slot = capacity.slotOf(*node);
+      if (!slot) continue;
+      for (const Pod* pod : slot->expendable) account.requestedGpus -= pod->requests.gpus();
+    }
     for (const FleetNode* node : pool.starting) capacity.close(*node);
     for (const FleetNode* node : pool.leaving) capacity.close(*node);
     for (const auto& name : pool.record->lateNodes) capacity.close(*snapshot_.fleet.member(name));
     if (!pool.newNode) continue;
+    for (const FleetNode* node : pool.settling) capacity.expect(*node, *pool.newNode);
     account.blank = blankOf(pool, snapshot_);
     for (int i = pool.overdue.nodes; i < pool.outstanding(); ++i) capacity.open(account.blank);
   }
@@ -57,7 +63,8 @@ int Ledger::sizeOf(const PoolStock& pool) const {
 double Ledger::hourlyBill(const Round& round) const {
   double bill = 0;
   for (const PoolStock& pool : round.pools) {
-    const int nodes = sizeOf(pool) + static_cast<int>(pool.leaving.size());
+    const int nodes =
+        sizeOf(pool) + accountOf(pool).heldBack + static_cast<int>(pool.leaving.size());
     bill += std::max(nodes, pool.limits().committedNodes) * pool.hourlyPrice.value_or(0);
   }
   return bill;

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "model/scaling/capacity/budgets.h"
@@ -21,6 +22,11 @@ struct PoolAccount {
   /// The new nodes that this plan counts on, and the orders for those that it can ask for now.
   int planned = 0;
   std::vector<Order> orders;
+  /// New nodes that are kept for a request that will order them later.
+  int heldBack = 0;
+  /// The nodes of the pool's one reservation.
+  std::vector<const Slot*> reserved;
+  int reservationsTried = 0;
   /// By how much it lowers the target, and how much of that is for machines that failed earlier.
   int dropped = 0;
   int droppedAsFailed = 0;
@@ -32,7 +38,7 @@ struct PoolAccount {
 /// or evacuations spend the same thing.
 class Ledger {
  public:
-  Ledger(const Snapshot& snapshot, const Cutoffs& cutoffs);
+  Ledger(const Snapshot& snapshot, const Cutoffs& cutoffs, Time now);
 
   /// Opens an account for each of the autoscaler's pools. Nodes on their way become room.
   void open(const Round& round);
@@ -56,6 +62,8 @@ class Ledger {
 
   FreeCapacity capacity;
   DisruptionBudgets budgets;
+  /// Where pods that are left to the scheduler have been entered, so that none is entered twice.
+  std::unordered_map<const Pod*, const Slot*> scheduled;
 
  private:
   const Snapshot& snapshot_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/names.h"
+#include "model/pods.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -36,6 +37,10 @@ bool isTransient(const Taint& taint) {
 bool isProtected(const Node& node) {
   return node.annotations["cluster-autoscaler.kubernetes.io/scale-down-disabled"] == "true" ||
          node.annotations["karpenter.sh/do-not-disrupt"] == "true" || node.ignored();
+}
+
+bool isEmpty(const FleetNode& member) {
+  return std::ranges::all_of(member.pods, [](const auto& pod) { return isDaemon(*pod); });
 }
 
 bool isFaulty(const FleetNode& member, const FleetDiagnosis& diagnosis) {

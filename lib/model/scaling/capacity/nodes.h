@@ -16,6 +16,8 @@ bool isTransient(const Taint& taint);
 /// Its owner has asked autoscalers, or Goodput, to leave it alone.
 bool isProtected(const Node& node);
 
+/// It runs nothing but daemons: not even a pod that is still stopping.
+bool isEmpty(const FleetNode& member);
 /// A check that may taint says so, or its taint has yet to clear.
 bool isFaulty(const FleetNode& member, const FleetDiagnosis& diagnosis);
 /// The finding behind our NoSchedule taint, while telemetry bears it out and its rule is not

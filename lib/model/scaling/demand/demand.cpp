@@ -2,19 +2,20 @@
 
 #include <algorithm>
 #include <tuple>
+#include <unordered_map>
 #include <utility>
 
 #include "model/pods.h"
+#include "model/scaling/demand/gangs.h"
 
 namespace goodput::model::scaling {
 namespace {
 
-/// A held workload keeps its place in the queue while its controller makes its pods anew.
-constexpr Duration keepPlace = 2min;
+/// A held workload keeps its place in the queue while its controller makes its pods anew. Kueue
+/// may wait an hour before it does.
+constexpr Duration keepPlace = 65min;
 /// From an eviction until the pod that takes its place has been decided.
 constexpr Duration restartTakes = 5min;
-
-bool behindOthersGate(const Pod& pod) { return pod.gates.size() > (atOurGate(pod) ? 1U : 0U); }
 
 bool isDelayed(const Pod& pod, Timers& timers) {
   const auto delay =
@@ -44,13 +45,17 @@ std::vector<Request> collect(const Round& round, const Ledger& ledger, std::span
   };
   ByName<Request> byKey;
   ByName<Request> unfit;
-  for (const auto& pod : round.snapshot.fleet.cluster.pods) {
-    if (!wantsGpus(*pod) || pod->priority < round.autoscaler.priorityCutoff) continue;
-    if (taken.contains(pod.get())) continue;
+  forEachPod(round.snapshot, [&](const Shared<Pod>& pod) {
+    if (!wantsGpus(*pod) || pod->priority < round.autoscaler.priorityCutoff) return;
+    if (taken.contains(pod.get())) return;
     const bool fits = fitsSomePool(*pod);
     Request& request = (fits || pod->gang ? byKey : unfit)[requestKey(*pod)];
     request.unfit |= !fits;
     add(request, pod);
+  });
+  for (const auto& pod : round.snapshot.expectedPods) {
+    if (const auto found = byKey.find(requestKey(*pod)); found != byKey.end())
+      found->second.expected = true;
   }
   for (auto& [key, request] : unfit) byKey[byKey.contains(key) ? key + "/unfit" : key] = request;
   for (const Move& move : moves) {
@@ -69,28 +74,6 @@ std::vector<Request> collect(const Round& round, const Ledger& ledger, std::span
   return requests;
 }
 
-void countGangMembers(const Snapshot& snapshot, std::vector<Request>& requests) {
-  std::map<std::pair<std::string_view, std::string_view>, Request::Gang*> gangs;
-  for (Request& request : requests) {
-    if (!request.gang || request.evacuating) continue;
-    const Pod& pod = *request.pods.front();
-    const int* declared = lookUp(snapshot.gangSizes, pod.meta.ns + '/' + pod.gang->name);
-    if (declared) request.gang->size = *declared;
-    gangs[{pod.gang->name, pod.meta.ns}] = &*request.gang;
-  }
-  if (gangs.empty()) return;
-  for (const auto& pod : snapshot.fleet.cluster.pods) {
-    if (!pod->gang || pod->deleting || pod->phase == Pod::Phase::Finished) continue;
-    const auto found = gangs.find({pod->gang->name, pod->meta.ns});
-    if (found == gangs.end()) continue;
-    Request::Gang& gang = *found->second;
-    gang.size = std::max(gang.size, pod->gang->size);
-    gang.heldByOthers |= behindOthersGate(*pod);
-    gang.members += behindOthersGate(*pod) ? 0 : 1;
-    gang.boundMembers += !pod->node.empty() && pod->requests.gpus() > 0 ? 1 : 0;
-  }
-}
-
 /// Leaves the pods that are to be decided now, largest first.
 void keepDecidablePods(Request& request, Timers& timers) {
   std::erase_if(request.pods, [&](const Shared<Pod>& pod) {
@@ -104,6 +87,33 @@ void keepDecidablePods(Request& request, Timers& timers) {
   std::ranges::stable_sort(request.pods, {}, [](const Shared<Pod>& pod) {
     return std::tuple(-pod->requests.gpus(), -pod->requests.cpus, pod->meta.created);
   });
+}
+
+void findResumableGpus(const Round& round, std::vector<Request>& requests) {
+  const Fleet& fleet = round.snapshot.fleet;
+  std::unordered_map<const Workload*, std::pair<const Pool*, double>> spare;
+  for (const Request& request : requests) {
+    const throughput::Footprint* had = round.estimates.footprintOf(request.workload);
+    const Pool* pool = had ? named(fleet.cluster.pools, had->pool).get() : nullptr;
+    if (round.stockOf(pool)) spare[&*request.pods.front()->workload] = {pool, had->gpus};
+  }
+  if (spare.empty()) return;
+  // A pod that is still stopping has yet to give its GPUs back.
+  for (const FleetNode& member : fleet.members) {
+    for (const auto& pod : member.gpuPods) {
+      const auto found = spare.find(&*pod->workload);
+      if (found != spare.end()) found->second.second -= pod->requests.gpus();
+    }
+  }
+  // Several gangs of one workload share what it had.
+  for (Request& request : requests) {
+    const auto found = spare.find(&*request.pods.front()->workload);
+    if (found == spare.end() || request.evacuating) continue;
+    auto& [pool, gpus] = found->second;
+    request.resumesIn = pool;
+    request.resumableGpus = std::clamp(gpus, 0.0, gpusOf(request.pods));
+    gpus -= request.resumableGpus;
+  }
 }
 
 /// The pods that take the place of evacuated ones are not held on cost.
@@ -127,23 +137,31 @@ ByName<Wait> attachWaits(std::vector<Request>& requests, ByName<Wait> waits, Tim
   for (Request& request : requests) {
     auto known = waits.extract(request.key);
     request.wait = known ? std::move(known.mapped()) : Wait{.since = now, .changed = now};
+    // An expired hold lets through the pods that it kept waiting, and no later ones.
+    Wait& wait = request.wait;
+    if (wait.exemption == Exemption::HoldExpired && request.oldest > wait.since)
+      wait.exemption = Exemption::None;
   }
   for (auto& [key, wait] : waits) {
     if (std::exchange(wait.pods, 0) > 0) wait.changed = now;
+    wait.granted.clear();
   }
   std::erase_if(waits, [&](const auto& each) {
     const Wait& wait = each.second;
-    const bool keepsPlace = wait.heldFor != CostHold::None && !timers.due(wait.changed + keepPlace);
+    const bool keepsPlace =
+        (wait.held || wait.heldFor != CostHold::None) && !timers.due(wait.changed + keepPlace);
     return !keepsPlace && wait.exemption == Exemption::None;
   });
   return waits;
 }
 
-/// Priority, and then age. Nodes on their way go to the requests that they were bought for.
+/// Priority, and then age. Nodes go first to the gangs that just had them or have the rest of
+/// theirs, and to the requests that they were bought for.
 auto rankOf(const Request& request) {
   const bool standsIn = request.evacuating || request.wait.exemption == Exemption::StandIn;
-  return std::tuple(!standsIn, -static_cast<long>(request.priority), request.wait.granted.empty(),
-                    request.oldest);
+  return std::tuple(!standsIn, -static_cast<long>(request.priority),
+                    request.completion == Exemption::None, request.wait.granted.empty(),
+                    std::min(request.oldest, request.wait.since));
 }
 
 }  // namespace
@@ -152,7 +170,6 @@ Demand gatherDemand(const Round& round, const Ledger& ledger, ByName<Wait> waits
                     std::span<const Move> moves, const PodSet& taken) {
   Timers timers(round.now);
   Demand demand{collect(round, ledger, moves, taken)};
-  countGangMembers(round.snapshot, demand.requests);
   for (Request& request : demand.requests) {
     if (!request.unfit) {
       for (const auto& pod : request.pods) demand.covered.insert(pod.get());
@@ -160,6 +177,8 @@ Demand gatherDemand(const Round& round, const Ledger& ledger, ByName<Wait> waits
     keepDecidablePods(request, timers);
   }
   std::erase_if(demand.requests, [](const Request& request) { return request.pods.empty(); });
+  findResumableGpus(round, demand.requests);
+  sizeGangs(round.snapshot, demand.requests);
 
   exemptSuccessors(waits, moves, round.now);
   demand.dormant = attachWaits(demand.requests, std::move(waits), timers, round.now);

@@ -15,7 +15,7 @@ namespace goodput::model::scaling {
 
 /// Weightiest first.
 std::vector<Decision> explain(const Round& round, const Admission& admission,
-                              const Removals& removals, Mode mode);
+                              const Removals& removals, Standing standing);
 
 /// Absent for a request that the scheduler may yet place by itself.
 std::optional<Decision> explain(const Round& round, const Outcome& outcome);

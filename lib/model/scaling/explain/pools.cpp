@@ -19,11 +19,10 @@ std::optional<Decision> explainBackOff(const PoolStock& pool, Time now) {
                   .alarming = true};
 }
 
-Decision explainMinimum(const PoolStock& pool, int nodes, Time now) {
+Decision explainMinimum(const PoolStock& pool, int nodes) {
   return {.pool = pool.name(),
           .action = Verb::ScaleUp,
           .reason = "BelowMinimum",
-          .since = now,
           .message = fmt::format("{} gets {} to reach its minimum of {}.", pool.name(),
                                  counted(nodes, "node"), pool.limits().minNodes)};
 }
@@ -43,18 +42,20 @@ Warning conflict(std::string reason, fmt::format_string<Args...> format, Args&&.
 }  // namespace
 
 std::vector<Decision> explain(const Round& round, const Admission& admission,
-                              const Removals& removals, Mode mode) {
+                              const Removals& removals, Standing standing) {
   std::vector<Decision> decisions;
   const auto add = [&](std::optional<Decision> decision) {
     if (!decision) return;
-    if (mode == Mode::Observe && decision->action != Verb::None) {
+    const Verb action = decision->action;
+    if (standing == Standing::Observing && action != Verb::None) {
       decision->message += " (Observe mode: nothing is done.)";
+    } else if (standing == Standing::Paused && action > Verb::Admit && action != Verb::Hold) {
+      decision->message += " (Paused: nothing is done.)";
     }
     decisions.push_back(std::move(*decision));
   };
   for (const Outcome& outcome : admission.outcomes) add(explain(round, outcome));
-  for (const auto& [pool, nodes] : admission.toMinimum)
-    add(explainMinimum(*pool, nodes, round.now));
+  for (const auto& [pool, nodes] : admission.toMinimum) add(explainMinimum(*pool, nodes));
   for (const Removal& removal : removals.verdicts) add(explain(round, removal));
   for (const PoolStock& pool : round.pools) add(explainBackOff(pool, round.now));
   std::ranges::stable_sort(decisions, std::greater<>(), &Decision::action);

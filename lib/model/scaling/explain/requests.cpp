@@ -9,6 +9,18 @@
 namespace goodput::model::scaling {
 namespace {
 
+std::string describe(const Misfit& misfit) {
+  switch (misfit.kind) {
+    case Misfit::Kind::Taint: return "it does not tolerate the taint " + misfit.name;
+    case Misfit::Kind::Label: return "its selector is not met by the label " + misfit.name;
+    case Misfit::Kind::Volume: return "the volume of the claim " + misfit.name + " is out of reach";
+    case Misfit::Kind::Resource: return "a node has too little " + misfit.name;
+    case Misfit::Kind::Daemon: return "it clashes with a DaemonSet's host port or anti-affinity";
+    case Misfit::Kind::UnknownNode: break;
+  }
+  return "no node or template shows what a new node would be";
+}
+
 /// One sentence or two for each Refusal.
 class WhyRefused {
  public:
@@ -60,6 +72,14 @@ class WhyRefused {
         *pool().hourlyPrice, budget.hourlyBill, *round_.autoscaler.maxHourlyCost));
   }
 
+  std::string operator()(const Reserved& reserved) const {
+    const std::string text = fmt::format(
+        "The free room in {} is kept for a workload that has waited longer.", pool().name());
+    if (reserved.from <= round_.now) return text;
+    return fmt::format("{} Pods whose activeDeadlineSeconds ends them by {} may use it meanwhile.",
+                       text, clockTime(reserved.from));
+  }
+
   std::string operator()(const Unpriced&) const {
     return noRoom("its price is unknown. Give the GPUPool a price, and a storage tier that exists");
   }
@@ -91,19 +111,24 @@ class WhyRefused {
            "Events.";
   }
 
-  std::string operator()(const NewNodeDidNotHelp&) const {
+  std::string operator()(const NewNodeDidNotHelp& node) const {
     const std::string& unmodelled = outcome_.request.pods.front()->constraints().unmodelled;
+    const std::string hint =
+        node.misfit          ? "There, " + describe(*node.misfit)
+        : unmodelled.empty() ? "Check the scheduler's Events and the pool's template"
+                             : "Check its " + unmodelled + ", which only the scheduler can judge";
     return fmt::format(
         "A node bought in {} did not get it scheduled, so no more are bought until the pool is "
-        "edited or the pods are made anew. Check {}.",
-        outcome_.request.wait.boughtIn,
-        unmodelled.empty() ? "the scheduler's Events and the pool's template"
-                           : "its " + unmodelled + ", which only the scheduler can judge");
+        "edited or the pods are made anew. {}.",
+        outcome_.request.wait.boughtIn, hint);
   }
 
-  std::string operator()(const NoPoolFits&) const {
-    return "No pool's nodes can run it, even when empty. Check its requests, selectors, "
-           "tolerations and volumes, and that a pool with no nodes has a template.";
+  std::string operator()(const NoPoolFits& none) const {
+    std::vector<std::string> causes;
+    for (const Misfit& each : none.misfits)
+      causes.push_back(fmt::format("in {}, {}", each.pool, describe(each)));
+    return fmt::format("No pool's nodes can run it, even when empty{}{}.",
+                       causes.empty() ? "" : ": ", listSome(causes, "; "));
   }
 
   std::string operator()(const Gathering&) const {
@@ -118,6 +143,10 @@ class WhyRefused {
     return "Waiting for the first readings, which take up to four intervals.";
   }
 
+  std::string operator()(const Paused&) const {
+    return "Goodput is paused, so it neither holds this workload nor buys a node for it.";
+  }
+
  private:
   const Offer& offer() const { return *outcome_.refused; }
   const PoolStock& pool() const { return *offer().pool; }
@@ -129,10 +158,9 @@ class WhyRefused {
 
   std::string notWorthIt(std::string_view cause, std::string_view remedy) const {
     if (offer().quote.blind) {
-      return "Still held: telemetry is missing, which ends no hold. Its return would help. " +
-             untilWhen();
+      return "Still held: telemetry is missing, which ends no hold. Its return would help.";
     }
-    return fmt::format("{}; {}. {} would help. {}", cost(), cause, remedy, untilWhen());
+    return fmt::format("{}; {}. {} would help.", cost(), cause, remedy);
   }
 
   std::string cost() const {
@@ -142,20 +170,14 @@ class WhyRefused {
                   : fmt::format("Running {} in {}", counted(std::ssize(offer().pods), "pod"),
                                 pool().name());
     const auto cost = offer().quote.marginalCost();
+    if (offer().quote.hourly.value_or(0) == 0)
+      return subject + " would cost the running jobs as much as it gains";
     if (!cost) return subject + " would add no productive hours";
     const double ceiling = *round_.autoscaler.ceiling;
     return fmt::format("{} would cost {:.2f} a productive GPU-hour, {}", subject, *cost,
                        *cost > ceiling ? fmt::format("above the ceiling of {:.2f}", ceiling)
                                        : fmt::format("and a held workload must get under {:.2f}",
                                                      offer().quote.effectiveCeiling));
-  }
-
-  std::string untilWhen() const {
-    const Autoscaler& autoscaler = round_.autoscaler;
-    const auto* tier = std::get_if<StorageBound>(&*outcome_.refusal);
-    if (!autoscaler.scaleUpOnHoldExpiry || (tier && tier->down)) return "It waits until then.";
-    return fmt::format("From {} it is let through regardless, after any that have waited longer.",
-                       clockTime(outcome_.request.wait.since + autoscaler.maxHold));
   }
 
   const Round& round_;
@@ -173,6 +195,7 @@ Grounds groundsOf(Exemption exemption, const Autoscaler& autoscaler) {
     case Exemption::Priority: return {"Priority", "; its priority is never held"};
     case Exemption::GangStarted: return {"GangStarted", "; the rest of the gang runs already"};
     case Exemption::StandIn: return {"StandIn", ", so that they can leave a faulty node"};
+    case Exemption::Resumed: return {"Resumed", "; it had as many GPUs before it restarted"};
     case Exemption::HoldExpired:
       return {"HoldExpired", "; it has waited " + formatDuration(autoscaler.maxHold)};
     case Exemption::None: break;
@@ -219,11 +242,31 @@ void sayTaken(Decision& decision, const Round& round, const Request& request,
   }
 }
 
+std::string queueOf(const Outcome& outcome) {
+  const WaitsFor what = waitsFor(outcome.refusal);
+  if (what == WaitsFor::Room) return "pool/" + outcome.refused->pool->name();
+  return what == WaitsFor::Worth ? "cost" : "scheduler";
+}
+
+/// Its place and its time, for a request that is held.
+std::string promiseOf(const Outcome& outcome) {
+  std::string text;
+  if (const auto& kept = outcome.reservation) {
+    text = fmt::format(" Room on {} of {} is kept for it as it comes free.",
+                       counted(kept->nodes, "node"), kept->pool->name());
+  }
+  if (waitsFor(outcome.refusal) == WaitsFor::Help) return text;
+  text += fmt::format(" It is number {} in the queue, and ", outcome.position);
+  return text + (outcome.startsBy ? fmt::format("starts by {}.", clockTime(*outcome.startsBy))
+                                  : "nothing bounds its wait.");
+}
+
 /// Whether each of its pods gets an Event.
 bool keepsPodsWaiting(const Outcome& outcome) {
   if (outcome.request.evacuating) return false;
   const auto* gathering = std::get_if<Gathering>(&*outcome.refusal);
-  return gathering ? gathering->overdue : !is<NoPoolFits>(outcome.refusal);
+  return gathering ? gathering->overdue
+                   : !is<NoPoolFits>(outcome.refusal) && !is<Paused>(outcome.refusal);
 }
 
 }  // namespace
@@ -237,7 +280,13 @@ std::optional<Decision> explain(const Round& round, const Outcome& outcome) {
   if (const auto& refusal = outcome.refusal) {
     say(decision, waitsFor(refusal) == WaitsFor::Nothing ? Verb::None : Verb::Hold,
         reasonOf(*refusal), std::visit(WhyRefused(round, outcome), *refusal));
-    if (keepsPodsWaiting(outcome)) decision.pods = request.pods;
+    if (keepsPodsWaiting(outcome) && !request.expected) decision.pods = request.pods;
+  }
+  if (outcome.position > 0) {
+    decision.queue = queueOf(outcome);
+    decision.position = outcome.position;
+    decision.startsBy = outcome.startsBy;
+    decision.message += promiseOf(outcome);
   }
   for (const Offer* offer : outcome.offers()) {
     decision.options.push_back(

@@ -114,7 +114,7 @@ Inventory takeInventory(const Snapshot& snapshot, const Autoscaler& autoscaler,
     PoolRecord& record = state.pools[pool->meta.name];
     Orders orders(snapshot, *pool, record, timers, now);
     const int unsent = orders.reviewResize(state.replacements);
-    PoolStock& stock = inventory.pools.emplace_back(takeStock(pool, snapshot, record, now));
+    PoolStock& stock = inventory.pools.emplace_back(takeStock(pool, snapshot, record, timers, now));
     stock.unsent = unsent;
     orders.follow(stock, inventory.halt.has_value());
 

@@ -113,6 +113,10 @@ void Orders::closeFilledOrders(const PoolStock& stock) {
   int left = stock.outstanding();
   std::for_each(orders.rbegin(), orders.rend(),
                 [&](Order& order) { left -= order.nodes = std::min(order.nodes, left); });
+  for (const Order& order : orders) {
+    const bool givenUp = record_.backOff && record_.backOff->until >= order.at;
+    if (order.nodes == 0 && !order.adopted && !givenUp) record_.bootTime = now_ - order.at;
+  }
   std::erase_if(orders, [](const Order& order) { return order.nodes == 0; });
   if (left > 0) orders.push_back({.at = now_, .nodes = left, .adopted = true});
 }

@@ -63,11 +63,9 @@ bool listsGpus(const FleetNode* member) {
 }
 
 /// What the pool's nodes have shown outlasts them, and a restart of their device plugin.
-void rememberNodes(const PoolStock& stock, PoolRecord& record) {
+void rememberNodes(const PoolStock& stock, PoolRecord& record, Time now) {
   if (!stock.group) return;
-  if (!stock.limits().shape) {
-    if (auto live = shapeOfLiveNodes(stock.nodes)) record.lastShape = std::move(live);
-  }
+  if (!stock.limits().shape) record.lastShape = shapeToRemember(stock, now);
   const bool firstSign = !record.timeoutsWithoutGpus &&
                          (record.lastShape || std::ranges::any_of(stock.nodes, listsGpus));
   if (firstSign || std::ranges::any_of(stock.nodes, hasGpus)) record.timeoutsWithoutGpus = 0;
@@ -175,18 +173,32 @@ void countAwaited(PoolStock& stock, PoolRecord& record, int lost) {
       std::max(0, std::min(target + record.outsiders - present, target - matched) - lost);
 }
 
-std::optional<NodeShape> shapeOf(const PoolStock& stock) {
-  if (auto live = shapeOfLiveNodes(stock.nodes)) return live;
-  if (stock.limits().shape) return completed(*stock.limits().shape, *stock.pool);
-  if (stock.record->lastShape) return stock.record->lastShape;
-  if (stock.group && stock.group->shape) return completed(*stock.group->shape, *stock.pool);
-  return std::nullopt;
+void findUnlikeNodes(PoolStock& stock, Timers& timers) {
+  for (const FleetNode* member : stock.nodes) {
+    if (!member->gpuPods.empty() || !isEmpty(*member) || looksUnfinished(*member->node)) continue;
+    if (!isUnlike(*member->node, *stock.newNode)) continue;
+    const bool old = timers.due(member->node->meta.created + stock.limits().provisionTimeout);
+    (old ? stock.unlike : stock.settling).push_back(member);
+  }
+}
+
+/// Our last order with a margin. Before the first, a node's registering is taken for half the way.
+Duration bootTimeOf(const PoolStock& stock) {
+  const Duration timeout = stock.limits().provisionTimeout;
+  if (const auto last = stock.record->bootTime) return std::min(*last * 5 / 4, timeout);
+  std::optional<Duration> longest;
+  for (const FleetNode* member : stock.nodes) {
+    const Machine* machine = stock.machineOf(*member);
+    if (!machine || !cameAfter(*member->node, machine->created)) continue;
+    longest = std::max(longest.value_or(0s), member->node->meta.created - machine->created);
+  }
+  return longest ? std::min(2 * *longest, timeout) : timeout;
 }
 
 }  // namespace
 
 PoolStock takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolRecord& record,
-                    Time now) {
+                    Timers& timers, Time now) {
   const Fleet& fleet = snapshot.fleet;
   const NodeGroup* group = lookUp(snapshot.groups, pool->meta.name);
   if (pool->scaling && pool->scaling->steered()) group = nullptr;
@@ -200,7 +212,7 @@ PoolStock takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolReco
     return !member || member->pool != pool || !hasYetToStart(*member);
   });
   sortNodes(stock, fleet, machines, now);
-  rememberNodes(stock, record);
+  rememberNodes(stock, record, now);
   stock.notUnderstood = findNotUnderstood(stock, now);
   if (stock.resizable()) {
     std::erase_if(record.failedMachines, [&](const std::string& name) {
@@ -216,10 +228,9 @@ PoolStock takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolReco
   }
   stock.hourlyPrice = fleet.hourlyPrice(*pool, stock.awaited);
   // No pod suits a pool with no shape, so none is held for one that is not understood.
-  const auto shape = stock.notUnderstood ? std::nullopt : shapeOf(stock);
-  if (shape)
-    stock.newNode = std::make_shared<const Node>(
-        Node{.labels = shape->labels, .taints = shape->taints, .allocatable = shape->allocatable});
+  if (!stock.notUnderstood) stock.newNode = nextNodeOf(stock, snapshot, now);
+  if (stock.newNode) findUnlikeNodes(stock, timers);
+  stock.bootTime = bootTimeOf(stock);
   return stock;
 }
 

@@ -44,23 +44,32 @@ double shareOf(const Estimates& estimates, const PoolStock& pool, const Bandwidt
   return share < noShare ? 0 : std::min(share, 1.0);
 }
 
+/// Nodes within `minNodes` or `committedNodes` cannot be given back, so their GPUs add no cost.
 std::optional<double> hourlyOf(const PoolStock& pool, const PoolAccount& account, const Ask& ask) {
-  const double committed = pool.limits().committedNodes * gpusPerNode(pool);
-  const double beyond = account.requestedGpus + ask.gpusBefore + ask.gpus - committed;
-  if (beyond <= 0) return 0;
+  const double paidFor = pool.floor() * gpusPerNode(pool);
+  const double beyond =
+      std::max(ask.gpusToBuy, account.requestedGpus + ask.gpusBefore + ask.gpus - paidFor);
+  if (beyond <= slack) return 0;
   if (!pool.hourlyPrice) return std::nullopt;
   return *pool.hourlyPrice * std::min(beyond, ask.gpus) / gpusPerNode(pool);
 }
 
 /// Missing telemetry starts no hold and ends none.
 std::optional<Refusal> objectionWhileBlind(const Estimates& estimates, const Bandwidth& tier,
-                                           const Ask& ask) {
+                                           const Ask& ask, bool priced) {
   const bool toWorkload = estimates.productivities().blindTo(*ask.pod.workload);
-  if (ask.heldFor == CostHold::AboveCeiling && toWorkload) return AboveCeiling{};
+  if (ask.heldFor == CostHold::AboveCeiling && toWorkload && priced) return AboveCeiling{};
   if (ask.heldFor == CostHold::StorageBound && (tier.blind || toWorkload))
     return storageBound(tier);
-  if (estimates.warmingUp() && (toWorkload || (tier.blind && tier.ceilingMBps))) return Measuring{};
+  const bool matters = (toWorkload && priced) || (tier.blind && tier.ceilingMBps);
+  if (estimates.warmingUp() && matters) return Measuring{};
   return std::nullopt;
+}
+
+/// Whether the tier's running jobs would lose as much as the workload gains. No price makes up for
+/// that, not even one of nothing.
+bool doesHarm(const Quote& quote, const Bandwidth& tier, const Ask& ask) {
+  return !tier.down && quote.share <= (ask.heldFor == CostHold::StorageBound ? 1 - hysteresis : 0);
 }
 
 }  // namespace
@@ -74,9 +83,15 @@ Quote quote(const Round& round, const Ledger& ledger, const PoolStock& pool, con
   quote.gain = fullGain * quote.productivity.fraction * quote.share;
 
   const auto ceiling = round.autoscaler.ceiling;
-  if (!ceiling || quote.hourly.value_or(0) == 0) return quote;
-  quote.objection = objectionWhileBlind(round.estimates, tier, ask);
+  const bool paidFor = quote.hourly == 0 && pool.floor() > 0;
+  if (!ceiling && !paidFor) return quote;
+  const bool priced = quote.hourly > 0;
+  quote.objection = objectionWhileBlind(round.estimates, tier, ask, priced);
   quote.blind = quote.objection.has_value();
+  if (!priced) {
+    if (!quote.blind && doesHarm(quote, tier, ask)) quote.objection = storageBound(tier);
+    return quote;
+  }
 
   // Where even a healthy job costs nearly the ceiling, the full margin could never be met.
   const double healthyCost = *quote.hourly / fullGain / wholeShare;

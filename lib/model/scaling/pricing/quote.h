@@ -15,6 +15,8 @@ struct Ask {
   double gpusBefore = 0;
   /// The reason that the workload is held already.
   CostHold heldFor = CostHold::None;
+  /// Those of the GPUs that would be on new nodes beyond the ones that are paid for anyway.
+  double gpusToBuy = 0;
 };
 
 Quote quote(const Round& round, const Ledger& ledger, const PoolStock& pool, const Ask& ask);

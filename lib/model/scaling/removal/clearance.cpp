@@ -69,10 +69,6 @@ List<Pod> evictablePods(const FleetNode& member) {
   return pods;
 }
 
-bool isEmpty(const FleetNode& member) {
-  return std::ranges::all_of(member.pods, [](const auto& pod) { return isDaemon(*pod); });
-}
-
 bool mayShrink(const PoolStock& pool, Time now) {
   return pool.resizable() && pool.record->keepNodesUntil <= now;
 }
@@ -119,7 +115,7 @@ Clearance NodeCheck::clear(const PoolStock& pool, const FleetNode& member,
   if (!machine) return Clearance(Blocker{NoMachine});
   if (auto blocker = blockerOfProvider(pool)) return Clearance(std::move(blocker));
   if (isProtected(*member.node)) return Clearance(Blocker{Protected});
-  if (slot && slot->planned > 0) return Clearance(Blocker{Needed});
+  if (slot && slot->isNeeded()) return Clearance(Blocker{Needed});
   if (!pods.empty() && !ready) return Clearance(Blocker{NotReady});
 
   const FreeCapacity::Mark mark = ledger_.capacity.mark();

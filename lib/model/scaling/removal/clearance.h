@@ -13,8 +13,6 @@ namespace goodput::model::scaling {
 
 /// The pods that must be evicted before the node can go.
 List<Pod> evictablePods(const FleetNode& member);
-/// It runs nothing but daemons: not even a pod that is still stopping.
-bool isEmpty(const FleetNode& member);
 bool mayShrink(const PoolStock& pool, Time now);
 
 /// The verdict of the one check before a removal. Only the check can make one, and a target is

@@ -79,18 +79,6 @@ void placePodsOnTheMove(const Fleet& fleet, FreeCapacity& capacity) {
   }
 }
 
-/// The slots that the pods take; empty unless they all fit.
-std::vector<Slot*> placeAll(const List<Pod>& pods, FreeCapacity& capacity) {
-  const FreeCapacity::Mark mark = capacity.mark();
-  std::vector<Slot*> slots;
-  for (const auto& pod : pods) {
-    if (slots.emplace_back(capacity.place(*pod, healthyRoom))) continue;
-    capacity.rewind(mark);
-    return {};
-  }
-  return slots;
-}
-
 }  // namespace
 
 std::vector<Move> planEvacuations(const Snapshot& snapshot, Ledger& ledger,
@@ -111,7 +99,7 @@ std::vector<Move> planEvacuations(const Snapshot& snapshot, Ledger& ledger,
     move.blocker = rules.blockerOf(move.pods);
     if (!move.blocker) move.blocker = ledger.budgets.spend(move.pods);
     if (move.blocker) continue;
-    const std::vector<Slot*> slots = placeAll(move.pods, ledger.capacity);
+    const std::vector<Slot*> slots = ledger.capacity.placeAll(move.pods, healthyRoom);
     move.verdict = slots.empty() ? NeedsRoom : Go;
     for (std::size_t i = 0; i < slots.size(); ++i) kept.emplace_back(move.pods[i].get(), slots[i]);
   }

@@ -135,7 +135,7 @@ class ScaleDown {
 
   bool isNeeded(const FleetNode& member) const {
     const Slot* slot = ledger_.capacity.slotOf(member);
-    return slot && slot->planned > 0;
+    return slot && slot->isNeeded();
   }
 
   bool reasonStands(const PoolStock& pool, const FleetNode& member, Reason reason) const {

@@ -2,6 +2,7 @@
 
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "model/node.h"
 #include "model/pod.h"
@@ -13,6 +14,8 @@ struct LiftGate {
   Shared<Pod> pod;
   /// Added to its node selector, where another pool that fits it is not worth running it in.
   Labels confinedTo;
+  /// Reserved nodes, which its node affinity is made to rule out.
+  std::vector<std::string> avoids;
 };
 
 struct ResizePool {

@@ -10,6 +10,9 @@
 
 namespace goodput::model::scaling {
 
+/// How far an autoscaler carries its decisions out just now.
+enum class Standing { Observing, Paused, Enforcing };
+
 /// A PoolAutoscaler.
 struct Autoscaler {
   struct ScaleDown {

@@ -30,6 +30,10 @@ struct Decision {
   Verb action = Verb::None;
   std::string_view reason;
   std::optional<Time> since;
+  /// What a held workload waits for, and its place among those that do, from 1.
+  std::string queue;
+  std::optional<int> position;
+  std::optional<Time> startsBy;
   std::string message;
   std::vector<Option> options;
   /// The pods that it keeps waiting.

@@ -16,6 +16,7 @@ namespace goodput::model::scaling {
 struct Packing {
   struct Place {
     Shared<Pod> pod;
+    const Node* node = nullptr;
     bool ready = false;
   };
 
@@ -26,6 +27,21 @@ struct Packing {
   int newNodes = 0;
   /// The GPUs that it takes on nodes that are there or coming anyway.
   double gpusOnOtherNodes = 0;
+
+  List<Pod> pods() const {
+    List<Pod> all;
+    for (const Place& place : places) all.push_back(place.pod);
+    return all;
+  }
+
+  Packing& operator+=(const Packing& more) {
+    places.insert(places.end(), more.places.begin(), more.places.end());
+    gpus += more.gpus;
+    awaitedNodes += more.awaitedNodes;
+    newNodes += more.newNodes;
+    gpusOnOtherNodes += more.gpusOnOtherNodes;
+    return *this;
+  }
 };
 
 /// What one pool could do for a request.
@@ -37,6 +53,18 @@ struct Offer {
   Quote quote;
   /// Why it cannot be taken.
   std::optional<Refusal> refusal;
+  /// It could not be taken at any price, since the pool may not get the nodes.
+  bool lacksRoom = false;
+};
+
+/// Room that is saved up for a request as it comes free.
+struct Reservation {
+  const PoolStock* pool = nullptr;
+  int nodes = 0;
+  /// Those that are bought once the others are free.
+  int newNodes = 0;
+  /// Absent where a job on those nodes has no time limit.
+  std::optional<Time> freeBy;
 };
 
 /// What admission makes of one request.
@@ -53,6 +81,8 @@ struct Outcome {
     Shared<Pod> pod;
     /// Null where it may land in any pool.
     const PoolStock* confinedTo = nullptr;
+    /// Reserved nodes that it must not land on.
+    std::vector<std::string> avoids;
   };
 
   /// With its wait brought up to date, and only the pods that found no place.
@@ -60,7 +90,7 @@ struct Outcome {
   std::vector<Taken> taken;
   /// The other pools' offers, best first.
   std::vector<Offer> declined;
-  /// By pool, the pods that wait for a node on its way.
+  /// By pool, the pods that wait for a node on its way, or for one of their gang that does.
   ByName<int> granted;
   std::vector<Admitted> admitted;
   /// Its hold has expired, and it is the one that is let through.
@@ -69,6 +99,11 @@ struct Outcome {
   /// Why the remaining pods wait, and the best of the offers for them, if any pool was asked.
   std::optional<Refusal> refusal;
   std::optional<Offer> refused;
+  std::optional<Reservation> reservation;
+  /// From 1, in the queue for what it waits for. Zero unless it is held.
+  int position = 0;
+  /// Absent where nothing bounds its wait.
+  std::optional<Time> startsBy;
 
   /// One for each pool that was asked, best first.
   std::vector<const Offer*> offers() const {

@@ -33,6 +33,8 @@ struct PoolStock {
   /// What its next node will look like. Null where neither a node nor a template shows that.
   Shared<Node> newNode;
   std::optional<double> hourlyPrice;
+  /// From an order until its nodes can be expected to take pods.
+  Duration bootTime{};
 
   /// Registered, and not being deleted.
   std::vector<const FleetNode*> nodes;
@@ -41,6 +43,10 @@ struct PoolStock {
   std::vector<const Machine*> machines;
   /// Of `nodes`, those that have yet to take their first pod.
   std::vector<const FleetNode*> starting;
+  /// Of `nodes`, the empty ones that differ from `newNode`. One that is younger than
+  /// `provisionTimeout` may yet come to look like it.
+  std::vector<const FleetNode*> settling;
+  std::vector<const FleetNode*> unlike;
   /// Asked for, and not registered.
   int awaited = 0;
   /// Machines with no node, or with one that is starting.
@@ -84,7 +90,7 @@ struct PoolStock {
     return std::ranges::count(record->lateNodes, node.name()) > 0;
   }
   int outstanding() const { return awaited + static_cast<int>(starting.size()); }
-  /// The size below which no node is removed to save money.
+  /// The nodes that are paid for anyway, since none of them is removed to save money.
   int floor() const { return std::max(limits().minNodes, limits().committedNodes); }
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "model/scaling/types/state.h"
 
@@ -20,6 +22,16 @@ enum class WaitsFor {
   Help,
   /// Nothing that makes it a hold. It is undecided, or not ours to decide.
   Nothing,
+};
+
+/// Why a pod cannot run on a node, however empty.
+struct Misfit {
+  enum class Kind { UnknownNode, Taint, Label, Volume, Resource, Daemon };
+
+  Kind kind = Kind::UnknownNode;
+  /// Of the taint, the label, the claim or the resource.
+  std::string name;
+  std::string pool;
 };
 
 struct AboveCeiling {
@@ -46,6 +58,13 @@ struct OverBudget {
   static constexpr std::string_view reason = "OverBudget";
   static constexpr WaitsFor waitsFor = WaitsFor::Room;
   double hourlyBill = 0;
+};
+
+struct Reserved {
+  static constexpr std::string_view reason = "Reserved";
+  static constexpr WaitsFor waitsFor = WaitsFor::Room;
+  /// Those that end by then may backfill.
+  Time from;
 };
 
 struct Unpriced {
@@ -83,11 +102,15 @@ struct SchedulerRefuses {
 struct NewNodeDidNotHelp {
   static constexpr std::string_view reason = "NewNodeDidNotHelp";
   static constexpr WaitsFor waitsFor = WaitsFor::Help;
+  /// Absent unless that node is still there to show it.
+  std::optional<Misfit> misfit;
 };
 
 struct NoPoolFits {
   static constexpr std::string_view reason = "NoPoolFits";
   static constexpr WaitsFor waitsFor = WaitsFor::Nothing;
+  /// One for each pool.
+  std::vector<Misfit> misfits;
 };
 
 struct Gathering {
@@ -102,9 +125,15 @@ struct Measuring {
   static constexpr WaitsFor waitsFor = WaitsFor::Nothing;
 };
 
-using Refusal = std::variant<AboveCeiling, StorageBound, AtMaximum, OverBudget, Unpriced,
-                             BackingOff, ProviderUnavailable, NewNodesFaulty, ClusterUnready,
-                             SchedulerRefuses, NewNodeDidNotHelp, NoPoolFits, Gathering, Measuring>;
+struct Paused {
+  static constexpr std::string_view reason = "Paused";
+  static constexpr WaitsFor waitsFor = WaitsFor::Nothing;
+};
+
+using Refusal =
+    std::variant<AboveCeiling, StorageBound, AtMaximum, OverBudget, Reserved, Unpriced, BackingOff,
+                 ProviderUnavailable, NewNodesFaulty, ClusterUnready, SchedulerRefuses,
+                 NewNodeDidNotHelp, NoPoolFits, Gathering, Measuring, Paused>;
 
 inline std::string_view reasonOf(const Refusal& refusal) {
   return std::visit([](const auto& each) { return each.reason; }, refusal);

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "model/pod.h"
+#include "model/pool.h"
 #include "model/scaling/types/state.h"
 
 namespace goodput::model::scaling {
@@ -18,7 +19,12 @@ struct Request {
     /// With those that need no GPU, and without those behind someone else's gate.
     int members = 0;
     int boundMembers = 0;
+    int succeededMembers = 0;
     bool heldByOthers = false;
+    /// How many of its waiting pods it cannot run without.
+    int minimum = 0;
+    /// Where its other members are. May be null.
+    const Pool* pool = nullptr;
   };
 
   std::string key;
@@ -35,8 +41,17 @@ struct Request {
   bool unfit = false;
   /// These pods run on a faulty node, and want a healthy place to move to.
   bool evacuating = false;
-  /// A gang runs whole or not at all.
+  /// Its pods are stand-ins for those that cannot be made yet.
+  bool expected = false;
   std::optional<Gang> gang;
+  /// How many pods, at the front, start together or not at all.
+  int together = 0;
+  /// `GangStarted` or `Resumed`, where those pods only make a running gang whole again.
+  Exemption completion = Exemption::None;
+  /// The GPUs that the workload held a moment ago and holds no longer. To take them back is to go
+  /// on, not to grow.
+  double resumableGpus = 0;
+  const Pool* resumesIn = nullptr;
   Wait wait;
 };
 

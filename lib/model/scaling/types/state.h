@@ -8,6 +8,7 @@
 #include "model/health/replacement.h"
 #include "model/object.h"
 #include "model/pool_scaling.h"
+#include "model/throughput/checkpoint.h"
 
 namespace goodput::model::scaling {
 
@@ -15,19 +16,24 @@ namespace goodput::model::scaling {
 enum class CostHold { None, AboveCeiling, StorageBound };
 
 /// The reason that the ceiling does not apply to a request.
-enum class Exemption { None, Priority, GangStarted, HoldExpired, StandIn };
+enum class Exemption { None, Priority, GangStarted, HoldExpired, StandIn, Resumed };
 
 /// A request's time in the queue.
 struct Wait {
   Time since;
+  /// It is held, for whatever reason, and was so before any pause that is in force.
+  bool held = false;
   CostHold heldFor = CostHold::None;
   /// How many of its pods wait, and when that number last changed.
   int pods = 0;
   Time changed;
   /// By pool, how many of its pods have a place on a node on its way. They are not priced again.
   ByName<int> granted;
-  /// The pool that last grew for it.
+  /// The pool that last grew for it, and when.
   std::string boughtIn;
+  Time boughtAt;
+  /// When it was first refused because its pool could not grow.
+  std::optional<Time> lacksRoomSince;
   /// Since when the scheduler has left it pending although it seems to fit.
   std::optional<Time> refusedSince;
   /// When a node that was bought for it turned out not to help.
@@ -120,6 +126,8 @@ struct PoolRecord {
   /// How many times in a row a ready node was given up on for showing no GPU. Absent until the pool
   /// is known to sell GPUs.
   std::optional<int> timeoutsWithoutGpus;
+  /// How long our last order took to be filled.
+  std::optional<Duration> bootTime;
 
   bool operator==(const PoolRecord&) const = default;
 };
@@ -144,8 +152,9 @@ struct PersistedState {
   std::int64_t revision = 0;
   /// By the request's key.
   ByName<Wait> waits;
-  /// When a workload was last let through for having waited too long.
+  /// When a workload was last let through for having waited too long, in all and by tier.
   std::optional<Time> lastRelease;
+  ByName<Time> lastReleaseOnTier;
   ByName<PoolRecord> pools;
   /// By node.
   ByName<Time> unneededSince;
@@ -153,6 +162,8 @@ struct PersistedState {
   std::vector<Replacement> replacements;
   /// By tier.
   ByName<double> learnedMBps;
+  /// May be null.
+  Shared<throughput::Checkpoint> estimates;
 
   bool operator==(const PersistedState&) const = default;
 };
