@@ -144,6 +144,8 @@ class History : public World {
     if (below(3) > 0) tiers[0].sharedMBps = 20'000;
     successorsAreGated = true;
     addNodes(3);
+    // The unbroken planner has once been new too.
+    run(5min);
   }
 
   void TestBody() override {}
