@@ -112,6 +112,25 @@ TEST_F(Growth, ButNotWhereItCouldNotReplaceThemNorToALowerPriority) {
   EXPECT_THAT(nodesOf("gang"), ElementsAre("h100-0", "h100-1"));
 }
 
+TEST_F(Growth, AGangNearTheMaximumGivesWayOnlyToAJobThatCanUseItsReadyNode) {
+  addPool("other", 40, "slow");
+  pools[0].scaling->maxNodes = 2;
+  addNodes(1);
+  const Job gang{
+      .name = "gang", .pods = 2, .gated = true, .gang = 2, .edit = constrain(inPool("h100"))};
+  now += 1s;
+  submit(gang);
+  now += 1s;
+  submit({.name = "small", .gated = true});
+  submit({.name = "elsewhere", .gated = true, .edit = constrain(inPool("other"))});
+  step();
+  EXPECT_THAT(nodesOf("small"), ElementsAre("h100-0"));
+  EXPECT_EQ(target(), 1);
+  finish("small");
+  step();
+  EXPECT_EQ(target(), 2);
+}
+
 TEST_F(PaidFor, NodesRunASlowJobWithNoProvider) {
   *pools[0].scaling = {.maxNodes = 4, .committedNodes = 4};
   addNodes(4);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <span>
 #include <utility>
 
 #include "model/pods.h"
@@ -31,20 +32,35 @@ void releaseOldest(const Round& round, std::vector<Turn>& turns, const Persisted
   }
 }
 
-std::vector<Circumstances> circumstancesOf(const std::vector<Outcome>& outcomes,
+void addToBacklogs(const Common& common, const Request& request, std::vector<Backlog>& backlogs) {
+  const auto& gang = request.gang;
+  if (request.pods.empty() || (gang && (gang->heldByOthers || gang->members < gang->size))) return;
+  const double least = gpusOf(std::span(request.pods).first(std::max(1, request.together)));
+  for (std::size_t i = 0; i < backlogs.size(); ++i) {
+    if (!common.ledger.suits(common.round.pools[i], *request.pods.front())) continue;
+    backlogs[i].gpus += gpusOf(request.pods);
+    backlogs[i].smallest = std::min(backlogs[i].smallest, least);
+  }
+}
+
+std::vector<Circumstances> circumstancesOf(const Common& common,
+                                           const std::vector<Outcome>& outcomes,
                                            const std::vector<Screening>& screenings) {
   std::vector<Circumstances> all(outcomes.size());
   std::optional<std::size_t> oldestHold;
-  double gpusBehind = 0;
+  std::vector<Backlog> behind;
   for (std::size_t i = outcomes.size(); i-- > 0;) {
     const Request& request = outcomes[i].request;
-    if (i + 1 < outcomes.size() && outcomes[i + 1].request.priority != request.priority)
-      gpusBehind = 0;
-    all[i] = {.needsNewNodes = screenings[i].needsNewNodes, .gpusBehind = gpusBehind};
-    if (request.wait.heldFor == CostHold::None) {
-      gpusBehind += request.unfit ? 0 : gpusOf(request.pods);
-    } else if (!oldestHold || request.wait.since <= outcomes[*oldestHold].request.wait.since) {
-      oldestHold = i;
+    if (i + 1 == outcomes.size() || outcomes[i + 1].request.priority != request.priority) {
+      behind.assign(common.round.pools.size(), {});
+    }
+    all[i].needsNewNodes = screenings[i].needsNewNodes;
+    if (request.gang) all[i].behind = behind;
+    if (request.wait.heldFor != CostHold::None) {
+      if (!oldestHold || request.wait.since <= outcomes[*oldestHold].request.wait.since)
+        oldestHold = i;
+    } else {
+      addToBacklogs(common, request, behind);
     }
   }
   if (oldestHold) all[*oldestHold].expiresFirst = true;
@@ -74,7 +90,7 @@ Admission admit(const Round& round, Ledger& ledger, std::vector<Request> request
   }
 
   Common common{round, ledger, state, timers};
-  const std::vector<Circumstances> circumstances = circumstancesOf(outcomes, screenings);
+  const std::vector<Circumstances> circumstances = circumstancesOf(common, outcomes, screenings);
   std::vector<Turn> turns;
   turns.reserve(outcomes.size());
   std::size_t firstOfPriority = 0;

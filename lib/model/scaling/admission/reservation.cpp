@@ -20,6 +20,7 @@ struct Vacancy {
   /// When the last of those jobs that have a time limit ends, and whether they all have one.
   Time limitsEnd;
   bool bounded = true;
+  int jobs = 0;
 };
 
 Vacancy vacancyOf(Slot& slot, const Pod& waiting, const Round& round) {
@@ -28,6 +29,7 @@ Vacancy vacancyOf(Slot& slot, const Pod& waiting, const Round& round) {
     const auto end = latestEnd(*pod, round.snapshot, round.now);
     const bool isJob = pod->requests.gpus() > 0 && !isDaemon(*pod) && (end || !isServing(*pod));
     const bool isFellow = waiting.gang && pod->gang && jobKey(*pod) == jobKey(waiting);
+    vacancy.jobs += isJob && !isFellow ? 1 : 0;
     if (!isJob || isFellow) {
       vacancy.emptied.add(*pod);
     } else if (end && round.now < *end + stoppingTime) {
@@ -39,8 +41,8 @@ Vacancy vacancyOf(Slot& slot, const Pod& waiting, const Round& round) {
   return vacancy;
 }
 
-/// Soonest free first. Of the nodes whose jobs have no limit, the emptiest has the fewest to
-/// outlast.
+/// Soonest free first. Where jobs have no limit, that is likely the node with the fewest, and of
+/// those the fullest idles least meanwhile.
 std::vector<Vacancy> vacanciesOf(const Round& round, Ledger& ledger, const PoolStock& pool,
                                  const Pod& waiting) {
   std::vector<Vacancy> vacancies;
@@ -49,7 +51,7 @@ std::vector<Vacancy> vacanciesOf(const Round& round, Ledger& ledger, const PoolS
     if (slot && !slot->closed) vacancies.push_back(vacancyOf(*slot, waiting, round));
   }
   std::ranges::stable_sort(vacancies, {}, [](const Vacancy& each) {
-    return std::tuple(each.bounded ? each.limitsEnd : Time::max(), -each.slot->gpus);
+    return std::tuple(each.bounded ? each.limitsEnd : Time::max(), each.jobs, each.slot->gpus);
   });
   return vacancies;
 }

@@ -179,8 +179,8 @@ void Turn::accept(Offer offer, Exemption exemption, const Search& search) {
 }
 
 // Ready nodes would idle while a gang waits for its others to boot, so for a while it lends them.
-// Where the pool could not replace them it does so only if later requests would fill all its nodes:
-// otherwise the ones that were bought for it would idle instead.
+// Where the pool could not replace them, it gives way to later requests that can start at once,
+// unless those would leave idle the nodes that were bought for it.
 Turn::Lending Turn::lendingOf(const Offer& offer) const {
   const Packing& packing = offer.packing;
   const PoolStock& pool = *offer.pool;
@@ -194,7 +194,13 @@ Turn::Lending Turn::lendingOf(const Offer& offer) const {
   if (urgent || request_.wait.newNodeUnusedSince) return Lending::Keep;
   if (allowanceOf(round_, ledger_, pool).nodes >= packing.newNodes + ready)
     return Lending::LendAndReplace;
-  return circumstances_.gpusBehind >= packing.gpus ? Lending::GiveWay : Lending::Keep;
+  const Backlog& behind = circumstances_.behind.at(&pool - round_.pools.data());
+  const double bought =
+      request_.wait.granted.empty() ? 0 : packing.awaitedNodes * pool.newNode->allocatable.gpus();
+  double readyGpus = 0;
+  for (const auto& place : packing.places)
+    readyGpus += place.ready ? place.pod->requests.gpus() : 0;
+  return behind.smallest <= readyGpus && behind.gpus >= bought ? Lending::GiveWay : Lending::Keep;
 }
 
 void Turn::takeWhatIsLeft() {

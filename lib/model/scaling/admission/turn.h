@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <optional>
 #include <string>
@@ -20,14 +21,22 @@ struct Common {
   std::map<int, FreeCapacity> afterPreemption;
 };
 
+/// The later requests of one priority that suit a pool, and are neither incomplete nor held on
+/// cost.
+struct Backlog {
+  double gpus = 0;
+  /// The fewest GPUs on which any of them can start.
+  double smallest = std::numeric_limits<double>::infinity();
+};
+
 /// What a request's turn needs to know of the other requests and of the scheduler.
 struct Circumstances {
   /// The scheduler refuses the ready nodes, for a constraint that a new one may meet.
   bool needsNewNodes = false;
   /// No hold on cost is older than its own.
   bool expiresFirst = false;
-  /// Of the requests of its priority that come after it and are not held on cost.
-  double gpusBehind = 0;
+  /// For a gang, one for each pool.
+  std::vector<Backlog> behind;
 };
 
 /// One request's turn at the ledger, which fills in its outcome.
@@ -84,7 +93,7 @@ class Turn {
   const Round& round_;
   Ledger& ledger_;
   Common& common_;
-  Circumstances circumstances_;
+  const Circumstances& circumstances_;
   Outcome& outcome_;
   Request& request_;
   Search search_;
