@@ -80,7 +80,7 @@ spec:
                 maxCostPerProductiveGPUHour:
                   description: >-
                     The ceiling. A workload is held while each productive GPU-hour that it adds
-                    would cost more. Without it nothing is held on cost.
+                    would cost more. Without it nothing is held for its price.
                   type: number
                   minimum: 0
                   exclusiveMinimum: true
