@@ -31,7 +31,6 @@ struct Draft {
   Round round;
   Ledger& ledger;
   Removals removals;
-  Demand demand;
   Admission admission;
 
   Draft(const Snapshot& snapshot, const Scaler& scaler, Plan& plan, Standing standing,
@@ -71,96 +70,130 @@ void append(std::vector<T>& all, std::vector<T> more) {
   std::ranges::move(more, std::back_inserter(all));
 }
 
+class Planner {
+ public:
+  /// The oldest autoscaler comes first.
+  Planner(const Snapshot& snapshot, std::vector<Scaler> scalers, Time now)
+      : snapshot_(snapshot),
+        scalers_(std::move(scalers)),
+        now_(now),
+        pause_(pauseAt(snapshot.fleet.cluster.pauses, now)),
+        cutoffs_(cutoffsOf(snapshot.fleet, scalers_)),
+        ledger_(snapshot, cutoffs_, now) {}
+
+  FleetPlan plan(const throughput::FaultLosses& losses) && {
+    // 1. Jobs leave faulty nodes, where that pays and a healthy place is free.
+    if (!pause_) moves_ = planEvacuations(snapshot_, ledger_, losses, now_);
+
+    // 2. Each pool's nodes are counted, and those that will not come are cancelled.
+    result_.plans.reserve(scalers_.size());
+    for (Scaler& scaler : scalers_) takeStock(scaler);
+
+    for (Draft& each : drafts_) {
+      // 3. Waiting pods become requests, by priority and then age.
+      std::vector<Request> requests = gatherRequests(each);
+
+      // 4. Each request is priced in each pool, and gets a place or a refusal.
+      each.admission = admit(each.round, each.ledger, std::move(requests), each.plan.state);
+      await(each.admission.deadline);
+    }
+
+    // 5. Nodes that no request needs are removed. Drains that have begun go before new ones.
+    for (const auto step : {advanceRetirements, startRetirements}) {
+      for (Draft& each : drafts_) {
+        await(step(each.round, each.ledger, each.admission.outcomes, each.removals));
+      }
+    }
+
+    // 6. The verdicts are put into words, and become actions as far as the mode and a pause allow.
+    if (pause_) await(pause_->until);
+    PodSet withheld = pause_ ? PodSet{} : std::move(covered_);
+    for (Draft& each : drafts_) conclude(each, withheld);
+    concludeForFleet(withheld);
+    return std::move(result_);
+  }
+
+ private:
+  void await(Deadline deadline) { result_.deadline = sooner(result_.deadline, deadline); }
+
+  void takeStock(Scaler& scaler) {
+    Plan& plan = result_.plans.emplace_back(Plan{scaler.autoscaler, std::move(scaler.state)});
+    if (const std::string& problem = scaler.autoscaler->problem; !problem.empty()) {
+      plan.warnings.push_back(explain({Trouble::Kind::Invalid, "", problem}));
+      plan.state.retirements.clear();
+      return;
+    }
+    if (scaler.forbidden) plan.warnings.push_back(explain({Trouble::Kind::PermissionMissing}));
+    const Mode mode = scaler.forbidden ? Mode::Observe : scaler.autoscaler->mode;
+    noteMode(plan.state, mode);
+
+    // What an observer would spend must not be missed by the others, so it spends from a copy.
+    Ledger& ledger =
+        mode == Mode::Enforce ? ledger_ : copies_.emplace_back(snapshot_, cutoffs_, now_);
+    Inventory inventory = takeInventory(snapshot_, *plan.autoscaler, plan.state, poolOwners_, now_);
+    await(inventory.deadline);
+    Draft& draft =
+        drafts_.emplace_back(snapshot_, scaler, plan, standingOf(mode, pause_.has_value()),
+                             std::move(inventory), ledger, now_);
+    ledger.open(draft.round);
+    draft.removals = cancelOverdue(draft.round, ledger, plan.state);
+  }
+
+  std::vector<Request> gatherRequests(Draft& draft) {
+    ByName<Wait>& waits = draft.plan.state.waits;
+    Demand demand = gatherDemand(draft.round, draft.ledger, std::move(waits), moves_, covered_);
+    waits = std::move(demand.dormant);
+    if (draft.standing != Standing::Observing) covered_.merge(demand.covered);
+    await(demand.deadline);
+    return std::move(demand.requests);
+  }
+
+  void conclude(Draft& draft, PodSet& withheld) {
+    auto& [plan, standing, inventory, round, ledger, removals, admission] = draft;
+    if (standing == Standing::Observing) dropPromisesBehindRelease(admission);
+    if (standing == Standing::Paused) withheld.merge(keepStandingHolds(*pause_, admission));
+    plan.decisions = explain(round, admission, removals, standing);
+    for (const Trouble& trouble : inventory.troubles) plan.warnings.push_back(explain(trouble));
+
+    Deeds deeds = act(round, ledger, admission, removals, standing, plan.state);
+    plan.steerings = std::move(deeds.steerings);
+    append(result_.actions, std::move(deeds.actions));
+  }
+
+  void concludeForFleet(const PodSet& withheld) {
+    for (const Move& move : moves_) {
+      if (auto notice = explain(move)) result_.evacuations.push_back(std::move(*notice));
+    }
+    std::set<std::string_view> retiring;
+    for (const Plan& plan : result_.plans) {
+      for (const auto& [node, retirement] : plan.state.retirements) retiring.insert(node);
+    }
+    append(result_.actions, fleetActions(snapshot_.fleet, retiring, withheld, moves_));
+  }
+
+  const Snapshot& snapshot_;
+  std::vector<Scaler> scalers_;
+  Time now_;
+  std::optional<Pause> pause_;
+  Cutoffs cutoffs_;
+  Ledger ledger_;
+  std::list<Ledger> copies_;
+
+  std::vector<Move> moves_;
+  std::list<Draft> drafts_;
+  /// What older autoscalers have taken on.
+  ByName<std::string> poolOwners_;
+  PodSet covered_;
+  FleetPlan result_;
+};
+
 }  // namespace
 
 FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
                const throughput::FaultLosses& losses, Time now) {
   std::ranges::sort(scalers, outranks,
                     [](const Scaler& each) -> auto& { return each.autoscaler->meta; });
-  FleetPlan result;
-  result.plans.reserve(scalers.size());
-  const auto await = [&](Deadline deadline) {
-    result.deadline = sooner(result.deadline, deadline);
-  };
-  const Cutoffs cutoffs = cutoffsOf(snapshot.fleet, scalers);
-  Ledger ledger(snapshot, cutoffs, now);
-  const auto pause = pauseAt(snapshot.fleet.cluster.pauses, now);
-  if (pause) await(pause->until);
-
-  // 1. Jobs leave faulty nodes, where that pays and a healthy place is free.
-  const std::vector<Move> moves =
-      pause ? std::vector<Move>{} : planEvacuations(snapshot, ledger, losses, now);
-
-  // 2. Each autoscaler counts its pools' nodes, and cancels those that will not come. What an
-  //    observer would spend must not be missed by the others, so it spends from a copy.
-  std::list<Draft> drafts;
-  std::list<Ledger> copies;
-  ByName<std::string> poolOwners;
-  for (Scaler& scaler : scalers) {
-    Plan& plan = result.plans.emplace_back(Plan{scaler.autoscaler, std::move(scaler.state)});
-    if (const std::string& problem = scaler.autoscaler->problem; !problem.empty()) {
-      plan.warnings.push_back(explain({Trouble::Kind::Invalid, "", problem}));
-      plan.state.retirements.clear();
-      continue;
-    }
-    if (scaler.forbidden) plan.warnings.push_back(explain({Trouble::Kind::PermissionMissing}));
-    const Mode mode = scaler.forbidden ? Mode::Observe : scaler.autoscaler->mode;
-    noteMode(plan.state, mode);
-    Draft& each = drafts.emplace_back(
-        snapshot, scaler, plan, standingOf(mode, pause.has_value()),
-        takeInventory(snapshot, *plan.autoscaler, plan.state, poolOwners, now),
-        mode == Mode::Enforce ? ledger : copies.emplace_back(snapshot, cutoffs, now), now);
-    each.ledger.open(each.round);
-    each.removals = cancelOverdue(each.round, each.ledger, plan.state);
-    await(each.inventory.deadline);
-  }
-
-  PodSet covered;
-  for (Draft& each : drafts) {
-    // 3. Waiting pods become requests, by priority and then age. The oldest autoscaler chooses
-    // first.
-    PersistedState& state = each.plan.state;
-    each.demand = gatherDemand(each.round, each.ledger, std::move(state.waits), moves, covered);
-    state.waits = std::move(each.demand.dormant);
-    if (each.standing != Standing::Observing) covered.merge(each.demand.covered);
-
-    // 4. Each request is priced in each pool, and gets a place or a refusal.
-    each.admission = admit(each.round, each.ledger, std::move(each.demand.requests), state);
-    await(sooner(each.demand.deadline, each.admission.deadline));
-  }
-
-  // 5. Nodes that no request needs are removed. Drains that have begun go before new ones.
-  for (Draft& each : drafts) {
-    await(advanceRetirements(each.round, each.ledger, each.admission.outcomes, each.removals));
-  }
-  for (Draft& each : drafts) {
-    await(startRetirements(each.round, each.ledger, each.admission.outcomes, each.removals));
-  }
-
-  // 6. The verdicts are put into words, and become actions as far as the mode and a pause allow.
-  PodSet withheld = pause ? PodSet{} : std::move(covered);
-  for (Draft& each : drafts) {
-    Plan& plan = each.plan;
-    if (each.standing == Standing::Observing) dropPromisesBehindRelease(each.admission);
-    if (each.standing == Standing::Paused)
-      withheld.merge(keepStandingHolds(*pause, each.admission));
-    plan.decisions = explain(each.round, each.admission, each.removals, each.standing);
-    for (const Trouble& trouble : each.inventory.troubles)
-      plan.warnings.push_back(explain(trouble));
-    Deeds deeds =
-        act(each.round, each.ledger, each.admission, each.removals, each.standing, plan.state);
-    plan.steerings = std::move(deeds.steerings);
-    append(result.actions, std::move(deeds.actions));
-  }
-  for (const Move& move : moves) {
-    if (auto notice = explain(move)) result.evacuations.push_back(std::move(*notice));
-  }
-  std::set<std::string_view> retiring;
-  for (const Plan& plan : result.plans) {
-    for (const auto& [node, retirement] : plan.state.retirements) retiring.insert(node);
-  }
-  append(result.actions, fleetActions(snapshot.fleet, retiring, withheld, moves));
-  return result;
+  return Planner(snapshot, std::move(scalers), now).plan(losses);
 }
 
 void saveEstimates(const throughput::Estimates& estimates, const throughput::FaultLosses& losses,
