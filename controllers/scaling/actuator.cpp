@@ -30,6 +30,7 @@ bool Actuator::attempt(std::string_view what, const model::Meta& object, Write w
   }
 }
 
+// A pause may begin while a plan is carried out, so each action that it forbids looks again.
 bool Actuator::carryOut(const FleetPlan& plan) {
   failed_ = unreachable_ = false;
   stored_.clear();
@@ -49,7 +50,7 @@ bool Actuator::carryOut(const FleetPlan& plan) {
 
 void Actuator::carryOut(const ResizePool& action) {
   const model::Meta* autoscaler = model::lookUp(stored_, action.autoscaler);
-  if (!autoscaler) return;
+  if (!autoscaler || context_.caches.pause()) return;
   const Resize& resize = action.resize;
   if (!groups_.resize(resize)) {
     failed_ = true;
@@ -80,6 +81,7 @@ void Actuator::carryOut(const LiftGate& lift) {
 }
 
 void Actuator::carryOut(const SetRemovalTaint& action) {
+  if (action.wanted && context_.caches.pause()) return;
   const model::Node& node = *action.node;
   const model::Taint ours{std::string(model::names::removalTaint)};
   std::vector<model::Taint> taints = node.taints;
@@ -96,7 +98,7 @@ void Actuator::carryOut(const SetRemovalTaint& action) {
 // A dry run shows what no model can, such as an admission webhook that guards one of the pods.
 void Actuator::carryOut(const Evict& action) {
   const auto& [autoscaler, pods] = action;
-  if (!autoscaler.empty() && !stored_.contains(autoscaler)) return;
+  if (context_.caches.pause() || (!autoscaler.empty() && !stored_.contains(autoscaler))) return;
   const auto wouldGo = [&](const model::Shared<model::Pod>& pod) {
     return attempt("evict", pod->meta, [&] {
       context_.client.create(api::pods.pathOf(pod->meta, "eviction") + "?dryRun=All",

@@ -63,6 +63,27 @@ TEST_F(Growth, AGangThatSpansPoolsGetsNothingWhileOneIsFull) {
   EXPECT_THAT(resizes, IsEmpty());
 }
 
+TEST_F(Growth, NorWhileTheBudgetCoversOnlyAPartOfIt) {
+  addPool("other", 32, "slow");
+  autoscaler.maxHourlyCost = 50;
+  submit({.name = "train", .gang = 2, .edit = constrain(inPool("h100"))});
+  submit({.name = "train", .gang = 2, .edit = constrain(inPool("other"))});
+  step();
+  EXPECT_THAT(resizes, IsEmpty());
+}
+
+TEST_F(Growth, ReadyNodesThatAGangKeepsAreRuledOutForOthers) {
+  pools[0].scaling->maxNodes = 3;
+  addNodes(2);
+  submit({.name = "half", .gpus = 4, .edit = [](Pod& pod) { pod.node = "h100-1"; }});
+  submit({.name = "gang", .pods = 2, .gated = true, .gang = 2});
+  step();
+  submit({.name = "small", .gpus = 1, .gated = true});
+  run(9min);
+  EXPECT_THAT(nodesOf("small"), ElementsAre("h100-1"));
+  EXPECT_THAT(nodesOf("gang"), ElementsAre("h100-0", "h100-2"));
+}
+
 TEST_F(Growth, AGangStartsAtItsMinimumAndGrowsInItsOwnPool) {
   addPool("cheap", 20, "slow").scaling->maxNodes = 1;
   addNodes(2);
@@ -393,6 +414,27 @@ TEST_F(Promises, AnExpiredHoldWhoseNodeFailsIsNotHeldAgain) {
   submit({.name = "train", .gated = true});
   step();
   EXPECT_EQ(verdict("train"), "Hold/AboveCeiling");
+}
+
+TEST_F(Promises, AnExpiredHoldLetsNoLaterPodThrough) {
+  autoscaler.ceiling = 1;
+  submit({.name = "train", .gated = true});
+  run(2h + 1min);
+  submit({.name = "train", .pods = 20, .gated = true});
+  run(20min);
+  EXPECT_THAT(resizes, ElementsAre(1));
+}
+
+TEST_F(Promises, AnExpiredHoldCoversAGangWhosePodsAreMadeOnceItsNodesAreThere) {
+  autoscaler.ceiling = 1;
+  const Job gang{.name = "train", .pods = 2, .gated = true, .gang = 2};
+  submit(gang);
+  run(2h + 5min);
+  finish("train");
+  run(5min);
+  submit(gang);
+  step();
+  EXPECT_THAT(nodesOf("train"), SizeIs(2));
 }
 
 TEST_F(Promises, AnObserversStatusStandsStill) {

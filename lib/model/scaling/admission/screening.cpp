@@ -153,6 +153,8 @@ Screening leaveToScheduler(const Round& round, Ledger& ledger, Request& request,
   Screening screening;
   if (isRefused(round, wait, seemsToFit, timers)) {
     if (!wait.boughtIn.empty()) unusedSince = round.now;
+    // Room was not what it lacked, so a pool is not emptied for it again at once.
+    wait.lacksRoomSince.reset();
     screening.needsNewNodes = !request.pods.front()->constraints().unmodelled.empty();
     if (!unusedSince && !screening.needsNewNodes) {
       for (const auto& [pod, slot] : placed) screening.stuck.push_back(pod);

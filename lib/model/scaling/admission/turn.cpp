@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 #include <span>
 #include <unordered_set>
 #include <utility>
@@ -15,9 +16,12 @@
 namespace goodput::model::scaling {
 namespace {
 
+/// Each makes a pod's spec longer.
+constexpr int mostAvoided = 128;
+
 Exemption exemptionOf(const Autoscaler& autoscaler, const Request& request) {
   if (request.evacuating) return Exemption::StandIn;
-  if (request.wait.exemption != Exemption::None) return request.wait.exemption;
+  if (request.wait.exemption == Exemption::StandIn) return Exemption::StandIn;
   const auto from = autoscaler.alwaysScaleFromPriority;
   return from && request.priority >= *from ? Exemption::Priority : Exemption::None;
 }
@@ -49,7 +53,7 @@ void Turn::play() {
   reserveIfStarved();
 }
 
-// First the pods that must start together, then those that only restart, and then the rest.
+// First the pods that must start together, then those that are exempt, and then the rest.
 Batch Turn::nextBatch() const {
   const List<Pod>& pods = request_.pods;
   Batch batch{.exemption = exemption_,
@@ -57,22 +61,33 @@ Batch Turn::nextBatch() const {
               .heldFor = request_.wait.heldFor,
               .search = search_,
               .noPurchase = whyNoPurchase(round_, ledger_, request_)};
+  // An expired hold lets through the pods that it kept waiting, and no later ones.
+  const auto wasReleased = [&](const Shared<Pod>& pod) {
+    return request_.wait.exemption == Exemption::HoldExpired && pod->meta.created <= since();
+  };
   if (request_.together > 0) {
     batch.pods = {pods.begin(), pods.begin() + request_.together};
     batch.allOrNone = true;
     // A running gang holds its nodes until it is whole, so a reservation gains nothing by its wait.
     batch.search.reserved |= request_.completion != Exemption::None;
-    if (exemption_ == Exemption::None) batch.exemption = request_.completion;
+    // The pods of a gang with a size may be made only once its nodes are there.
+    const bool released = request_.gang->size ? request_.wait.exemption == Exemption::HoldExpired
+                                              : std::ranges::all_of(batch.pods, wasReleased);
+    if (exemption_ == Exemption::None)
+      batch.exemption = released ? Exemption::HoldExpired : request_.completion;
     return batch;
   }
-  if (exemption_ == Exemption::None) batch.pods = podsWithin(pods, request_.resumableGpus);
+  if (exemption_ == Exemption::None) {
+    std::ranges::copy_if(pods, std::back_inserter(batch.pods), wasReleased);
+    batch.exemption = batch.pods.empty() ? Exemption::Resumed : Exemption::HoldExpired;
+    if (batch.pods.empty()) batch.pods = podsWithin(pods, request_.resumableGpus);
+  }
   if (batch.pods.empty()) {
     batch.pods = pods;
-  } else {
-    batch.exemption = Exemption::Resumed;
+    batch.exemption = exemption_;
   }
   const PoolStock* own = request_.gang ? round_.stockOf(request_.gang->pool) : nullptr;
-  if (own && ledger_.suits(*own, *pods.front())) batch.onlyIn = own;
+  if (own && ledger_.suits(*own, *batch.pods.front())) batch.onlyIn = own;
   return batch;
 }
 
@@ -134,7 +149,10 @@ std::vector<Offer> Turn::offersForBatch(Batch& batch) {
   // A gang that spans pools gets nothing in one while another refuses it.
   Batch rest = batch;
   std::erase_if(rest.pods, [&](const auto& pod) { return std::ranges::count(best.pods, pod) > 0; });
+  int& heldBack = ledger_.accountOf(*best.pool).heldBack;
+  heldBack += best.packing.newNodes;
   std::vector<Offer> others = offersForBatch(rest);
+  heldBack -= best.packing.newNodes;
   return others.front().refusal ? others : offers;
 }
 
@@ -142,8 +160,7 @@ std::vector<Offer> Turn::offersForBatch(Batch& batch) {
 // nor one that only restarts.
 void Turn::barTiersThatTakeNoMore(std::vector<Offer>& offers, Exemption exemption) {
   if (exemption != Exemption::HoldExpired && exemption != Exemption::Resumed) return;
-  const bool takesATurn = exemption == Exemption::HoldExpired && !outcome_.released &&
-                          request_.wait.exemption == Exemption::None;
+  const bool takesATurn = exemption_ == Exemption::HoldExpired && !outcome_.released;
   for (Offer& offer : offers) {
     const throughput::Bandwidth& tier = ledger_.tierOf(*offer.pool);
     const bool tooSoon =
@@ -189,7 +206,8 @@ Turn::Lending Turn::lendingOf(const Offer& offer) const {
   const bool wholeGang =
       request_.together == std::ssize(request_.pods) && offer.pods == request_.pods;
   if (!mixed || !wholeGang || !request_.isWithheld(*offer.pods.front())) return Lending::Keep;
-  const bool urgent = exemption_ != Exemption::None || request_.completion != Exemption::None ||
+  const bool urgent = exemption_ != Exemption::None || request_.wait.exemption != Exemption::None ||
+                      request_.completion != Exemption::None ||
                       round_.now >= since() + patienceOf(round_.autoscaler);
   if (urgent || request_.wait.newNodeUnusedSince) return Lending::Keep;
   if (allowanceOf(round_, ledger_, pool).nodes >= packing.newNodes + ready)
@@ -229,6 +247,9 @@ void Turn::take(Outcome::Taken taken, bool together) {
     }
     --needed;
   }
+  for (const Packing::Place& place : offer.packing.places) {
+    if (incomplete_ && place.ready) ledger_.accountOf(pool).keptReady.push_back(place.node);
+  }
   taken.ordered = offer.packing.newNodes > 0 && buy(pool, offer.packing.newNodes, together);
   outcome_.taken.push_back(std::move(taken));
 }
@@ -260,6 +281,9 @@ void Turn::reserveIfStarved() {
     const bool expires = is<AboveCeiling>(refusal) && autoscaler.scaleUpOnHoldExpiry;
     if (!expires || !circumstances_.expiresFirst || round_.now < since() + autoscaler.maxHold)
       return;
+    const PoolStock& pool = *refused_.front().pool;
+    const Time turn = nextRelease(round_, ledger_, common_.state, pool);
+    if (ledger_.tierOf(pool).down || turn > round_.now + autoscaler.window) return;
   }
   for (const Offer& offer : refused_) {
     if (outcome_.reservation || waitsFor(offer.refusal) != waitsFor(refusal)) return;
@@ -321,22 +345,26 @@ void Turn::finish() {
 }
 
 // The scheduler knows no prices. A pod is confined to its pool if it might otherwise leave its own
-// node empty, or run where it is not worth running.
+// node empty, part from its gang, or run where it is not worth running.
 void Turn::admit(const Berth& berth) {
   const auto& [pod, node, ready] = berth.place;
   const bool confine = std::ranges::any_of(round_.pools, [&](const PoolStock& other) {
     if (&other == berth.pool || !ledger_.suits(other, *berth.place.pod)) return false;
-    return berth.bought || (exemption_ == Exemption::None &&
-                            exceedsCeiling(round_, ledger_, other, *berth.place.pod));
+    return berth.bought || request_.gang ||
+           (exemption_ == Exemption::None &&
+            exceedsCeiling(round_, ledger_, other, *berth.place.pod));
   });
   outcome_.admitted.push_back({pod, confine ? berth.pool : nullptr, nodesToAvoid(*pod, node)});
 }
 
-// The scheduler prefers empty nodes, which are just the ones that a reservation has saved up.
+// The scheduler prefers empty nodes, which are just the ones that are being kept for a gang.
 std::vector<std::string> Turn::nodesToAvoid(const Pod& pod, const Node* own) const {
   std::vector<std::string> nodes;
   if (outcome_.reservation) return nodes;
   for (const PoolStock& pool : round_.pools) {
+    for (const Node* node : ledger_.accountOf(pool).keptReady | std::views::take(mostAvoided)) {
+      if (node != own && mayRunOn(pod, *node, round_.snapshot)) nodes.push_back(node->meta.name);
+    }
     for (const Slot* slot : ledger_.accountOf(pool).reserved) {
       const bool tempting = slot->node != own && hasRoomFor(pod, *slot);
       if (tempting && ledger_.capacity.delays(pod, *slot)) nodes.push_back(slot->node->meta.name);

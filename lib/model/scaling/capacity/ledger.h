@@ -27,6 +27,8 @@ struct PoolAccount {
   /// The nodes of the pool's one reservation.
   std::vector<const Slot*> reserved;
   int reservationsTried = 0;
+  /// Ready nodes that gangs keep while their other nodes boot.
+  std::vector<const Node*> keptReady;
   /// By how much it lowers the target, and how much of that is for machines that failed earlier.
   int dropped = 0;
   int droppedAsFailed = 0;

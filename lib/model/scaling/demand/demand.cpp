@@ -137,10 +137,6 @@ ByName<Wait> attachWaits(std::vector<Request>& requests, ByName<Wait> waits, Tim
   for (Request& request : requests) {
     auto known = waits.extract(request.key);
     request.wait = known ? std::move(known.mapped()) : Wait{.since = now, .changed = now};
-    // An expired hold lets through the pods that it kept waiting, and no later ones.
-    Wait& wait = request.wait;
-    if (wait.exemption == Exemption::HoldExpired && request.oldest > wait.since)
-      wait.exemption = Exemption::None;
   }
   for (auto& [key, wait] : waits) {
     if (std::exchange(wait.pods, 0) > 0) wait.changed = now;
