@@ -84,6 +84,14 @@ TEST(SucceededMembers, AreThoseOfTheGangsPresentRun) {
   EXPECT_EQ(count(3, member("now")), 3);
   EXPECT_EQ(count(1, member("launcher")), 1);
   EXPECT_EQ(count(3, member("yesterday")), 0);
+  model::List<SucceededPod> bare;
+  for (const char* name : {"a", "b", "c", "d"}) {
+    Json pod = member(name);
+    pod["metadata"].erase("ownerReferences");
+    pod["metadata"]["name"] = name;
+    bare.push_back(decoded(decodeSucceededPod, pod));
+  }
+  EXPECT_EQ(countSucceeded(gang, bare), 1) << "three of them were an earlier run";
   EXPECT_EQ(count(2, member("now", R"({"metadata": {"namespace": "other"}})")), 0);
   EXPECT_EQ(count(2, member("now", R"({"metadata": {"deletionTimestamp": "now"}})")), 0);
 }

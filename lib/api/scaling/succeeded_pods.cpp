@@ -55,12 +55,14 @@ int countSucceeded(const ShortGang& gang, const model::List<SucceededPod>& pods)
     }
   }
   int members = 0;
+  int barePods = 0;
   for (const auto& [workload, succeeded] : byWorkload) {
     // A CronJob, for one, gives each of its Jobs the same gang name.
     const bool earlierRun = succeeded >= gang.size && !gang.workloads.contains(workload);
-    if (!earlierRun) members += succeeded;
+    if (!earlierRun) (workload.kind == "Pod" ? barePods : members) += succeeded;
   }
-  return members;
+  // Bare pods do not show which run they are of, but each earlier run had the whole gang.
+  return members + barePods % std::max(gang.size, 1);
 }
 
 }  // namespace goodput::api
