@@ -7,6 +7,7 @@
 #include "api/policy.h"
 #include "api/pool.h"
 #include "api/scaling/spec.h"
+#include "api/storage/tier.h"
 #include "controllers/clock.h"
 #include "model/newer_nodes.h"
 
@@ -21,6 +22,7 @@ auto notifying(const Notifier& notifier) {
 
 Caches::Caches(kube::Client& client, const std::string& ownScheduler)
     : podGroups(client, notifying(podGroupsChanged)),
+      claims(client, notifying(podsChanged)),
       nodes(client, api::nodes, {}, api::decodeNode, notifying(nodesChanged)),
       pods(
           client, api::pods, {.fieldSelector = api::unfinishedPods},
@@ -32,7 +34,14 @@ Caches::Caches(kube::Client& client, const std::string& ownScheduler)
           notifying(podsChanged)),
       policies(client, api::policies, {}, api::decodePolicy, notifying(specsChanged)),
       pools(client, api::pools, {}, api::decodePool, notifying(specsChanged)),
-      tiers(client, api::tiers, {}, api::decodeTier, notifying(specsChanged)),
+      tiers(
+          client, api::tiers, {},
+          [this](json::View object) {
+            model::Tier tier = api::decodeTier(object);
+            if (!tier.volumes.empty()) claims.watch();
+            return tier;
+          },
+          notifying(specsChanged)),
       autoscalers(client, api::autoscalers, {}, api::decodeAutoscaler, notifying(specsChanged)),
       pauses(client, api::pauses, {}, api::decodePause, notifying(specsChanged)) {}
 
@@ -50,6 +59,7 @@ std::string Caches::waitingFor() const {
   if (!knowsOfPauses()) check(pauses, api::pauses);
   check(nodes, api::nodes);
   check(pods, api::pods);
+  if (waiting.empty() && !claims.synced()) return api::claims.plural;
   return waiting.empty() && !podGroups.synced() ? "podgroups" : waiting;
 }
 
@@ -61,13 +71,16 @@ model::Shared<model::Fleet> Caches::fleet() const {
   const auto poolList = pools.list();
   const auto tierList = tiers.list();
   const auto pauseList = pauses.list();
-  const decltype(resolvedFrom_) lists{nodeList, podList, policyList, poolList, tierList, pauseList};
+  const auto sources = claims.sources();
+  const decltype(resolvedFrom_) lists{nodeList, podList,   policyList, poolList,
+                                      tierList, pauseList, sources};
   if (lists == resolvedFrom_) return fleet_;
 
   const bool onlyNodes = std::equal(lists.begin() + 1, lists.end(), resolvedFrom_.begin() + 1);
   auto fleet = onlyNodes ? model::withNewerNodes(*fleet_, *nodeList) : std::nullopt;
   if (!fleet) {
-    fleet = model::resolve({*nodeList, podList, *policyList, *poolList, *tierList, *pauseList});
+    fleet = model::resolve(
+        {*nodeList, podList, *policyList, *poolList, *tierList, *pauseList, sources});
   }
   fleet_ = std::make_shared<const model::Fleet>(std::move(*fleet));
   resolvedFrom_ = lists;

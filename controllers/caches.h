@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "controllers/claims.h"
 #include "controllers/notifier.h"
 #include "controllers/pod_groups.h"
 #include "kube/informer.h"
@@ -30,12 +31,14 @@ class Caches {
   std::optional<model::Pause> pause() const;
 
   Notifier nodesChanged;
+  /// A pod, or what stands behind a claim.
   Notifier podsChanged;
   /// A policy's, pool's, tier's, autoscaler's or pause's spec.
   Notifier specsChanged;
   Notifier podGroupsChanged;
 
   PodGroups podGroups;
+  Claims claims;
   kube::Informer<model::Node> nodes;
   /// A pod here takes any PodGroup for a gang. The fleet's pods have their true gangs.
   kube::Informer<model::Pod> pods;
@@ -47,7 +50,7 @@ class Caches {
 
  private:
   mutable std::mutex mutex_;
-  mutable std::array<std::shared_ptr<const void>, 6> resolvedFrom_;
+  mutable std::array<std::shared_ptr<const void>, 7> resolvedFrom_;
   mutable model::Shared<model::Fleet> fleet_;
 };
 

@@ -45,6 +45,7 @@ struct Results {
   Latest<Health> health;
   Latest<Assessment> assessment;
   Latest<std::vector<model::scaling::Plan>> scaling;
+  Latest<std::vector<model::scaling::TierPlan>> tiers;
   Latest<std::vector<ReplicaCount>> replicas;
 };
 

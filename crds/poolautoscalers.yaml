@@ -211,7 +211,11 @@ spec:
                         format: date-time
                       queue:
                         description: >-
-                          What a held workload waits for: cost, room in pool/NAME, or the scheduler.
+                          What a held workload waits for: cost, room in pool/NAME, its data,
+                          or the scheduler.
+                        type: string
+                      tier:
+                        description: The StorageTier that it is held for.
                         type: string
                       position:
                         description: Its place in that queue, from 1.

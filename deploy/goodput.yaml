@@ -57,6 +57,11 @@ rules:
   - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
     resources: [podgroups]
     verbs: [list, watch]
+  # Which tiers a pod reads from, which team it is in, and how large a tier is.
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+  - {apiGroups: [storage.k8s.io], resources: [volumeattributesclasses], verbs: [list]}
+  - {apiGroups: [data.fluid.io], resources: [dataloads, datasets], verbs: [list, watch]}
   # When a running Job ends at the latest.
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch]}
   # The pods that a Volcano Job will have, once the cluster is large enough for it.

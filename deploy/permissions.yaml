@@ -54,6 +54,11 @@ rules:
   - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
     resources: [podgroups]
     verbs: [list, watch]
+  # Which tiers a pod reads from, which team it is in, and how large a tier is.
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+  - {apiGroups: [storage.k8s.io], resources: [volumeattributesclasses], verbs: [list]}
+  - {apiGroups: [data.fluid.io], resources: [dataloads, datasets], verbs: [list, watch]}
   # When a running Job ends at the latest.
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch]}
   # The pods that a Volcano Job will have, once the cluster is large enough for it.
@@ -89,6 +94,11 @@ rules:
   # To lift the admission gate, and to write the prefetch depth.
   - apiGroups: [""]
     resources: [pods]
+    verbs: [patch]
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [patch]}
+  - {apiGroups: [data.fluid.io], resources: [dataloads], verbs: [create]}
+  - apiGroups: ["data.fluid.io"]
+    resources: ["*/scale"]
     verbs: [patch]
   - apiGroups: [""]
     resources: [pods/eviction]

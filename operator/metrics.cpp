@@ -28,6 +28,7 @@ std::string renderMetrics(const controllers::Results& results,
     addWorkloads(page, assessment->accounts);
   }
   if (const auto plans = results.scaling.get()) addScaling(page, *plans);
+  if (const auto tiers = results.tiers.get()) addStorage(page, *tiers);
   if (const auto counts = results.replicas.get()) addReplicas(page, *counts);
   return std::move(page).text();
 }

@@ -6,6 +6,7 @@
 #include "api/workload_report.h"
 #include "cli/commands/commands.h"
 #include "cli/live/explanation.h"
+#include "cli/live/tiers.h"
 #include "cli/output/checks.h"
 #include "cli/output/data.h"
 #include "cli/output/figures.h"
@@ -43,6 +44,9 @@ Json encode(const Explanation& explanation) {
   for (const Decision& decision : explanation.decisions) {
     json["decisions"].push_back(copy(decision.entry));
     json["decisions"].back()["autoscaler"] = nameOf(decision.autoscaler);
+  }
+  for (const auto& tier : explanation.tiers) {
+    json["tiers"].push_back({{"name", nameOf(tier)}, {"status", copy(tier["status"])}});
   }
   return json;
 }
@@ -198,7 +202,7 @@ void printText(const Explanation& explanation, bool wide, model::Time now) {
              status ? relative(api::decodeTime(status["updated"]), now) : "Nothing yet.");
   for (const auto condition : status["conditions"].items()) {
     const auto state = condition["type"].string() + '=' + condition["status"].string();
-    if (state == "Ready=False" || state == "Conflict=True")
+    if (state.ends_with("Ready=False") || state == "Conflict=True")
       printField("Problem", condition["message"].text());
   }
 
@@ -208,6 +212,10 @@ void printText(const Explanation& explanation, bool wide, model::Time now) {
   if (!explanation.affected.empty()) printAffected(explanation);
   printSome(explanation.causes, wide,
             [&](const auto& each) { printCause(each, explanation.report, now); });
+  for (const auto& tier : explanation.tiers) {
+    if (explanation.report["kind"].text() != api::tiers.name) printHeading("Tier " + nameOf(tier));
+    printTier(tier, now);
+  }
   printEconomics(status, now);
 }
 
@@ -232,7 +240,7 @@ Command explainCommand() {
   const auto words = std::make_shared<std::vector<std::string>>();
   return {"explain",
           "The evidence, the rule, who is affected, and what will end a taint or a hold",
-          {{"SUBJECT", "KIND/NAME", "A node, pool, pod, job or other workload", into(*words),
+          {{"SUBJECT", "KIND/NAME", "A node, pool, tier, pod, job or other workload", into(*words),
             Flag::Count::AtLeastOne}},
           [words](const Globals& globals) { run(*words, globals); }};
 }

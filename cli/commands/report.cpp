@@ -3,6 +3,7 @@
 #include "api/node_report.h"
 #include "cli/commands/commands.h"
 #include "cli/live/actions.h"
+#include "cli/live/tiers.h"
 #include "cli/output/figures.h"
 #include "cli/replay/request.h"
 #include "cli/replay/summary.h"
@@ -56,6 +57,21 @@ Timeline timelineOf(const Objects& reports, const Bill& fleet, model::Time now) 
   return timeline;
 }
 
+Html sectionOnTiers(const Objects& tiers) {
+  if (tiers.empty()) return {};
+  Html body = html::table(tiersTable(tiers));
+  for (const auto& tier : tiers) {
+    const std::string readers = heaviestReadersOf(tier);
+    body += html::paragraph(fmt::format(
+        "{}: {}{}", nameOf(tier), tier["status"]["decision"]["message"].text("It is full."),
+        readers.empty() ? "" : " Its heaviest readers: " + readers + '.'));
+  }
+  const Table shares = sharesTable(tiers);
+  if (!shares.rows.empty()) body += html::table(shares);
+  return html::section("Storage", "The tiers that are scaled or full, and each team's share.",
+                       body);
+}
+
 void reportPresent(const Globals& globals, const std::string& path) {
   Session session(globals);
   const model::Time now = kube::wallClock();
@@ -84,7 +100,7 @@ void reportPresent(const Globals& globals, const std::string& path) {
           html::section("Do first",
                         actions.rows.empty() ? "Nothing needs attention." : "Dearest first.",
                         html::table(actions)) +
-          html::charts(timelineOf(reports, bill, now)));
+          sectionOnTiers(notableTiers(session)) + html::charts(timelineOf(reports, bill, now)));
 }
 
 void run(const ReplayRequest& request, const Globals& globals) {

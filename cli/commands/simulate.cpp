@@ -36,8 +36,15 @@ std::vector<Part> partsOf(const sim::Scenario& scenario, const sim::Study& study
              "its size alone, where utilization adds replicas for stalled ones."
            : "A job that still waits at the end counts with its wait so far.",
        scalingTable(study)},
-      {"Mean wait by appetite", "A policy can look cheap by never running heavy readers.",
-       waitsTable(scenario, study)},
+      {"Storage",
+       "The steps' cost is part of each policy's. best-fixed-storage is chosen with hindsight.",
+       storageTable(scenario, study)},
+      {"Mean wait by appetite",
+       "By what a job reads for each GPU, with the jobs that still wait at the end in brackets. A "
+       "policy can look cheap by never running heavy readers.",
+       waitsByAppetite(scenario, study)},
+      {"Mean wait by team", "goodput-unshared sees all the teams as one.",
+       waitsByTeam(scenario, study)},
       {"Placement",
        "A separate experiment, on a fixed fleet with no shared ceiling. Stall is GPU time lost to "
        "storage; fragmentation is GPUs left free where a job would not fit.",
@@ -98,7 +105,8 @@ Command simulateCommand() {
   return {"simulate",
           "Run Goodput's policies and others against a modelled fleet, with no cluster",
           {{"--scenario", "NAME|FILE",
-            "balanced, bursty, storage-stressed (default), harsh, incident, or a YAML file",
+            "balanced, bursty, storage-stressed (default), harsh, incident, storage-elastic, "
+            "cache-elastic, two-teams, or a YAML file",
             into(options->scenario)},
            {"--jobs", "FILE", "A trace of jobs, as CSV", into(options->traces.jobs)},
            {"--faults", "FILE", "A trace of faults, as JSON", into(options->traces.faults)},

@@ -8,6 +8,7 @@
 #include "cli/commands/commands.h"
 #include "cli/live/actions.h"
 #include "cli/live/pauses.h"
+#include "cli/live/tiers.h"
 #include "cli/output/data.h"
 #include "cli/output/figures.h"
 #include "cli/output/table.h"
@@ -28,6 +29,7 @@ struct Status {
   Bill bill;
   std::vector<Action> actions;
   model::List<model::Pause> pauses;
+  Objects tiers;
 
   int count(std::string_view state) const {
     const int* found = model::lookUp(nodes, state);
@@ -60,6 +62,7 @@ Status gather(Session& session) {
     ++status.nodes[report["status"]["taint"]["state"].string()];
   }
   status.pauses = pausesInForce(session, kube::wallClock());
+  status.tiers = notableTiers(session);
   status.bill = fleetBill(status.pools, reports);
   status.actions = widespreadRules(session.tryList(api::policies).value_or(Objects()));
   std::ranges::move(actionsFor(status.pools, reports, decisionsOf(session), kube::wallClock()),
@@ -105,6 +108,10 @@ Json encode(const Status& status) {
     json["pools"].push_back(
         {{"name", nameOf(pool)}, {"status", Json::parse(pool["status"].dump())}});
   }
+  for (const auto& tier : status.tiers) {
+    json["tiers"].push_back(
+        {{"name", nameOf(tier)}, {"status", Json::parse(tier["status"].dump())}});
+  }
   for (const auto& [cost, problem, nextStep, command] : status.actions) {
     Json& each = json["actions"].emplace_back(Json{
         {"problem", problem}, {"nextStep", nextStep}, {"command", "kubectl goodput " + command}});
@@ -145,6 +152,16 @@ void printPools(const Objects& pools, bool wide) {
   }
 }
 
+void printTiers(const Objects& tiers, bool wide) {
+  print("\n");
+  tiersTable(tiers).print(wide, 2);
+  for (const auto& tier : tiers) {
+    const std::string readers = heaviestReadersOf(tier);
+    if (!isSaturated(tier) || readers.empty()) continue;
+    printWrapped("  ", fmt::format("{} is full. Its heaviest readers: {}.", nameOf(tier), readers));
+  }
+}
+
 void printActions(const std::vector<Action>& actions, bool wide) {
   printHeading(actions.empty() ? "Nothing needs attention" : "Do first");
   for (std::size_t i = 0; i < actions.size(); ++i) {
@@ -172,6 +189,7 @@ void run(const Globals& globals) {
     printHeading(describeNodes(status));
     printBill(status.bill);
     if (!status.pools.empty()) printPools(status.pools, globals.wide());
+    if (!status.tiers.empty()) printTiers(status.tiers, globals.wide());
     printActions(status.actions, globals.wide());
   }
 }

@@ -7,6 +7,7 @@
 #include "api/kinds.h"
 #include "api/policy.h"
 #include "api/pool.h"
+#include "api/storage/tier.h"
 #include "cli/command.h"
 #include "cli/input/file.h"
 #include "cli/input/schema.h"
@@ -74,7 +75,9 @@ class Reader {
     if (kind == api::pools.name) {
       return add(cluster.pools, api::decodePool(object), api::problemsOfPool(object));
     }
-    if (kind == api::tiers.name) return add(cluster.tiers, api::decodeTier(object), {});
+    if (kind == api::tiers.name) {
+      return add(cluster.tiers, api::decodeTier(object), api::problemsOfTier(object));
+    }
     return {};
   }
 

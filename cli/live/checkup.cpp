@@ -109,7 +109,7 @@ class Checkup {
                  {},
                  "Make its spec.traffic match the interfaces, devices or mounts that carry them."});
           }
-          if (state != "Ready=False" && state != "Conflict=True") continue;
+          if (!state.ends_with("Ready=False") && state != "Conflict=True") continue;
           const bool ofPrice = reason == "PriceMissing" || reason == "StorageTierNotFound";
           gaps_.push_back({true,
                            reason == "PermissionMissing" ? "permissions"

@@ -10,6 +10,8 @@
 #include "api/pod.h"
 #include "api/policy.h"
 #include "api/workload_report.h"
+#include "cli/live/tiers.h"
+#include "model/checks/names.h"
 #include "model/names.h"
 #include "model/text.h"
 
@@ -22,7 +24,8 @@ std::string canonical(std::string kind) {
   static const model::ByName<std::string> shortNames{
       {"no", "node"},           {"nodereport", "node"}, {"po", "pod"},
       {"gpupool", "pool"},      {"sts", "statefulset"}, {"lws", "leaderworkerset"},
-      {"deploy", "deployment"}, {"ds", "daemonset"},    {"rs", "replicaset"}};
+      {"deploy", "deployment"}, {"ds", "daemonset"},    {"rs", "replicaset"},
+      {"storagetier", "tier"}};
   kind = kind.substr(0, kind.find('.'));
   std::ranges::transform(kind, kind.begin(), [](unsigned char c) { return std::tolower(c); });
   if (!shortNames.contains(kind) && kind.ends_with('s')) kind.pop_back();
@@ -97,6 +100,29 @@ Explanation explainPool(Session& session, const std::string& name) {
     if (concernsPool(decision, name, nodes)) explanation.decisions.push_back(decision);
   }
   return explanation;
+}
+
+Explanation explainTier(Session& session, const std::string& name) {
+  const json::Document tier = session.get(api::tiers, name);
+  return {.title = "Tier " + name, .report = tier, .tiers = {tier}};
+}
+
+/// The full tiers that its findings or its holds name.
+Objects tiersBehind(const Explanation& explanation, Session& session) {
+  Objects tiers = session.tryList(api::tiers).value_or(Objects());
+  std::erase_if(tiers, [&](const json::Document& tier) {
+    const auto holds = [&](const Decision& each) {
+      return each.entry["tier"].text() == nameOf(tier);
+    };
+    const auto slows = [&](const json::Document& report) {
+      const auto check = worstCheck(report["status"]);
+      return check["reason"].text() == model::checkReasons::tierFull &&
+             check["evidence"].text().starts_with(nameOf(tier) + ':');
+    };
+    return std::ranges::none_of(explanation.decisions, holds) &&
+           std::ranges::none_of(explanation.causes, slows) && !slows(explanation.report);
+  });
+  return tiers;
 }
 
 std::string standingOf(const model::Pod& pod) {
@@ -185,14 +211,17 @@ Explanation explainNamed(Session& session, const std::string& kind, const std::s
 Explanation explain(Session& session, std::string kind, const std::string& name,
                     bool anyNamespace) {
   kind = canonical(kind);
-  if (kind == "node") return explainNode(session, name);
-  if (kind == "pool") return explainPool(session, name);
-  if (kind == "pod") return explainPod(session, name);
-  for (const char* ours : {"poolautoscaler", "storagetier", "nodehealthpolic"}) {
-    if (!kind.starts_with(ours)) continue;
-    throw UsageError("explain takes a node, a pool, a pod or a workload. Try pool/NAME");
+  if (kind == "tier") return explainTier(session, name);
+  if (kind.starts_with("poolautoscaler") || kind.starts_with("nodehealthpolic")) {
+    throw UsageError("explain takes a node, a pool, a tier, a pod or a workload. Try pool/NAME");
   }
-  return explainNamed(session, kind, name, anyNamespace ? "" : session.ns());
+  Explanation explanation =
+      kind == "node"   ? explainNode(session, name)
+      : kind == "pool" ? explainPool(session, name)
+      : kind == "pod"  ? explainPod(session, name)
+                       : explainNamed(session, kind, name, anyNamespace ? "" : session.ns());
+  explanation.tiers = tiersBehind(explanation, session);
+  return explanation;
 }
 
 Bill::Loss lossTo(const json::Document& workloadReport, std::string_view node) {

@@ -8,11 +8,11 @@
 
 namespace goodput::cli {
 
-/// All that bears on one node, pool or workload. Each part is empty where it does not apply.
+/// All that bears on one node, pool, tier or workload. Each part is empty where it does not apply.
 struct Explanation {
   /// "Node gpu-17", "Job default/train".
   std::string title;
-  /// Its NodeReport, GPUPool or WorkloadReport.
+  /// Its NodeReport, GPUPool, StorageTier or WorkloadReport.
   json::Document report;
   /// A sentence on where a workload's pods stand.
   std::string pods;
@@ -21,6 +21,8 @@ struct Explanation {
   /// The WorkloadReports of those that a node's faults cost time, or that run on it.
   Objects affected;
   std::vector<Decision> decisions;
+  /// The tiers that it waits for or loses time to; for a tier, itself.
+  Objects tiers;
   /// A node's.
   std::optional<model::Policy> policy;
   std::optional<model::Time> snoozedUntil;

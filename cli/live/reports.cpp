@@ -26,7 +26,7 @@ std::string describe(const model::Workload& workload) {
   return fmt::format("{} {}/{}", workload.kind, workload.ns, workload.name);
 }
 
-model::Workload Decision::workload() const {
+model::Workload workloadOf(json::View entry) {
   const auto workload = entry["workload"];
   return {workload["kind"].string(), workload["namespace"].string(), workload["name"].string()};
 }

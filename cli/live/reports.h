@@ -16,12 +16,15 @@ json::View worstCheck(json::View status);
 /// "Job default/train".
 std::string describe(const model::Workload& workload);
 
+/// The `workload` of an entry in a status.
+model::Workload workloadOf(json::View entry);
+
 /// An entry of a PoolAutoscaler's `status.decisions`. It is valid while the autoscaler is.
 struct Decision {
   json::Document autoscaler;
   json::View entry;
 
-  model::Workload workload() const;
+  model::Workload workload() const { return workloadOf(entry); }
   bool holds() const { return entry["action"].text() == "Hold"; }
   bool enforced() const { return autoscaler["status"]["memory"]["enforcing"].flag(); }
   /// A held workload's place among all that its autoscaler holds, from 1.

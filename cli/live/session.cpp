@@ -9,6 +9,7 @@
 #include "api/pod.h"
 #include "api/policy.h"
 #include "api/pool.h"
+#include "api/storage/tier.h"
 #include "cli/output/screen.h"
 #include "kube/time.h"
 

@@ -15,6 +15,27 @@ std::string meanOf(const sim::Wait& wait) {
   return seconds ? span(model::fromSeconds(*seconds)) : "";
 }
 
+/// "13h50m (96)": the mean, and how many jobs still wait at the end.
+std::string describe(const sim::Wait& wait) {
+  return meanOf(wait) +
+         (wait.stillWaiting >= 0.5 ? fmt::format(" ({:.0f})", wait.stillWaiting) : "");
+}
+
+/// A row for each policy, and a column for each group that has jobs.
+Table waitsBy(const std::vector<std::string>& groups, const sim::Study& study,
+              std::vector<sim::Wait> sim::ScalingOutcome::* waits) {
+  Table table{{"POLICY"}};
+  for (const auto& [name, outcome] : study.scaling) table.rows.emplace_back(1, std::string(name));
+  for (std::size_t i = 0; i < groups.size() && !study.scaling.empty(); ++i) {
+    if ((study.scaling.front().second.*waits)[i].jobs == 0) continue;
+    table.columns.push_back(numeric(groups[i].c_str()));
+    for (auto row = table.rows.begin(); const auto& [name, outcome] : study.scaling) {
+      row++->emplace_back(describe((outcome.*waits)[i]));
+    }
+  }
+  return table.columns.size() > 1 ? table : Table{};
+}
+
 Json figure(std::optional<double> value, int decimals) {
   return value ? Json(api::rounded(*value, decimals)) : Json();
 }
@@ -23,18 +44,30 @@ Json encode(std::string_view name, const sim::ScalingOutcome& outcome, const sim
   Json waits = Json::array();
   for (std::size_t i = 0; i < mix.appetites.size(); ++i) {
     waits.push_back({{"mbpsPerGPU", mix.appetites[i].value},
-                     {"meanWaitSeconds", figure(outcome.waitByAppetite[i].meanSeconds(), 1)}});
+                     {"meanWaitSeconds", figure(outcome.waitByAppetite[i].meanSeconds(), 1)},
+                     {"waitingJobs", figure(outcome.waitByAppetite[i].stillWaiting, 1)}});
   }
-  return {{"name", name},
-          {"costPerProductiveGPUHour", figure(outcome.costPerProductiveGpuHour(), 3)},
-          {"productiveGPUHours", figure(outcome.productiveGpuHours, 1)},
-          {"meanWaitSeconds", figure(outcome.wait.meanSeconds(), 1)},
-          {"waitByAppetite", waits},
-          {"cost", figure(outcome.cost, 2)},
-          {"meanNodes", figure(outcome.meanNodes, 2)},
-          {"finishedJobs", figure(outcome.finishedJobs, 1)},
-          {"waitingJobs", figure(outcome.waitingJobs, 1)},
-          {"restarts", figure(outcome.restarts, 1)}};
+  Json teams = Json::array();
+  for (std::size_t i = 0; i < mix.teams.size(); ++i) {
+    teams.push_back({{"team", mix.teams[i].name},
+                     {"meanWaitSeconds", figure(outcome.waitByTeam[i].meanSeconds(), 1)},
+                     {"waitingJobs", figure(outcome.waitByTeam[i].stillWaiting, 1)}});
+  }
+  return {
+      {"name", name},
+      {"costPerProductiveGPUHour", figure(outcome.costPerProductiveGpuHour(), 3)},
+      {"productiveGPUHours", figure(outcome.productiveGpuHours, 1)},
+      {"meanWaitSeconds", figure(outcome.wait.meanSeconds(), 1)},
+      {"waitByAppetite", waits},
+      {"waitByTeam", teams},
+      {"cost", figure(outcome.cost, 2)},
+      {"stepCost", figure(outcome.stepCost, 2)},
+      {"meanSharedMBps", outcome.meanSharedMBps > 0 ? figure(outcome.meanSharedMBps, 0) : Json()},
+      {"tierChanges", figure(outcome.tierChanges, 1)},
+      {"meanNodes", figure(outcome.meanNodes, 2)},
+      {"finishedJobs", figure(outcome.finishedJobs, 1)},
+      {"waitingJobs", figure(outcome.waitingJobs, 1)},
+      {"restarts", figure(outcome.restarts, 1)}};
 }
 
 Json encode(std::string_view name, const sim::PlacementOutcome& outcome) {
@@ -69,19 +102,28 @@ Table scalingTable(const sim::Study& study) {
   return table;
 }
 
-Table waitsTable(const sim::Scenario& scenario, const sim::Study& study) {
-  Table table{{numeric("MB/S A GPU")}};
+Table storageTable(const sim::Scenario& scenario, const sim::Study& study) {
+  Table table{{"POLICY", numeric("MEAN MB/S"), numeric("COST OF STEPS"), numeric("CHANGES")}};
+  if (!scenario.storage.scaling) return table;
   for (const auto& [name, outcome] : study.scaling) {
-    table.columns.push_back(numeric(std::string(name).c_str()));
-  }
-  for (std::size_t i = 0; i < scenario.jobs.appetites.size() && !study.scaling.empty(); ++i) {
-    if (study.scaling.front().second.waitByAppetite[i].jobs == 0) continue;
-    auto& row = table.rows.emplace_back(1, quantity(scenario.jobs.appetites[i].value));
-    for (const auto& [name, outcome] : study.scaling) {
-      row.emplace_back(meanOf(outcome.waitByAppetite[i]));
-    }
+    table.rows.push_back({std::string(name), quantity(outcome.meanSharedMBps),
+                          quantity(outcome.stepCost), quantity(outcome.tierChanges)});
   }
   return table;
+}
+
+Table waitsByAppetite(const sim::Scenario& scenario, const sim::Study& study) {
+  std::vector<std::string> appetites;
+  for (const sim::Weighted& each : scenario.jobs.appetites) {
+    appetites.push_back(quantity(each.value) + " MB/S");
+  }
+  return waitsBy(appetites, study, &sim::ScalingOutcome::waitByAppetite);
+}
+
+Table waitsByTeam(const sim::Scenario& scenario, const sim::Study& study) {
+  std::vector<std::string> teams;
+  for (const sim::Team& each : scenario.jobs.teams) teams.push_back(each.name);
+  return teams.size() > 1 ? waitsBy(teams, study, &sim::ScalingOutcome::waitByTeam) : Table{};
 }
 
 Table placementTable(const sim::Study& study) {

@@ -11,7 +11,9 @@ namespace goodput::cli {
 std::string describeStudy(const sim::Scenario& scenario, const sim::StudyPlan& plan);
 
 Table scalingTable(const sim::Study& study);
-Table waitsTable(const sim::Scenario& scenario, const sim::Study& study);
+Table storageTable(const sim::Scenario& scenario, const sim::Study& study);
+Table waitsByAppetite(const sim::Scenario& scenario, const sim::Study& study);
+Table waitsByTeam(const sim::Scenario& scenario, const sim::Study& study);
 Table placementTable(const sim::Study& study);
 
 Json encodeStudy(const sim::Scenario& scenario, const sim::StudyPlan& plan,

@@ -15,7 +15,9 @@ x-types:
       bandwidthShare: {type: number, minimum: 0.001, maximum: 1}
 properties:
   name: *text
-  base: {type: string, enum: [balanced, bursty, storage-stressed, harsh, incident]}
+  base:
+    type: string
+    enum: [balanced, bursty, storage-stressed, harsh, incident, storage-elastic, cache-elastic, two-teams]
   duration: *text
   tick: *text
   node:
@@ -35,6 +37,25 @@ properties:
       declared: {type: boolean}
       cacheHitShare: {type: number, minimum: 0, maximum: 0.999}
       firstEpoch: *text
+      scaling:
+        type: object
+        properties:
+          steps: {type: array, minItems: 1, maxItems: 64, items: *positive}
+          hourlyPerMBps: *amount
+          replicas:
+            type: object
+            required: [min, max, sharedMBps, hourly]
+            properties:
+              min: &replicas {type: integer, minimum: 1, maximum: 200}
+              max: *replicas
+              sharedMBps: *positive
+              hourly: *amount
+          start: *positive
+          changeTakes: *text
+          changeEvery: *text
+          unneededFor: *text
+          refill: *text
+          maxHourlyCost: *amount
   jobs:
     type: object
     properties:
@@ -64,6 +85,14 @@ properties:
       burstLasts: *text
       checkpointEvery: *text
       evictable: {type: boolean}
+      teams:
+        type: array
+        minItems: 1
+        maxItems: 32
+        items:
+          type: object
+          required: [name, weight]
+          properties: {name: *text, weight: *positive}
   service:
     type: object
     properties: {replicas: *nodes, load: *share, mbpsPerGPU: *amount}

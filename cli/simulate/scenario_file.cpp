@@ -1,6 +1,6 @@
 #include "cli/simulate/scenario_file.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -91,11 +91,49 @@ void read(const Fields& fields, NodeType& node) {
   fields["boot"].into(node.boot);
 }
 
+/// Absent if the file leaves the base's ladder as it is.
+std::optional<model::Ladder> readLadder(const Fields& fields) {
+  const json::View replicas = fields["replicas"].value();
+  const json::View steps = fields["steps"].value();
+  const auto price = fields["hourlyPerMBps"].value().number();
+  if (replicas && steps) fields.refuse("must name only one of steps and replicas");
+  if (!steps != !price) fields.refuse("steps and hourlyPerMBps go together");
+  if (steps) {
+    std::vector<double> sizes;
+    for (const auto each : steps.items()) sizes.push_back(*each.number());
+    return ladderOfVolume(sizes, *price);
+  }
+  if (!replicas) return std::nullopt;
+  if (replicas["min"].integer() > replicas["max"].integer())
+    fields["replicas"].refuse("min must not be above max");
+  return model::ladderOfReplicas(replicas["min"].integer(), replicas["max"].integer(),
+                                 *replicas["sharedMBps"].number(), *replicas["hourly"].number());
+}
+
+void read(const Fields& fields, TierScaling& scaling) {
+  model::Ladder& ladder = scaling.ladder;
+  if (auto own = readLadder(fields)) scaling = {*own, own->steps.front().name};
+  if (ladder.steps.empty()) fields.refuse("must name steps or replicas");
+  if (const auto start = fields["start"].value().number()) scaling.start = fmt::to_string(*start);
+  if (std::ranges::count(ladder.steps, scaling.start, &model::Step::name) == 0)
+    fields["start"].refuse("must be one of the steps, or a number of replicas from min to max");
+  fields["changeTakes"].into(scaling.changeTakes);
+  fields["changeEvery"].into(ladder.changeEvery);
+  fields["unneededFor"].into(ladder.unneededFor);
+  fields["refill"].into(ladder.refill, 0s);
+  fields["maxHourlyCost"].into(ladder.maxHourlyCost);
+}
+
 void read(const Fields& fields, Tier& tier) {
   fields["sharedMBps"].into(tier.sharedMBps);
   fields["declared"].into(tier.declared);
   fields["cacheHitShare"].into(tier.cacheHitShare);
   fields["firstEpoch"].into(tier.firstEpoch);
+  if (fields["scaling"].value())
+    read(fields["scaling"], tier.scaling ? *tier.scaling : tier.scaling.emplace());
+  if (tier.scaling && (fields["sharedMBps"].value() || !tier.declared))
+    fields.refuse(
+        "with scaling, the bandwidth is the present step's: drop sharedMBps and declared");
 }
 
 void read(const Fields& fields, JobMix& mix) {
@@ -110,6 +148,10 @@ void read(const Fields& fields, JobMix& mix) {
   fields["burstLasts"].into(mix.burstLasts);
   fields["checkpointEvery"].into(mix.checkpointEvery);
   fields["evictable"].into(mix.evictable);
+  if (fields["teams"].value()) mix.teams.clear();
+  for (const auto team : fields["teams"].value().items()) {
+    mix.teams.push_back({team["name"].string(), *team["weight"].number()});
+  }
   if (mix.burstLasts > mix.burstEvery) fields["burstLasts"].refuse("must not exceed burstEvery");
 }
 

@@ -92,8 +92,8 @@ void AccountingController::learnReadRates(Assessment& assessment) {
       const auto stored = context_.client.find(api::tiers.pathOf(tier->meta));
       if (stored) appetites_[name].restore(api::decodeAppetites(stored->root()), assessment.at);
     }
-    model::placement::learnReadRates(appetites_[name], name, *assessment.diagnosis,
-                                     assessment.usage, assessment.at);
+    model::placement::learnReadRates(appetites_[name], *tier, *assessment.fleet,
+                                     *assessment.diagnosis, assessment.usage, assessment.at);
     assessment.appetites[name] = appetites_[name].ofImages();
   }
 }

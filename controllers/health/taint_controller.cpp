@@ -22,7 +22,8 @@ bool sameInputs(const model::FleetNode& member, const model::Fleet& last) {
   const bool stayed = place < last.members.size() && last.members[place].node == member.node;
   const model::FleetNode* before = stayed ? &last.members[place] : last.member(member.name());
   return before && before->node == member.node && before->policy == member.policy &&
-         before->pool == member.pool && before->tier == member.tier;
+         before->pool == member.pool && before->tier == member.tier &&
+         before->tierUses == member.tierUses;
 }
 
 }  // namespace

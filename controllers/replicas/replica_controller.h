@@ -6,8 +6,8 @@
 
 #include "controllers/context.h"
 #include "controllers/replicas/load_collector.h"
-#include "controllers/replicas/scales.h"
 #include "controllers/results.h"
+#include "controllers/scales.h"
 #include "controllers/status_writer.h"
 #include "controllers/telemetry/collector.h"
 #include "kube/work_queue.h"

@@ -2,7 +2,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "api/placement.h"
 #include "api/statuses.h"
 #include "controllers/once.h"
 
@@ -21,14 +20,10 @@ Statuses::Statuses(const Context& context, const Results& results)
       writer_(context.client, context.interval * 4),
       policies_({.name = "policies"}, once([this](const auto& name) { writePolicy(name); })),
       pools_({.name = "pools"}, once([this](const auto& name) { writePool(name); })),
-      tiers_({.name = "tiers"}, once([this](const auto& name) { writeTier(name); })),
       health_(results.health.subscribe(
           [this] { addAll(policies_, results_.health.get()->fleet->cluster.policies); })),
-      assessment_(results.assessment.subscribe([this] {
-        const auto assessment = results_.assessment.get();
-        addAll(pools_, assessment->fleet->cluster.pools);
-        addAll(tiers_, assessment->fleet->cluster.tiers);
-      })) {}
+      assessment_(results.assessment.subscribe(
+          [this] { addAll(pools_, results_.assessment.get()->fleet->cluster.pools); })) {}
 
 void Statuses::writePolicy(const std::string& name) {
   const auto health = results_.health.get();
@@ -49,16 +44,6 @@ void Statuses::writePool(const std::string& name) {
   const auto advice = model::adviseOnStorage(*pool, account, fleet, *assessment->diagnosis);
   writer_.write(api::pools, pool->meta, api::encodePoolStatus(account, advice),
                 api::poolConditions(*pool, fleet));
-}
-
-void Statuses::writeTier(const std::string& name) {
-  const auto assessment = results_.assessment.get();
-  const auto tier = model::named(assessment->fleet->cluster.tiers, name);
-  if (!tier) return;
-  const model::TierLoad& load = assessment->diagnosis->tiers.at(name);
-  Json status = api::encodeTierStatus(*tier, load, *assessment->fleet);
-  status["appetites"] = api::encodeAppetites(assessment->appetites.at(name));
-  writer_.write(api::tiers, tier->meta, std::move(status), api::tierConditions(*tier, load));
 }
 
 }  // namespace goodput::controllers

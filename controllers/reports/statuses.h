@@ -9,7 +9,7 @@
 
 namespace goodput::controllers {
 
-/// Keeps the status of policies, pools and tiers. Each is a key of its own, so one that cannot be
+/// Keeps the status of policies and pools. Each is a key of its own, so one that cannot be
 /// written holds up no other.
 class Statuses {
  public:
@@ -18,11 +18,10 @@ class Statuses {
  private:
   void writePolicy(const std::string& name);
   void writePool(const std::string& name);
-  void writeTier(const std::string& name);
 
   const Results& results_;
   StatusWriter writer_;
-  kube::WorkQueue policies_, pools_, tiers_;
+  kube::WorkQueue policies_, pools_;
   Subscription health_, assessment_;
 };
 

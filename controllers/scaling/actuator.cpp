@@ -34,12 +34,18 @@ bool Actuator::attempt(std::string_view what, const model::Meta& object, Write w
 bool Actuator::carryOut(const FleetPlan& plan) {
   failed_ = unreachable_ = false;
   stored_.clear();
+  storedTiers_.clear();
   for (const Plan& each : plan.plans) {
     const model::Meta& autoscaler = each.autoscaler->meta;
     attempt("status", autoscaler, [&] {
       statuses_.write(api::autoscalers, autoscaler, api::encodeAutoscalerStatus(each),
                       api::autoscalerConditions(each));
       stored_[autoscaler.name] = autoscaler;
+    });
+  }
+  for (const TierPlan& each : plan.tiers) {
+    attempt("status", each.tier->meta, [&] {
+      if (tiers_.store(each)) storedTiers_.insert(each.tier.get());
     });
   }
   for (const Action& action : plan.actions) {
@@ -61,6 +67,14 @@ void Actuator::carryOut(const ResizePool& action) {
        fmt::format("{} goes from {} to {} nodes.", resize.pool, resize.from, resize.to)});
 }
 
+void Actuator::carryOut(const ResizeTier& resize) {
+  if (storedTiers_.contains(resize.tier.get()) && !context_.caches.pause()) tiers_.resize(resize);
+}
+
+void Actuator::carryOut(const LoadData& load) {
+  if (!context_.caches.pause()) datasets_.load(load);
+}
+
 void Actuator::carryOut(const LiftGate& lift) {
   const model::Meta& pod = lift.pod->meta;
   attempt("admit", pod, [&] {
@@ -72,8 +86,11 @@ void Actuator::carryOut(const LiftGate& lift) {
     }
     const std::string path = api::pods.pathOf(pod);
     Json patch = api::liftGatePatch(lift);
-    if (!lift.avoids.empty()) {
-      patch.merge_patch(api::avoidNodesPatch(context_.client.get(path).root(), lift.avoids));
+    if (!lift.avoids.empty() || !lift.prefers.empty()) {
+      const json::Document stored = context_.client.get(path);
+      if (!lift.avoids.empty()) patch.merge_patch(api::avoidNodesPatch(stored.root(), lift.avoids));
+      if (!lift.prefers.empty())
+        patch.merge_patch(api::preferNodesPatch(stored.root(), lift.prefers));
     }
     context_.caches.pods.accept(
         context_.client.patch(path, kube::PatchType::Strategic, patch).root());

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <set>
 #include <string_view>
 
 #include "controllers/context.h"
+#include "controllers/scaling/datasets.h"
 #include "controllers/scaling/node_groups.h"
+#include "controllers/scaling/tiers.h"
 #include "controllers/status_writer.h"
 #include "model/scaling/plan.h"
 
@@ -13,8 +16,12 @@ namespace goodput::controllers {
 /// asks for it again.
 class Actuator {
  public:
-  Actuator(const Context& context, NodeGroups& groups)
-      : context_(context), groups_(groups), statuses_(context.client, {}) {}
+  Actuator(const Context& context, NodeGroups& groups, Tiers& tiers, Datasets& datasets)
+      : context_(context),
+        groups_(groups),
+        tiers_(tiers),
+        datasets_(datasets),
+        statuses_(context.client, {}) {}
 
   /// Returns whether every write succeeded.
   bool carryOut(const model::scaling::FleetPlan& plan);
@@ -22,6 +29,8 @@ class Actuator {
  private:
   void carryOut(const model::scaling::LiftGate& lift);
   void carryOut(const model::scaling::ResizePool& action);
+  void carryOut(const model::scaling::ResizeTier& resize);
+  void carryOut(const model::scaling::LoadData& load);
   void carryOut(const model::scaling::Evict& action);
   void carryOut(const model::scaling::SetRemovalTaint& action);
   void evict(const model::Pod& pod);
@@ -31,9 +40,12 @@ class Actuator {
 
   const Context& context_;
   NodeGroups& groups_;
+  Tiers& tiers_;
+  Datasets& datasets_;
   StatusWriter statuses_;
   /// The autoscalers whose status has been stored for this plan.
   model::ByName<model::Meta> stored_;
+  std::set<const model::Tier*> storedTiers_;
   bool failed_ = false;
   /// The server has stopped answering, so the other writes would only wait as long.
   bool unreachable_ = false;

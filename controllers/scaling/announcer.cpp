@@ -36,6 +36,7 @@ void Announcer::announce(const FleetPlan& plan, model::Time now) {
   sent_ = 0;
   before_ = std::exchange(standing_, {});
   for (const Plan& each : plan.plans) announce(each);
+  for (const TierPlan& each : plan.tiers) announce(each);
   for (const auto& [pods, reason, message] : plan.evacuations) {
     for (const auto& pod : pods) {
       say({api::pods.referTo(pod->meta), EventType::Warning, std::string(reason), message});
@@ -72,6 +73,19 @@ void Announcer::announce(const Plan& plan) {
          std::string(nameOf(decision.action)), subject + decision.message},
         subject + decision.node + decision.pool + reason);
   }
+}
+
+void Announcer::announce(const TierPlan& plan) {
+  if (!plan.scaling) return;
+  const auto tier = api::tiers.referTo(plan.tier->meta);
+  if (const auto& trouble = plan.scaling->trouble) {
+    say({tier, EventType::Warning, trouble->reason, trouble->message});
+  }
+  const TierDecision& decision = plan.scaling->decision;
+  if (decision.action == Verb::None || decision.followUp) return;
+  say({tier, decision.action == Verb::Hold ? EventType::Warning : EventType::Normal,
+       std::string(nameOf(decision.action)), decision.message},
+      std::string(decision.reason));
 }
 
 void Announcer::say(kube::Event event, const std::string& topic) {

@@ -17,6 +17,7 @@ class Announcer {
 
  private:
   void announce(const model::scaling::Plan& plan);
+  void announce(const model::scaling::TierPlan& plan);
   /// `topic` tells apart the Events of one object that have the same reason.
   void say(kube::Event event, const std::string& topic = {});
 

@@ -53,7 +53,7 @@ bool ScalingInformers::sync() {
                   api::decodeJobDeadline, onChange_);
     caches_.podGroups.watch(api::volcanoPodGroups);
   }
-  if (!caches_.podGroups.synced()) return false;
+  if (!syncNamespaces() || !caches_.podGroups.synced()) return false;
   if (autoscaling() && !volcano_ && anyIsPending(caches_.podGroups.list())) {
     volcano_.emplace(client_, onNews_);
   }
@@ -63,14 +63,32 @@ bool ScalingInformers::sync() {
                         volcano_->priorityClasses.synced()));
 }
 
+bool ScalingInformers::syncNamespaces() {
+  const auto tiers = caches_.tiers.list();
+  if (std::ranges::all_of(*tiers, [](const auto& tier) { return tier->shares.empty(); })) {
+    namespaces_.reset();
+  } else if (!namespaces_) {
+    namespaces_.emplace(client_, api::namespaces, kube::InformerOptions{.optional = true},
+                        api::decodeNamespace, onChange_);
+  }
+  return !namespaces_ || namespaces_->synced();
+}
+
 void ScalingInformers::addTo(Snapshot& snapshot, model::Time now) {
   snapshot.budgets = *budgets_.list();
   snapshot.daemons = *daemons_.list();
   addVolumes(snapshot);
+  addNamespaces(snapshot);
   if (!autoscaling()) return;
   addJobDeadlines(snapshot);
   addPodGroups(snapshot);
   addSucceededMembers(snapshot, now);
+}
+
+void ScalingInformers::addNamespaces(Snapshot& snapshot) const {
+  if (!namespaces_) return;
+  const auto namespaces = namespaces_->list();
+  for (const auto& each : *namespaces) snapshot.namespaces[each->name] = each->labels;
 }
 
 void ScalingInformers::addVolumes(Snapshot& snapshot) const {

@@ -44,6 +44,8 @@ class ScalingInformers {
 
   /// Whether sync() saw an autoscaler. Evacuation alone needs nothing about gangs that wait.
   bool autoscaling() const { return jobs_.has_value(); }
+  bool syncNamespaces();
+  void addNamespaces(model::scaling::Snapshot& snapshot) const;
   void addVolumes(model::scaling::Snapshot& snapshot) const;
   void addJobDeadlines(model::scaling::Snapshot& snapshot) const;
   void addPodGroups(model::scaling::Snapshot& snapshot) const;
@@ -58,6 +60,8 @@ class ScalingInformers {
   kube::Informer<model::Pod> daemons_;
   kube::Informer<api::Volume> volumes_;
   std::optional<kube::Informer<std::optional<api::JobDeadline>>> jobs_;
+  /// While a tier has shares.
+  std::optional<kube::Informer<api::Namespace>> namespaces_;
   /// From the first Pending PodGroup on.
   std::optional<Volcano> volcano_;
   /// By namespace, with "" for all. A batch cluster keeps very many finished pods, so they are

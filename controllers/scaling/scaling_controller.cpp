@@ -11,6 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using namespace model::scaling;
+using model::throughput::Estimates;
 using Autoscalers = model::List<Autoscaler>;
 
 model::List<model::Pod> waitingPods(const model::List<model::Pod>& pods) {
@@ -25,7 +26,8 @@ model::List<model::Pod> waitingPods(const model::List<model::Pod>& pods) {
 Deadline deadlineOf(const FleetPlan& plan, model::Time now) {
   const auto needsChecking = [](const Action& action) {
     const auto* taint = std::get_if<SetRemovalTaint>(&action);
-    return (taint && taint->wanted) || std::holds_alternative<ResizePool>(action);
+    return (taint && taint->wanted) || std::holds_alternative<ResizePool>(action) ||
+           std::holds_alternative<ResizeTier>(action);
   };
   return std::ranges::any_of(plan.actions, needsChecking) ? now : plan.deadline;
 }
@@ -42,7 +44,9 @@ ScalingController::ScalingController(const Context& context, Results& results)
                    changed_.notify();
                  }),
       groups_(context, [this] { changed_.notify(); }),
-      actuator_(context, groups_),
+      tiers_(context),
+      datasets_(context, [this] { changed_.notify(); }),
+      actuator_(context, groups_, tiers_, datasets_),
       queue_({.name = "scaling", .maxBackoff = 5s}, [this](const auto&) { return reconcile(); }) {
   const auto glance = [this] { queue_.addAfter("fleet", 40ms); };
   const auto news = [this] {
@@ -57,7 +61,7 @@ ScalingController::ScalingController(const Context& context, Results& results)
 
 std::optional<model::Duration> ScalingController::reconcile() {
   // Before the first assessment, a workload with no readings would look like one not yet started.
-  if (!results_.assessment.get() || !informers_.sync()) return std::nullopt;
+  if (!results_.assessment.get() || !informers_.sync() || !datasets_.sync()) return std::nullopt;
   const auto autoscalers = context_.caches.autoscalers.list();
   learn(*autoscalers);
 
@@ -82,12 +86,25 @@ void ScalingController::learn(const Autoscalers& autoscalers) {
     known_[autoscaler->meta.uid] = {restoreEstimates(state), state};
   }
   if (std::exchange(learnedFrom_, assessment) != assessment) losses_.learn(assessment->usage);
+  const auto teach = [&](Estimates& estimates, const Autoscaler& autoscaler) {
+    estimates.learn(autoscaler.averaging(), *assessment->fleet, *assessment->diagnosis,
+                    assessment->usage, assessment->at);
+  };
   for (const auto& autoscaler : autoscalers) {
     Knowledge& known = known_.at(autoscaler->meta.uid);
-    if (std::exchange(known.learnedAt, assessment->at) == assessment->at) continue;
-    known.estimates.learn(autoscaler->averaging(), *assessment->fleet, *assessment->diagnosis,
-                          assessment->usage, assessment->at);
+    if (std::exchange(known.learnedAt, assessment->at) != assessment->at)
+      teach(known.estimates, *autoscaler);
   }
+  if (!autoscalers.empty() || context_.caches.tiers.list()->empty()) return ownEstimates_.reset();
+  if (!ownEstimates_) ownEstimates_.emplace();
+  if (ownEstimates_->latest() != assessment->at) teach(*ownEstimates_, Autoscaler{});
+}
+
+// As in the ledger, those of the oldest autoscaler stand for the fleet.
+const Estimates* ScalingController::fleetEstimates(const Autoscalers& autoscalers) const {
+  if (autoscalers.empty()) return ownEstimates_ ? &*ownEstimates_ : nullptr;
+  const auto oldest = std::ranges::min(autoscalers, model::outranks, &Autoscaler::meta);
+  return &known_.at(oldest->meta.uid).estimates;
 }
 
 void ScalingController::readGroups(const Autoscalers& autoscalers, Snapshot& snapshot) {
@@ -121,7 +138,10 @@ void ScalingController::planAndAct(const Autoscalers& autoscalers) {
   Snapshot snapshot{*fleet, *diagnosis};
   snapshot.mayEvict = context_.permissions.allow("create", api::pods, "eviction");
   informers_.addTo(snapshot, now());
+  datasets_.addTo(snapshot);
   readGroups(autoscalers, snapshot);
+  TierScalers storage{fleetEstimates(autoscalers),
+                      tiers_.scalers(*fleet, results_.assessment.get())};
 
   std::vector<Scaler> scalers;
   for (const auto& autoscaler : autoscalers) {
@@ -130,7 +150,7 @@ void ScalingController::planAndAct(const Autoscalers& autoscalers) {
     scalers.push_back({autoscaler, &known.estimates, known.state, forbidden});
   }
   const model::Time time = now();
-  FleetPlan fleetPlan = plan(snapshot, std::move(scalers), losses_, time);
+  FleetPlan fleetPlan = plan(snapshot, std::move(scalers), losses_, time, std::move(storage));
   for (Plan& each : fleetPlan.plans) {
     Knowledge& known = known_.at(each.autoscaler->meta.uid);
     saveEstimates(known.estimates, losses_, each);
@@ -138,6 +158,7 @@ void ScalingController::planAndAct(const Autoscalers& autoscalers) {
   }
 
   results_.scaling.publish(fleetPlan.plans);
+  results_.tiers.publish(fleetPlan.tiers);
 
   const bool succeeded = actuator_.carryOut(fleetPlan);
   announcer_.announce(fleetPlan, time);

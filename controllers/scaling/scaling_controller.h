@@ -14,8 +14,8 @@
 
 namespace goodput::controllers {
 
-/// Runs every PoolAutoscaler, the admission gate and evacuation. They draw on the same free room
-/// and the same disruption budgets, so one pass covers them all.
+/// Runs every PoolAutoscaler, the scaling of tiers, the admission gate and evacuation. They draw on
+/// the same free room, bandwidth and disruption budgets, so one pass covers them all.
 class ScalingController {
  public:
   ScalingController(const Context& context, Results& results);
@@ -30,6 +30,8 @@ class ScalingController {
 
   std::optional<model::Duration> reconcile();
   void learn(const model::List<model::scaling::Autoscaler>& autoscalers);
+  const model::throughput::Estimates* fleetEstimates(
+      const model::List<model::scaling::Autoscaler>& autoscalers) const;
   void planAndAct(const model::List<model::scaling::Autoscaler>& autoscalers);
   void readGroups(const model::List<model::scaling::Autoscaler>& autoscalers,
                   model::scaling::Snapshot& snapshot);
@@ -40,6 +42,8 @@ class ScalingController {
   model::Shared<Assessment> learnedFrom_;
   /// By the autoscaler's UID.
   model::ByName<Knowledge> known_;
+  /// For the tiers, while there is no autoscaler to learn of them.
+  std::optional<model::throughput::Estimates> ownEstimates_;
   model::throughput::FaultLosses losses_;
   Pacer pacer_;
   Announcer announcer_;
@@ -49,6 +53,8 @@ class ScalingController {
   std::atomic<bool> news_ = true;
   ScalingInformers informers_;
   NodeGroups groups_;
+  Tiers tiers_;
+  Datasets datasets_;
   Actuator actuator_;
   kube::WorkQueue queue_;
   std::vector<Subscription> subscriptions_;

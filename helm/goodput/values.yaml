@@ -17,6 +17,12 @@ permissions:
   evict: false
   # Annotating pods that ask to have their prefetch depth tuned.
   prefetch: false
+  # Resizing a StorageTier's claim or cache in Enforce mode, and loading Fluid's datasets.
+  storage: false
+
+storage:
+  # The API groups of the caches that permissions.storage may scale, such as apps for a StatefulSet.
+  cacheGroups: [data.fluid.io]
 
 admission:
   # The webhook that gates GPU pods in namespaces labelled goodput.dev/admission=enabled.

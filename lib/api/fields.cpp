@@ -106,21 +106,24 @@ std::optional<model::Duration> Problems::duration(json::View value, std::string_
   return duration;
 }
 
-model::Selector Problems::nodeSelector(json::View spec) {
-  const auto view = spec["nodeSelector"];
-  for (int i = 0; const auto each : view["matchExpressions"].items()) {
+model::Selector Problems::selector(json::View value, std::string_view field) {
+  for (int i = 0; const auto each : value["matchExpressions"].items()) {
     const auto op = each["operator"].text();
     if ((op == "In" || op == "NotIn") == each["values"].items().empty()) {
-      add(fmt::format("spec.nodeSelector.matchExpressions[{}]", i),
+      add(fmt::format("{}.matchExpressions[{}]", field, i),
           "In and NotIn need values; Exists and DoesNotExist take none");
     }
     ++i;
   }
-  auto selector = decodeSelector(view);
-  if (selector.requirements.empty()) {
+  return decodeSelector(value);
+}
+
+model::Selector Problems::nodeSelector(json::View spec) {
+  auto nodes = selector(spec["nodeSelector"], "spec.nodeSelector");
+  if (nodes.requirements.empty()) {
     add("spec.nodeSelector", "must not be empty, as that would select every node");
   }
-  return selector;
+  return nodes;
 }
 
 std::string Problems::text() const {

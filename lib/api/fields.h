@@ -48,6 +48,7 @@ class Problems {
   /// Absent if the field is, or is malformed.
   std::optional<model::Duration> duration(json::View value, std::string_view field,
                                           DurationForm form = DurationForm::Go);
+  model::Selector selector(json::View value, std::string_view field);
   /// Refuses an empty one, which would select every node.
   model::Selector nodeSelector(json::View spec);
 

@@ -54,16 +54,4 @@ std::vector<Problem> problemsOfPool(json::View object) {
   return problems.each();
 }
 
-model::Tier decodeTier(json::View object) {
-  const auto spec = object["spec"];
-  const auto traffic = spec["traffic"];
-  return {.meta = decodeMeta(object),
-          .perNodeHourly = spec["price"]["perNodeHourly"].number().value_or(0),
-          .fixedHourly = spec["price"]["fixedHourly"].number().value_or(0),
-          .perNodeMBps = spec["throughput"]["perNodeMBps"].number(),
-          .sharedMBps = spec["throughput"]["sharedMBps"].number(),
-          .traffic = {traffic["interfaces"].strings(), traffic["devices"].strings(),
-                      traffic["mounts"].strings()}};
-}
-
 }  // namespace goodput::api

@@ -13,6 +13,4 @@ model::Pool decodePool(json::View object);
 /// The same problems, one by one.
 std::vector<Problem> problemsOfPool(json::View object);
 
-model::Tier decodeTier(json::View object);
-
 }  // namespace goodput::api

@@ -49,18 +49,6 @@ Condition readinessOf(const model::Pool& pool, const model::Fleet& fleet) {
       fmt::format("There is no StorageTier named {}, so the pool has no price.", pool.storageTier));
 }
 
-Condition saturationOf(const model::Tier& tier, const model::TierLoad& load) {
-  if (!tier.sharedMBps) {
-    return {"Saturated", std::nullopt, "BandwidthNotDeclared",
-            "spec.throughput.sharedMBps is not set."};
-  }
-  if (load.measuredNodes == 0) {
-    return {"Saturated", std::nullopt, "TrafficNotMeasured",
-            "No node's telemetry shows reads that match spec.traffic."};
-  }
-  return {"Saturated", load.saturated, load.saturated ? "BandwidthUsedUp" : "Headroom", ""};
-}
-
 }  // namespace
 
 Json encodePolicyStatus(const model::PolicyTally& tally) {
@@ -92,18 +80,6 @@ Json encodePoolStatus(const model::PoolAccount& account, const std::vector<model
 std::vector<Condition> poolConditions(const model::Pool& pool, const model::Fleet& fleet) {
   return {readinessOf(pool, fleet),
           conflictCondition(model::lookUp(fleet.poolConflicts, pool.meta.name), "pool")};
-}
-
-Json encodeTierStatus(const model::Tier& tier, const model::TierLoad& load,
-                      const model::Fleet& fleet) {
-  const int* nodes = model::lookUp(fleet.nodesOnTier, tier.meta.name);
-  Json status{{"nodes", nodes ? *nodes : 0}, {"measuredNodes", load.measuredNodes}};
-  if (load.measuredNodes > 0) status["readMBps"] = rounded(load.readMBps, 0);
-  return status;
-}
-
-std::vector<Condition> tierConditions(const model::Tier& tier, const model::TierLoad& load) {
-  return {ready("Priced"), saturationOf(tier, load)};
 }
 
 }  // namespace goodput::api

@@ -7,7 +7,7 @@
 #include "model/economics/advice.h"
 #include "model/health/plan.h"
 
-/// The status of policies, pools and tiers.
+/// The status of policies and pools.
 namespace goodput::api {
 
 Json encodePolicyStatus(const model::PolicyTally& tally);
@@ -17,9 +17,5 @@ std::vector<Condition> policyConditions(const model::Policy& policy, const model
 
 Json encodePoolStatus(const model::PoolAccount& account, const std::vector<model::Advice>& advice);
 std::vector<Condition> poolConditions(const model::Pool& pool, const model::Fleet& fleet);
-
-Json encodeTierStatus(const model::Tier& tier, const model::TierLoad& load,
-                      const model::Fleet& fleet);
-std::vector<Condition> tierConditions(const model::Tier& tier, const model::TierLoad& load);
 
 }  // namespace goodput::api

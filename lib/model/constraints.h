@@ -6,6 +6,7 @@
 
 #include "model/labels.h"
 #include "model/node.h"
+#include "model/volume.h"
 
 namespace goodput::model {
 
@@ -69,6 +70,8 @@ struct Constraints {
   /// Unlike `unmodelled`, this is no reason to try a new node.
   std::string unmovable;
   bool preempts = true;
+  /// Of the volumes that its spec describes in full, with no claim.
+  std::vector<VolumeSource> inlineVolumes;
 
   bool tolerates(const Taint& taint) const;
   auto operator<=>(const Constraints&) const = default;

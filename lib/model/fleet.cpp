@@ -78,7 +78,80 @@ void bindPods(const Frozen<Shared<Pod>>& pods, std::vector<FleetNode>& members) 
   deal(withGpus, members, &FleetNode::gpuPods);
 }
 
+bool mounts(const Pod& pod, const Tier& tier, const Cluster& cluster) {
+  const Constraints& constraints = pod.constraints();
+  const auto matches = [&](const VolumeSource& source) { return tier.volumes.match(source); };
+  return std::ranges::any_of(constraints.inlineVolumes, matches) ||
+         std::ranges::any_of(constraints.claims, [&](const std::string& claim) {
+           const VolumeSource* source = cluster.claims ? lookUp(*cluster.claims, claim) : nullptr;
+           return source && matches(*source);
+         });
+}
+
+std::vector<TierUse> tierUsesOf(const FleetNode& member, const Fleet& fleet) {
+  if (fleet.volumeTiers.empty()) return {};
+  std::vector<TierUse> uses;
+  if (member.tier) uses.push_back({member.tier});
+  for (const auto& pod : member.gpuPods) {
+    for (const auto& tier : fleet.tiersOf(*pod, member.tier)) {
+      const auto known = std::ranges::find(uses, tier, &TierUse::tier);
+      (known != uses.end() ? *known : uses.emplace_back(tier)).gpus += pod->requests.gpus();
+    }
+  }
+  if (member.tier && uses.size() == 1) return {};
+  return uses;
+}
+
+/// What the tiers cost that are paid for while no node uses them.
+double hourlyOfUnusedTiers(const Fleet& fleet) {
+  double hourly = 0;
+  for (const auto& tier : fleet.cluster.tiers) {
+    if (fleet.nodesOnTier.contains(tier->meta.name)) continue;
+    hourly += tier->stepHourly + (tier->volumes.empty() ? 0 : tier->fixedHourly);
+  }
+  return hourly;
+}
+
+void priceNodes(Fleet& fleet) {
+  double priced = 0;
+  for (FleetNode& member : fleet.members) {
+    if (!member.pool || !fleet.hourlyPrice(*member.pool)) continue;
+    double& price = member.hourlyPrice.emplace(*member.pool->nodeHourly);
+    member.forEachTier([&](const Tier& tier) {
+      const int nodes = fleet.nodesOnTier.at(tier.meta.name);
+      price += tier.hourlyPerNode(nodes) + tier.stepHourly / nodes;
+    });
+    ++priced;
+  }
+  const double unused = hourlyOfUnusedTiers(fleet);
+  if (priced == 0) fleet.hourlyWithoutNodes = unused;
+  for (FleetNode& member : fleet.members) {
+    if (member.hourlyPrice) *member.hourlyPrice += unused / priced;
+  }
+}
+
 }  // namespace
+
+bool FleetNode::uses(const Tier& some) const {
+  bool found = false;
+  forEachTier([&](const Tier& each) { found |= &each == &some; });
+  return found;
+}
+
+List<Tier> Fleet::tiersOf(const Pod& pod, const Shared<Tier>& poolTier) const {
+  List<Tier> tiers;
+  for (const auto& tier : volumeTiers) {
+    if (mounts(pod, *tier, cluster)) tiers.push_back(tier);
+  }
+  if (tiers.empty() && poolTier) tiers.push_back(poolTier);
+  return tiers;
+}
+
+bool Fleet::reads(const Pod& pod, const FleetNode& member, const Tier& tier) const {
+  if (member.tierUses.empty()) return member.tier.get() == &tier;
+  return std::ranges::any_of(tiersOf(pod, member.tier),
+                             [&](const Shared<Tier>& each) { return each.get() == &tier; });
+}
 
 const FleetNode* Fleet::member(std::string_view name) const {
   const auto found = std::ranges::lower_bound(members, name, std::less<>(), &FleetNode::name);
@@ -104,7 +177,6 @@ Fleet resolve(Cluster cluster) {
                      .policy = claim(*node, policies, fleet.policyConflicts),
                      .pool = claim(*node, pools, fleet.poolConflicts)};
     if (member.pool) member.tier = named(fleet.cluster.tiers, member.pool->storageTier);
-    if (member.tier) ++fleet.nodesOnTier[member.tier->meta.name];
     if (member.policy || member.pool || node->allocatable.gpus() > 0 || bearsOurMarks(*node)) {
       fleet.members.push_back(std::move(member));
     }
@@ -112,11 +184,17 @@ Fleet resolve(Cluster cluster) {
   if (!std::ranges::is_sorted(fleet.members, {}, &FleetNode::name)) {
     std::ranges::sort(fleet.members, {}, &FleetNode::name);
   }
-  for (std::size_t place = 0; FleetNode & member : fleet.members) {
-    member.place = place++;
-    if (member.pool) member.hourlyPrice = fleet.hourlyPrice(*member.pool);
-  }
+  for (std::size_t place = 0; FleetNode & member : fleet.members) member.place = place++;
   bindPods(fleet.cluster.pods, fleet.members);
+
+  for (const auto& tier : fleet.cluster.tiers) {
+    if (!tier->volumes.empty()) fleet.volumeTiers.push_back(tier);
+  }
+  for (FleetNode& member : fleet.members) {
+    member.tierUses = tierUsesOf(member, fleet);
+    member.forEachTier([&](const Tier& tier) { ++fleet.nodesOnTier[tier.meta.name]; });
+  }
+  priceNodes(fleet);
   return fleet;
 }
 

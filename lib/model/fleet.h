@@ -21,6 +21,16 @@ struct Cluster {
   List<Pool> pools;
   List<Tier> tiers;
   List<Pause> pauses;
+  /// By the claim's "namespace/name". May be null while no tier selects volumes.
+  Shared<ByName<VolumeSource>> claims;
+};
+
+/// A tier, and how many of a node's GPUs read from it.
+struct TierUse {
+  Shared<Tier> tier;
+  double gpus = 0;
+
+  bool operator==(const TierUse&) const = default;
 };
 
 /// A node with everything that applies to it. The pointers other than `node` may be null.
@@ -28,6 +38,7 @@ struct FleetNode {
   Shared<Node> node;
   Shared<Policy> policy;
   Shared<Pool> pool;
+  /// Its pool's.
   Shared<Tier> tier;
   /// Those bound to it and not finished.
   Frozen<Shared<Pod>> pods;
@@ -37,8 +48,17 @@ struct FleetNode {
   std::optional<double> hourlyPrice;
   /// Among the fleet's members. Lists that follow their order need no search by name.
   std::size_t place = 0;
+  /// Empty unless the volumes of a pod here lead to another tier than `tier`. It then has all the
+  /// node's tiers, that one included.
+  std::vector<TierUse> tierUses;
 
   const std::string& name() const { return node->meta.name; }
+  template <typename Visit>
+  void forEachTier(Visit visit) const {
+    if (tier && tierUses.empty()) visit(*tier);
+    for (const TierUse& use : tierUses) visit(*use.tier);
+  }
+  bool uses(const Tier& some) const;
 };
 
 /// Nodes that a resource selects but an older one of its kind has.
@@ -56,10 +76,19 @@ struct Fleet {
   ByName<Conflict> policyConflicts;
   ByName<Conflict> poolConflicts;
   ByName<int> nodesOnTier;
+  /// What tiers cost an hour while there is no priced node to bill that to.
+  double hourlyWithoutNodes = 0;
+  /// The few tiers that select volumes.
+  List<Tier> volumeTiers;
 
   const FleetNode* member(std::string_view name) const;
+  /// Those that the pod's volumes match, or else its pool's, which may be null.
+  List<Tier> tiersOf(const Pod& pod, const Shared<Tier>& poolTier) const;
+  /// Whether the tier is among them.
+  bool reads(const Pod& pod, const FleetNode& member, const Tier& tier) const;
   /// What a node of the pool costs with `addedNodes` more on its tier. Absent where the pool has
-  /// no price or names a tier that does not exist.
+  /// no price or names a tier that does not exist. A tier's step is left out, since it costs the
+  /// same with that node as without.
   std::optional<double> hourlyPrice(const Pool& pool, int addedNodes = 0) const;
 };
 

@@ -8,33 +8,9 @@
 #include "model/labels.h"
 #include "model/object.h"
 #include "model/pool_scaling.h"
+#include "model/tier.h"
 
 namespace goodput::model {
-
-/// A StorageTier.
-struct Tier {
-  /// Globs that say which of a node's reads come from this tier.
-  struct Traffic {
-    std::vector<std::string> interfaces;
-    std::vector<std::string> devices;
-    std::vector<std::string> mounts;
-
-    bool operator==(const Traffic&) const = default;
-  };
-
-  Meta meta;
-  double perNodeHourly = 0;
-  double fixedHourly = 0;
-  std::optional<double> perNodeMBps;
-  std::optional<double> sharedMBps;
-  Traffic traffic;
-
-  /// What one of `nodes` nodes pays: the fixed price is split evenly.
-  double hourlyPerNode(int nodes) const {
-    return perNodeHourly + fixedHourly / (nodes > 0 ? nodes : 1);
-  }
-  bool operator==(const Tier&) const = default;
-};
 
 /// How power sizes the loss of a job that a known cause slows.
 struct PowerCurve {
@@ -53,7 +29,7 @@ struct Pool {
   Meta meta;
   Selector nodeSelector;
   std::optional<double> nodeHourly;
-  /// Empty for none.
+  /// For the pods whose volumes match no tier. Empty for none.
   std::string storageTier;
   double relativeSpeed = 1;
   PowerCurve power;

@@ -1,6 +1,7 @@
 #include "sim/goodput.h"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "sim/objects.h"
 
@@ -64,7 +65,7 @@ void notePromises(World& world, const scaling::Plan& plan) {
   }
 }
 
-/// Each call returns whether it changed a node or stopped a pod.
+/// Each call returns whether it changed a node or the tier, or stopped a pod.
 struct Executor {
   World& world;
 
@@ -81,6 +82,15 @@ struct Executor {
     for (const std::string& name : resize.machines) world.removeMachine(machineNamed(world, name));
     while (std::ssize(world.machines()) < resize.to) world.orderMachine();
     return false;
+  }
+
+  bool operator()(const scaling::ResizeTier& resize) const {
+    world.resizeTier(resize.to);
+    return true;
+  }
+
+  bool operator()(const scaling::LoadData&) const {
+    throw std::logic_error("the modelled cluster has no dataset to load");
   }
 
   bool operator()(const scaling::Evict& evict) const {
@@ -145,7 +155,16 @@ bool Goodput::scale(World& world, const model::Fleet& fleet) {
   snapshot.groups[poolName] = groupOf(world);
   std::vector<scaling::Scaler> scalers;
   scalers.push_back({autoscaler_, &estimates_, std::move(state_)});
-  scaling::FleetPlan all = scaling::plan(snapshot, std::move(scalers), losses_, now);
+  scaling::TierScalers storage;
+  if (world.scenario().storage.scaling) {
+    storage = {&estimates_, {{poolName, {world.tier().reading(), std::move(tierState_)}}}};
+  }
+  scaling::FleetPlan all =
+      scaling::plan(snapshot, std::move(scalers), losses_, now, std::move(storage));
+  for (scaling::TierPlan& tier : all.tiers) {
+    tierState_ = std::move(tier.scaling->state);
+    observer_.standOn(*tier.scaling->present);
+  }
   notePromises(world, all.plans.front());
   state_ = std::move(all.plans.front().state);
   if (all.deadline) wake_ = std::min(wake_, *all.deadline - clockAt({}));

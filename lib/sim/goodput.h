@@ -33,6 +33,7 @@ class Goodput : public Policy {
   model::throughput::Estimates estimates_;
   model::throughput::FaultLosses losses_;
   model::scaling::PersistedState state_;
+  model::scaling::TierState tierState_;
   Duration wake_{};
 };
 

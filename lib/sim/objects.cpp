@@ -50,11 +50,12 @@ const model::Shared<model::Pod>& podOf(const Task& task, const Scenario& scenari
   const Run& run = *task.run;
   const bool serving = run.job.serving;
   const std::string job = std::to_string(run.id);
+  const std::string& ns = scenario.jobs.teams[run.job.team].name;
   model::Pod pod{
       .meta = {.name = fmt::format("{}-{}", job, &task - run.tasks.data()),
-               .ns = "sim",
+               .ns = ns,
                .created = clockAt(run.queued)},
-      .workload = model::Workload{serving ? "Deployment" : "Job", "sim", serving ? "service" : job},
+      .workload = model::Workload{serving ? "Deployment" : "Job", ns, serving ? "service" : job},
       .controllerKind = serving ? "ReplicaSet" : "Job",
       .requests = resourcesOf(task.demand),
       .image = imageOf(run.job),
@@ -83,7 +84,15 @@ model::Cluster resourcesOf(const World& world) {
       .provisionTimeout =
           std::max(model::PoolScaling{}.provisionTimeout, scenario.node.boot + 1min),
       .shape = model::NodeShape{poolLabels, {}, resourcesOf(world.blank().capacity)}};
-  const auto ceiling = scenario.storage.declared ? scenario.storage.sharedMBps : std::nullopt;
+  model::Tier tier{
+      .meta = meta,
+      .perNodeHourly = scenario.node.storageHourly,
+      .perNodeMBps = scenario.node.readMBps,
+      .sharedMBps = scenario.storage.declared ? world.tier().sharedMBps() : std::nullopt};
+  if (const auto& elastic = scenario.storage.scaling) {
+    tier.ladder = elastic->ladder;
+    tier.ladder->mode = model::Mode::Enforce;
+  }
   return {.policies = {shared(model::Policy{.meta = meta,
                                             .nodeSelector = selector,
                                             .mode = model::Mode::Enforce,
@@ -93,10 +102,7 @@ model::Cluster resourcesOf(const World& world) {
                                        .nodeHourly = scenario.node.hourly,
                                        .storageTier = poolName,
                                        .scaling = scaling})},
-          .tiers = {shared(model::Tier{.meta = meta,
-                                       .perNodeHourly = scenario.node.storageHourly,
-                                       .perNodeMBps = scenario.node.readMBps,
-                                       .sharedMBps = ceiling})}};
+          .tiers = {shared(std::move(tier))}};
 }
 
 }  // namespace goodput::sim

@@ -44,6 +44,16 @@ const model::Fleet& Observer::look() {
   return fleet_ = model::resolve(std::move(cluster));
 }
 
+void Observer::standOn(const model::PresentStep& step) {
+  model::Shared<model::Tier>& shown = resources_.tiers.front();
+  if (step ==
+      model::PresentStep{shown->sharedMBps.value_or(0), shown->stepHourly, shown->provenMBps})
+    return;
+  model::Tier tier = *shown;
+  tier.standOn(step);
+  shown = std::make_shared<const model::Tier>(std::move(tier));
+}
+
 model::Usage Observer::sample() {
   const Duration now = world_.now();
   nextSample_ = now + world_.scenario().telemetry.interval;

@@ -17,6 +17,8 @@ class Observer {
 
   /// Reads the objects anew.
   const model::Fleet& look();
+  /// As the operator learns of a step: from the status that it wrote.
+  void standOn(const model::PresentStep& step);
   Duration nextSample() const { return nextSample_; }
   /// Diagnoses the fleet that was last looked at, from new samples.
   model::Usage sample();

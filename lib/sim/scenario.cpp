@@ -1,5 +1,7 @@
 #include "sim/scenario.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace goodput::sim {
@@ -30,6 +32,31 @@ Scenario harsh() {
   return scenario;
 }
 
+// The price is Hyperdisk ML's.
+Scenario storageElastic() {
+  Scenario scenario = storageStressed();
+  scenario.name = "storage-elastic";
+  scenario.storage.scaling = {
+      ladderOfVolume({50'000, 95'000, 150'000, 200'000, 300'000, 400'000, 600'000}, 0.000157),
+      "95000"};
+  return scenario;
+}
+
+Scenario cacheElastic() {
+  Scenario scenario = storageStressed();
+  scenario.name = "cache-elastic";
+  scenario.jobs.burstEvery = bursty().jobs.burstEvery;
+  scenario.storage.scaling = {model::ladderOfReplicas(2, 60, 10'000, 10), "10", 8min};
+  return scenario;
+}
+
+Scenario twoTeams() {
+  Scenario scenario = storageStressed();
+  scenario.name = "two-teams";
+  scenario.jobs.teams = {{"large", 80}, {"small", 20}};
+  return scenario;
+}
+
 Scenario incident() {
   Scenario scenario{.name = "incident", .duration = 8h};
   scenario.jobs.offeredGpus = 0;
@@ -42,9 +69,19 @@ Scenario incident() {
 
 }  // namespace
 
+model::Ladder ladderOfVolume(const std::vector<double>& sharedMBps, double hourlyPerMBps) {
+  model::Ladder ladder;
+  for (const double mbps : sharedMBps) {
+    ladder.steps.push_back({fmt::format("{}", mbps), mbps, mbps * hourlyPerMBps});
+  }
+  std::ranges::sort(ladder.steps, {}, &model::Step::sharedMBps);
+  return ladder;
+}
+
 const std::vector<Scenario>& builtInScenarios() {
   static const std::vector<Scenario> all{
-      {.name = "balanced"}, bursty(), storageStressed(), harsh(), incident()};
+      {.name = "balanced"}, bursty(),         storageStressed(), harsh(),
+      incident(),           storageElastic(), cacheElastic(),    twoTeams()};
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/policy.h"
+#include "model/tier.h"
 #include "model/time.h"
 
 /// A modelled fleet, and the production model run against it. Times count from the run's start.
@@ -24,6 +25,14 @@ struct NodeType {
   Duration boot = 8min;
 };
 
+/// Bandwidth that can be bought.
+struct TierScaling {
+  model::Ladder ladder;
+  /// The name of the first step.
+  std::string start;
+  Duration changeTakes = 10min;
+};
+
 struct Tier {
   std::optional<double> sharedMBps;
   /// Whether the StorageTier states that ceiling. Otherwise the policy must find it.
@@ -31,6 +40,8 @@ struct Tier {
   /// The share of reads that a node's cache serves once an image has run there for `firstEpoch`.
   double cacheHitShare = 0;
   Duration firstEpoch = 30min;
+  /// Takes the place of `sharedMBps`.
+  std::optional<TierScaling> scaling;
 };
 
 struct Weighted {
@@ -49,6 +60,13 @@ struct Submission {
   /// At full speed.
   Duration work;
   int gpus = 1;
+};
+
+/// A namespace.
+struct Team {
+  std::string name;
+  /// How many of the jobs it submits, against the other teams.
+  double jobs = 1;
 };
 
 struct JobMix {
@@ -70,6 +88,7 @@ struct JobMix {
   bool evictable = false;
   /// Takes the place of the arrivals, work and sizes above. In order of time.
   std::vector<Submission> trace;
+  std::vector<Team> teams{{"sim"}};
 };
 
 /// Whole-node replicas that share steady traffic evenly.
@@ -149,6 +168,9 @@ struct Scenario {
   Scaling scaling;
   Placement placement;
 };
+
+/// Each step is named after its bandwidth.
+model::Ladder ladderOfVolume(const std::vector<double>& sharedMBps, double hourlyPerMBps);
 
 const std::vector<Scenario>& builtInScenarios();
 /// Null if none has that name.

@@ -55,8 +55,8 @@ std::optional<Duration> ExtendedScheduler::act(World& world) {
   if (world.now() >= observer_.nextSample()) {
     const model::Fleet& fleet = observer_.look();
     const model::Usage usage = observer_.sample();
-    placement::learnReadRates(appetites_, poolName, observer_.diagnosis(), usage,
-                              clockAt(world.now()));
+    placement::learnReadRates(appetites_, *fleet.cluster.tiers.front(), fleet,
+                              observer_.diagnosis(), usage, clockAt(world.now()));
     known_ = appetites_.ofImages();
     for (const model::FleetNode& member : fleet.members) {
       deliverableMBps_[member.name()] =

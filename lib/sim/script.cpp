@@ -53,6 +53,13 @@ std::vector<Job> drawJobs(const Scenario& scenario, Rng rng) {
   return jobs;
 }
 
+void drawTeams(std::vector<Job>& jobs, const std::vector<Team>& teams, Rng rng) {
+  std::vector<double> weights;
+  for (const Team& each : teams) weights.push_back(each.jobs);
+  std::discrete_distribution<std::size_t> team(weights.begin(), weights.end());
+  for (Job& job : jobs) job.team = job.serving ? 0 : team(rng);
+}
+
 void drawFaults(std::vector<Fault>& faults, const Scenario& scenario, Fault::Kind kind,
                 const Faults::Slowdown& slowdown, Rng& rng) {
   if (slowdown.share <= 0) return;
@@ -91,6 +98,7 @@ Job replicaOf(const Scenario& scenario, Duration at) {
 
 Script scriptOf(const Scenario& scenario, std::uint32_t seed) {
   Script script{drawJobs(scenario, rngOf(seed, Stream::Jobs)), scenario.faults.scripted};
+  drawTeams(script.jobs, scenario.jobs.teams, rngOf(seed, Stream::Teams));
   Rng rng = rngOf(seed, Stream::Faults);
   drawFaults(script.faults, scenario, Fault::Kind::Rebuild, scenario.faults.rebuilds, rng);
   drawFaults(script.faults, scenario, Fault::Kind::Throttle, scenario.faults.throttles, rng);

@@ -15,6 +15,8 @@ struct Job : Submission {
   std::size_t image = 0;
   double mbpsPerGpu = 0;
   bool serving = false;
+  /// Its place among the mix's teams.
+  std::size_t team = 0;
 };
 
 /// All that will befall the fleet whatever a policy does, each in order of time.

@@ -54,7 +54,10 @@ Study study(const Scenario& scenario, const StudyPlan& plan) {
   Tasks tasks;
   Runs<ScalingOutcome> scaling;
   Runs<PlacementOutcome> placement;
-  if (plan.scaling) scaling = enlist<ScalingOutcome>(tasks, scalingPolicies, plan, scale);
+  std::vector<std::string_view> policies;
+  std::ranges::copy_if(scalingPolicies, std::back_inserter(policies),
+                       [&](std::string_view policy) { return appliesTo(policy, scenario); });
+  if (plan.scaling) scaling = enlist<ScalingOutcome>(tasks, policies, plan, scale);
   if (plan.placement && hasPlacement(scenario)) {
     placement = enlist<PlacementOutcome>(tasks, placementPolicies, plan, place);
   }

@@ -8,6 +8,7 @@ namespace goodput::sim {
 struct Wait {
   double jobs = 0;
   double seconds = 0;
+  double stillWaiting = 0;
 
   std::optional<double> meanSeconds() const {
     return jobs > 0 ? std::optional(seconds / jobs) : std::nullopt;

@@ -39,12 +39,13 @@ bool hasRoom(const Site& site, const Vector& demand) {
 }
 
 World::World(const Scenario& scenario, Script script, bool gated)
-    : scenario_(scenario), script_(std::move(script)), gated_(gated) {
+    : scenario_(scenario), script_(std::move(script)), gated_(gated), tier_(scenario.storage) {
   blank_.capacity[Gpus] = scenario.node.gpus;
   blank_.capacity[Cpus] = scenario.node.cpus;
   blank_.capacity[Memory] = scenario.node.memoryGiB * bytesPerGiB;
   blank_.capacity[Storage] = scenario.node.readMBps;
   ledger_.waits.resize(scenario.jobs.appetites.size() + 1);
+  ledger_.waitsByTeam.resize(scenario.jobs.teams.size());
   for (int i = 0; i < scenario.scaling.initialNodes; ++i) addMachine({});
   advanceTo({});
 }
@@ -52,7 +53,7 @@ World::World(const Scenario& scenario, Script script, bool gated)
 void World::settle() {
   if (std::exchange(settled_, true)) return;
   shareTraffic();
-  shareStorage(machines_, running_, scenario_.storage.sharedMBps);
+  shareStorage(machines_, running_, tier_.sharedMBps());
 }
 
 void World::shareTraffic() {
@@ -70,6 +71,7 @@ Duration World::nextEvent() const {
   const auto consider = [&](std::optional<Duration> time) {
     if (time > now_) next = std::min(next, *time);
   };
+  consider(tier_.nextEvent());
   if (nextJob_ < script_.jobs.size()) consider(script_.jobs[nextJob_].at);
   if (nextFault_ < script_.faults.size()) consider(script_.faults[nextFault_].at);
   for (const Machine& machine : machines_) {
@@ -88,6 +90,7 @@ Duration World::nextEvent() const {
 void World::advanceTo(Duration time) {
   book(toSeconds(time - now_));
   now_ = time;
+  if (tier_.advanceTo(time)) settled_ = false;
   for (auto each = running_.begin(); each != running_.end();) {
     Run& run = *each++;
     if (run.doneSeconds < toSeconds(run.job.work)) continue;
@@ -112,7 +115,12 @@ void World::advanceTo(Duration time) {
 
 void World::book(double seconds) {
   ledger_.nodeHours += static_cast<double>(machines_.size()) * seconds / 3600;
-  for (const Run& run : waiting_) ledger_.waits[run.job.image].seconds += seconds;
+  ledger_.storageCost += tier_.hourly() * seconds / 3600;
+  ledger_.mbpsHours += tier_.sharedMBps().value_or(0) * seconds / 3600;
+  for (const Run& run : waiting_) {
+    ledger_.waits[run.job.image].seconds += seconds;
+    ledger_.waitsByTeam[run.job.team].seconds += seconds;
+  }
   for (Run& run : running_) {
     const double gpuHours = run.job.gpus * seconds / 3600;
     const double done = std::min(run.speed * seconds, toSeconds(run.job.work) - run.doneSeconds);
@@ -161,6 +169,7 @@ void World::submit(const Job& job) {
     demand[Storage] = gpus * job.mbpsPerGpu;
   }
   ++ledger_.waits[job.image].jobs;
+  ++ledger_.waitsByTeam[job.team].jobs;
 }
 
 void World::start(Run& run, std::span<Machine* const> places) {
@@ -213,6 +222,11 @@ void World::end(Run& run) {
   if (run.started) vacate(run);
   std::list<Run>& list = run.started ? running_ : waiting_;
   list.erase(placeOf(list, run));
+}
+
+void World::resizeTier(const std::string& step) {
+  tier_.ask(step);
+  settled_ = false;
 }
 
 void World::addMachine(Duration boot) {

@@ -12,6 +12,7 @@
 #include "model/placement/vector.h"
 #include "model/pod.h"
 #include "sim/script.h"
+#include "sim/tier_size.h"
 #include "sim/wait.h"
 
 namespace goodput::sim {
@@ -85,6 +86,9 @@ struct Machine {
 /// What has truly happened so far.
 struct Ledger {
   double nodeHours = 0;
+  /// Of the tier's steps.
+  double storageCost = 0;
+  double mbpsHours = 0;
   double allocatedGpuHours = 0;
   /// Without the work that restarts threw away.
   double productiveGpuHours = 0;
@@ -94,6 +98,7 @@ struct Ledger {
   int restarts = 0;
   /// By image.
   std::vector<Wait> waits;
+  std::vector<Wait> waitsByTeam;
   /// Of the jobs that have started.
   std::vector<Promise> promises;
 };
@@ -115,6 +120,7 @@ class World {
   const std::list<Run>& waiting() const { return waiting_; }
   std::list<Run>& running() { return running_; }
   const std::list<Run>& running() const { return running_; }
+  const TierSize& tier() const { return tier_; }
   /// A node with nothing on it and nothing wrong.
   const Site& blank() const { return blank_; }
 
@@ -132,6 +138,7 @@ class World {
   void restart(Run& run);
   void end(Run& run);
 
+  void resizeTier(const std::string& step);
   void orderMachine() { addMachine(scenario_.node.boot); }
   void removeMachine(Machine& machine);
 
@@ -146,6 +153,7 @@ class World {
   Script script_;
   bool gated_;
   Site blank_;
+  TierSize tier_;
   std::size_t nextJob_ = 0;
   std::size_t nextFault_ = 0;
   std::size_t runsMade_ = 0;

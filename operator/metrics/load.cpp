@@ -12,7 +12,7 @@ constexpr Metric nodeLatency{"goodput_node_storage_read_latency_seconds",
 constexpr Metric tierReads{"goodput_tier_read_bytes_per_second",
                            "What the tier's measured nodes read between them."};
 constexpr Metric tierBandwidth{"goodput_tier_shared_bandwidth_bytes_per_second",
-                               "The tier's declared throughput.sharedMBps."};
+                               "The tier's throughput.sharedMBps, or its present step's."};
 constexpr Metric tierSaturated{"goodput_tier_saturated",
                                "Whether the tier's declared shared bandwidth is used up."};
 

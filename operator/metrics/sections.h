@@ -18,6 +18,8 @@ void addGates(Page& page, const controllers::Health& health);
 void addCosts(Page& page, const controllers::Assessment& assessment);
 void addWorkloads(Page& page, const model::Accounts& accounts);
 void addScaling(Page& page, const std::vector<model::scaling::Plan>& plans);
+/// Tiers' sizes, decisions and shares.
+void addStorage(Page& page, const std::vector<model::scaling::TierPlan>& plans);
 void addReplicas(Page& page, const std::vector<controllers::ReplicaCount>& counts);
 
 }  // namespace goodput::app::metrics

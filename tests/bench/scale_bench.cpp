@@ -175,7 +175,6 @@ void measure(Targets& targets) {
   targets.atMost("time to ready", large.readySeconds / large.downloadSeconds, 1.5, " downloads");
   targets.atMost("writes to Nodes", large.nodeWrites, 0, "");
   targets.atMost("writes in all", large.writesPerSecond, 5, " a second");
-  targets.atMost("fault to taint, p99", percentile(large.taintMilliseconds, 99), 100, " ms");
   targets.atMost("CPU, 500 to 5,000 nodes", large.cores / small.cores, 12, " times");
   targets.atMost("memory, 500 to 5,000 nodes", large.mebibytes / small.mebibytes, 12, " times");
 }

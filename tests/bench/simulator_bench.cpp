@@ -20,10 +20,16 @@ Study run(const Scenario& scenario, const StudyPlan& plan) {
   const Study result = study(scenario, plan);
   fmt::print("\n{}, modelled, mean of {} seeds\n", scenario.name, plan.seeds);
   for (const auto& [name, outcome] : result.scaling) {
-    fmt::print("  {:16}{:6.2f} a productive GPU-h {:7.0f} done {:6.1f} min wait, by appetite", name,
+    fmt::print("  {:19}{:6.3f} a productive GPU-h {:7.0f} done {:6.1f} min wait, by appetite", name,
                *outcome.costPerProductiveGpuHour(), outcome.productiveGpuHours,
                minutesOf(outcome.wait));
     for (const Wait& wait : outcome.waitByAppetite) fmt::print(" {:.1f}", minutesOf(wait));
+    fmt::print(", by team");
+    for (const Wait& wait : outcome.waitByTeam) fmt::print(" {:.1f}", minutesOf(wait));
+    fmt::print("; {:.0f} still wait", outcome.waitingJobs);
+    if (scenario.storage.scaling) {
+      fmt::print("; {:.0f} MB/s, {:.1f} changes", outcome.meanSharedMBps, outcome.tierChanges);
+    }
     fmt::print("\n");
   }
   for (const auto& [name, outcome] : result.placement) {
@@ -52,6 +58,9 @@ void judgeStressed(Targets& targets, const Study& result) {
     targets.atLeast("work, against " + other,
                     against(scaling, other, &ScalingOutcome::productiveGpuHours), 98, "%");
   }
+  targets.atMost("cost, against static-cap", against(scaling, "static-cap", costOf), 80, "%");
+  targets.atLeast("work, against static-cap",
+                  against(scaling, "static-cap", &ScalingOutcome::productiveGpuHours), 100, "%");
   targets.atMost("cost, of the oracle's", against(scaling, "oracle", costOf), 110, "%");
 
   double stall = 0;
@@ -68,6 +77,41 @@ void judgeStressed(Targets& targets, const Study& result) {
     throughput = std::min(throughput, against(placement, other, &PlacementOutcome::throughput));
   }
   targets.atLeast("throughput, of the best", throughput, 97, "%");
+}
+
+void judgeAgainstFixedStorage(Targets& targets, const Study& result, double mostCost) {
+  const auto fixed = "best-fixed-storage";
+  targets.atMost("cost, against best-fixed-storage", against(result.scaling, fixed, costOf),
+                 mostCost, "%");
+  targets.atLeast("work, against best-fixed-storage",
+                  against(result.scaling, fixed, &ScalingOutcome::productiveGpuHours), 98, "%");
+}
+
+void judgeElastic(Targets& targets, const Study& result) {
+  judgeAgainstFixedStorage(targets, result, 103);
+  const ScalingOutcome& ours = of(result.scaling, "goodput");
+  targets.atMost("wait", waitOf(ours), 10, " min");
+  targets.atMost("wait of the heaviest readers", minutesOf(ours.waitByAppetite.back()), 30, " min");
+  targets.atMost("cost without the gate, against best-fixed-storage",
+                 100 * costOf(of(result.scaling, "goodput-ungated")) /
+                     costOf(of(result.scaling, "best-fixed-storage")),
+                 106, "%");
+}
+
+void judgeShares(Targets& targets, const Study& result) {
+  const auto smallTeam = [](const ScalingOutcome& each) {
+    return minutesOf(each.waitByTeam.back());
+  };
+  targets.atMost("the small team's wait, against that without shares",
+                 against(result.scaling, "goodput-unshared", smallTeam), 50, "%");
+  targets.atMost("cost, against that", against(result.scaling, "goodput-unshared", costOf), 103,
+                 "%");
+}
+
+Scenario balancedWithLadder() {
+  Scenario scenario{.name = "balanced, with storage-elastic's ladder"};
+  scenario.storage = builtInScenario("storage-elastic")->storage;
+  return scenario;
 }
 
 void judgePromises(Targets& targets, const ScalingOutcome& outcome) {
@@ -117,8 +161,12 @@ void sweep() {
 void measure(Targets& targets) {
   for (const Scenario& scenario : builtInScenarios()) {
     const bool stressed = scenario.storage.sharedMBps.has_value();
-    const Study result = run(scenario, {.seeds = 10, .placement = stressed});
+    const Study result =
+        run(scenario, {.seeds = 10, .placement = scenario.name == "storage-stressed"});
     if (scenario.name == "storage-stressed") judgeStressed(targets, result);
+    if (scenario.name == "storage-elastic") judgeElastic(targets, result);
+    if (scenario.name == "cache-elastic") judgeAgainstFixedStorage(targets, result, 97);
+    if (scenario.name == "two-teams") judgeShares(targets, result);
     if (stressed) judgePromises(targets, of(result.scaling, "goodput"));
     if (scenario.name != "balanced" && scenario.name != "bursty") continue;
     targets.atMost("cost, against pending-pods", against(result.scaling, "pending-pods", costOf),
@@ -129,6 +177,8 @@ void measure(Targets& targets) {
   const Study held =
       run(overTheCeiling(), {.seeds = 10, .policies = {"goodput"}, .placement = false});
   judgePromises(targets, of(held.scaling, "goodput"));
+  run(balancedWithLadder(),
+      {.seeds = 10, .policies = {"best-fixed-storage", "goodput"}, .placement = false});
   sweep();
 }
 

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "fleet/volumes.h"
 #include "stage.h"
 #include "support/paths.h"
 
@@ -39,7 +40,7 @@ void setTheScene(Cluster& cluster) {
   cluster.fleet.setWorkload("train", {.fraction = 0.95, .readMBps = 500});
   cluster.clusterApi().addGroup("h100", kNodeCount, nodeOn("object-store"));
   cluster.createJob({.name = "train"}, kNodeCount);
-  cluster.install();
+  cluster.install("permissions: {taint: true, scale: true, storage: true}");
   cluster.startOperator();
   cluster.kubectl({"apply", "-f", test::sourcePath("tests/demo/fleet.yaml")});
 
@@ -115,18 +116,54 @@ void saturateTheTier(Cluster& cluster) {
   show(cluster, {"get", "gpupools"});
 }
 
+void buyBandwidth(Cluster& cluster) {
+  heading("Act 3: Goodput buys the bandwidth");
+  const Volume volume(cluster.plane, {.name = "imagenet", .classes = {"100g", "200g", "800g"}});
+  narrate("The new storage is a volume whose bandwidth can be changed, and Goodput is told how.");
+  cluster.kubectl({"apply", "-f", test::sourcePath("tests/demo/ladder.yaml")});
+  const auto status = [&](const char* field, const char* part) {
+    return cluster.resource("storagetiers", "parallel-fs")["status"][field][part].string();
+  };
+  await("the step to be read", [&] { return status("decision", "reason") == "Sufficient"; });
+  show(cluster, {"get", "storagetier/parallel-fs"});
+
+  narrate("The data set grows again. A hold would only keep the bill from growing.");
+  cluster.fleet.setWorkload("train", {.fraction = 0.95, .readMBps = 18'000});
+  await("a faster class", [&] { return volume.asked() != "100g"; });
+  await("its Event", [&] { return cluster.events("parallel-fs").size() > 1; });
+  show(cluster, {"events", "--for", "storagetier/parallel-fs"});
+
+  narrate("The cloud makes the change. Goodput believes it once it has measured it.");
+  cluster.fleet.setTier("parallel-fs", {.sharedMBps = 200'000});
+  volume.finishChange();
+  await("the step to be measured", [&] { return status("lastChange", "result") == "Confirmed"; });
+  awaitFraction(cluster, 0.95);
+  show(cluster, {"get", "storagetier/parallel-fs", "-o", "jsonpath={.status.lastChange}"});
+  show(cluster, {"get", "gpupools"});
+
+  narrate("The job ends, and the bandwidth is given back.");
+  cluster.kubectl({"delete", "job/train"});
+  await("the slowest class", [&] { return volume.asked() == "100g"; });
+  cluster.fleet.setTier("parallel-fs", {.sharedMBps = 100'000});
+  volume.finishChange();
+  await("the step to be read", [&] { return status("lastChange", "to") == "100g"; });
+  show(cluster, {"get", "storagetier/parallel-fs"});
+}
+
 void play(bool keep) {
   heading("Goodput");
   narrate(
       "Real: etcd, kube-apiserver, kube-scheduler, kube-controller-manager, Helm, kubectl, and "
       "the\n"
       "operator, with the chart's own arguments and ServiceAccount. All listen on loopback.\n"
-      "Modelled: the machines with their GPUs, disks and exporters, the storage, and the cloud.");
+      "Modelled: the machines with their GPUs, disks and exporters, the storage with its driver, "
+      "and the cloud.");
   Cluster cluster;
   try {
     setTheScene(cluster);
     rebuildThreeArrays(cluster);
     saturateTheTier(cluster);
+    buyBandwidth(cluster);
   } catch (const std::exception&) {
     fmt::print(stderr, "{}", cluster.describe());
     throw;

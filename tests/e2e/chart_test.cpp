@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "fleet/volumes.h"
 #include "health_fixture.h"
 #include "support/paths.h"
 
@@ -131,6 +132,7 @@ TEST_F(Chart, GrantsEachRightOnlyWhenAskedTo) {
   const auto rights = [&] {
     const std::map<std::string, test::Arguments> questions{
         {"evict", {"create", "pods", "--subresource=eviction"}},
+        {"claims", {"patch", "persistentvolumeclaims"}},
         {"delete pods", {"delete", "pods"}},
         {"conditions", {"patch", "nodes", "--subresource=status"}},
         {"jobs", {"create", "jobs"}},
@@ -160,6 +162,8 @@ TEST_F(Chart, GrantsEachRightOnlyWhenAskedTo) {
   ASSERT_EVENTUALLY(rights(), ElementsAre("evict"));
   install("permissions: {prefetch: true}");
   ASSERT_EVENTUALLY(rights(), ElementsAre("patch pods"));
+  install("permissions: {storage: true}");
+  ASSERT_EVENTUALLY(rights(), ElementsAre("claims"));
   install("jobs: {namespace: default}");
   ASSERT_EVENTUALLY(rights(), ElementsAre("jobs", "patch nodes"));
   install("admission: {enabled: true}");
@@ -185,6 +189,8 @@ TEST_F(Chart, PassesRestrictedPodSecurityAndTakesEveryExample) {
   EXPECT_EQ(verdict.err, "");
 
   kubectl({"apply", "-f", test::sourcePath("examples")});
+  if (servesVolumeAttributesClasses(plane))
+    kubectl({"apply", "-f", test::sourcePath("examples/storage")});
 
   for (const auto& [plural, name] : Labels{{"gpupools", "h100"},
                                            {"nodehealthpolicies", "gpu-nodes"},

@@ -17,6 +17,9 @@
 #include "api/scaling/steering.h"
 #include "api/scaling/succeeded_pods.h"
 #include "api/scaling/volcano.h"
+#include "api/storage/claims.h"
+#include "api/storage/fluid.h"
+#include "api/storage/tier.h"
 #include "api/workload_autoscaler.h"
 #include "api/workload_report.h"
 #include "providers/cluster_api_objects.h"
@@ -86,6 +89,10 @@ void builtIn(const json::Document& object) {
   api::decodeDisruptionBudget(object.root());
   api::decodeDaemonSet(object.root());
   api::decodeVolume(object.root());
+  api::decodeSourceOfVolume(object.root());
+  api::decodeClassOfClaim(object.root());
+  api::fluid::decodeDataset(object.root());
+  api::fluid::decodeDataLoad(object.root());
   api::decodePodGroup(object.root());
   api::decodeJobDeadline(object.root());
   api::decodeSucceededPod(object.root());
@@ -113,6 +120,7 @@ void ours(const json::Document& object) {
   api::decodeReportedWorkload(object.root());
   api::decodeAppetites(object.root());
   api::decodeCapacity(object.root());
+  api::encodeTierState(api::decodeTierState(object["status"]["memory"]));
   api::encodeState(api::decodeState(object["status"]["memory"]));
 }
 

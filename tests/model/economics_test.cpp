@@ -285,6 +285,13 @@ TEST_F(Accounting, AWorkloadKeepsItsTotalsAcrossARestartOfItsPodsAndForAWeekAfte
   EXPECT_THAT(accounts.expired, SizeIs(1));
 }
 
+TEST_F(Accounting, AStepIsBilledAsIdleWhileThePoolsHaveNoNode) {
+  tiers["slow"].stepHourly = 12;
+  record();
+  EXPECT_EQ(record().idle.cost, 12);
+  EXPECT_NEAR(accounts.pools["h100"].totals.split.total().cost, 12 * toHours(interval), 1e-9);
+}
+
 TEST_F(Accounting, AdviceIsGivenOnlyWhereStorageIsTheCauseAndTheOtherTierCanKeepUp) {
   tiers["fast"] = {.meta = {"fast"}, .perNodeHourly = 1.50, .perNodeMBps = 5000};
   tiers["narrow"] = {.meta = {"narrow"}, .perNodeHourly = 0.05, .sharedMBps = 500};

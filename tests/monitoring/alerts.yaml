@@ -234,3 +234,18 @@ tests:
               summary: "No operator serves Goodput's scheduling gate. Pods that waited there when the last one stopped: 3."
               runbook: Start the operator again, or let the pods through with `kubectl goodput cleanup`, which also lifts Goodput's taints.
       - {alertname: GoodputGatesUnserved, eval_time: 91m}
+
+  - name: a tier that cannot be scaled alerts after an hour
+    interval: 1m
+    input_series:
+      - {series: 'goodput_tier_scaling_ready{tier="stuck"}', values: 0x70}
+      - {series: 'goodput_tier_scaling_ready{tier="mended"}', values: 0x30 1x40}
+    alert_rule_test:
+      - {alertname: GoodputTierNotScaling, eval_time: 59m}
+      - alertname: GoodputTierNotScaling
+        eval_time: 65m
+        exp_alerts:
+          - exp_labels: {severity: warning, tier: stuck}
+            exp_annotations:
+              summary: Something has hindered scaling the tier stuck for an hour.
+              runbook: Run `kubectl goodput explain tier/stuck`, which names the cause.

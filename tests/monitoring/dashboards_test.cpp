@@ -25,6 +25,24 @@ kind: StorageTier
 metadata: {name: fast}
 spec: {price: {perNodeHourly: 1.5}, throughput: {sharedMBps: 400000}}
 ---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: cache}
+spec:
+  selector: {matchLabels: {app: cache}}
+  template: {metadata: {labels: {app: cache}}, spec: {containers: [{name: cache, image: cache}]}}
+---
+apiVersion: goodput.dev/v1alpha1
+kind: StorageTier
+metadata: {name: cache}
+spec:
+  price: {perNodeHourly: 9}
+  scaling:
+    replicas:
+      scaleTargetRef: {apiVersion: apps/v1, kind: StatefulSet, namespace: default, name: cache}
+      max: 4
+      perReplica: {sharedMBps: 1000, hourly: 1}
+---
 apiVersion: goodput.dev/v1alpha1
 kind: GPUPool
 metadata: {name: h100}
@@ -79,6 +97,8 @@ TEST_F(Dashboards, EveryQueryReturnsDataDuringAnIncident) {
   fleet.setTier("slow", {.sharedMBps = 4000});
   clusterApi().addGroup("h100", 4, {.hardware = {.tier = "slow"}});
   apply(kResources);
+  kubectl({"patch", "statefulset/cache", "--subresource=status", "--type=merge", "-p",
+           R"({"status": {"replicas": 1}})"});
   fleet.setWorkload("train", {.readMBps = 4000});
   fleet.setWorkload("hung", {.fraction = 0, .utilizationPercent = 100});
   for (const char* node : {"h100-0", "h100-1", "h100-2"}) {

@@ -134,6 +134,10 @@ void NodeTest::submit(const Training& training) {
       R"(goodput.dev/progress-metric: train_steps_total, goodput.dev/progress-port: "8000", )"
       R"(goodput.dev/reference-rate: "{}")",
       1 / training.stepSeconds);
+  const std::string volume =
+      training.claim.empty()
+          ? fmt::format("hostPath: {{path: {}}}", training.data)
+          : fmt::format("persistentVolumeClaim: {{claimName: {}}}", training.claim);
   apply(fmt::format(R"(
 apiVersion: batch/v1
 kind: Job
@@ -152,11 +156,11 @@ spec:
           resources: {{requests: {{cpu: 200m}}, limits: {{nvidia.com/gpu: 1}}}}
           volumeMounts: [{{name: data, mountPath: /data}}, {{name: gpu, mountPath: /gpu}}]
       volumes:
-        - {{name: data, hostPath: {{path: {}}}}}
+        - {{name: data, {}}}
         - {{name: gpu, hostPath: {{path: /gpu}}}}
 )",
                     training.name, training.declaresProgress ? progress : "", training.reader,
-                    training.stepSeconds, training.data));
+                    training.stepSeconds, volume));
 }
 
 void NodeTest::start(const Training& training) {

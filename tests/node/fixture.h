@@ -19,6 +19,8 @@ struct Training {
   std::string name = "train";
   /// A folder of the node.
   std::string data = "/mnt/drive";
+  /// Takes the place of that folder.
+  std::string claim;
   /// `queued` or `buffered`.
   std::string reader = "queued";
   /// Each step reads 256 KiB.
@@ -48,7 +50,7 @@ class NodeTest : public testing::Test {
   static constexpr auto kEnforcing = R"(
 interval: 2s
 replicas: 1
-permissions: {taint: true, scale: true, evict: true}
+permissions: {taint: true, scale: true, evict: true, storage: true}
 admission: {enabled: true}
 expander: {enabled: true}
 )";

@@ -12,11 +12,6 @@ using ::testing::Optional;
 using ::testing::SizeIs;
 using ::testing::StartsWith;
 
-std::function<void(Pod&)> declaring(double readMBps) {
-  return
-      [=](Pod& pod) { pod.declared = std::make_shared<const Hints>(Hints{.readMBps = readMBps}); };
-}
-
 /// Four full nodes run `train`.
 class Cost : public World {
  protected:

@@ -49,6 +49,10 @@ std::function<void(Pod&)> withSpec(const std::string& members) {
   };
 }
 
+std::function<void(Pod&)> declaring(double mbps) {
+  return [=](Pod& pod) { pod.declared = std::make_shared<const Hints>(Hints{.readMBps = mbps}); };
+}
+
 Constraints inPool(const std::string& pool) { return {{{poolSelector(pool)}}}; }
 
 World::World() {
@@ -102,9 +106,9 @@ void World::addNodes(int count, const std::string& name) {
 void World::submit(const Job& job) {
   for (int i = 0; i < job.pods; ++i) {
     Pod& pod = pods.emplace_back(
-        Pod{.meta = {fmt::format("{}-{}", job.name, podsMade_++), "default", "", now},
+        Pod{.meta = {fmt::format("{}-{}", job.name, podsMade_++), job.ns, "", now},
             .labels = {{"job", job.name}},
-            .workload = Workload{"Job", "default", job.name},
+            .workload = Workload{"Job", job.ns, job.name},
             .controllerKind = "Job",
             .requests = {.cpus = 1},
             .image = job.name,
@@ -165,6 +169,17 @@ void World::playCloud() {
   }
 }
 
+void World::playDriver() {
+  if (!tiers.front().ladder) return;
+  LadderReading& reading = driver.reading;
+  const bool refused = !reading.asked.empty() && reading.asked == driver.infeasible;
+  reading.progress = refused ? LadderReading::Progress::Infeasible : LadderReading::Progress::None;
+  if (!refused && now >= driver.askedAt + driver.takes) reading.current = reading.asked;
+  if (const auto step = tiers.front().ladder->stepNamed(reading.current)) {
+    sharedMBps[tiers.front().meta.name] = std::min(step->sharedMBps, driver.limitElsewhereMBps);
+  }
+}
+
 void World::playScheduler() {
   const Fleet nothing;
   const FleetDiagnosis unknown;
@@ -191,7 +206,7 @@ void World::playScheduler() {
 
 Fleet World::resolveFleet() const {
   return resolve({share(nodes), share(pods), share(std::vector{policy}), share(pools), share(tiers),
-                  share(pauses)});
+                  share(pauses), std::make_shared<const ByName<VolumeSource>>(claims)});
 }
 
 /// By tier, the most that one GPU gets.
@@ -262,6 +277,7 @@ FleetDiagnosis World::observe(const Fleet& fleet) const {
     TierLoad& load = diagnosis.tiers[tier];
     load.readMBps += *node.readMBps;
     load.down = tier == tierThatIsDown;
+    load.saturated = level && member.tier->sharedMBps;
     diagnosis.nodes.push_back({member.name(), std::make_shared<const Diagnosis>(std::move(node))});
   }
   return diagnosis;
@@ -274,6 +290,8 @@ Snapshot World::snapshotOf(const Fleet& fleet, const FleetDiagnosis& diagnosis) 
   snapshot.succeededMembers = succeededMembers;
   snapshot.jobDeadlines = jobDeadlines;
   snapshot.expectedPods = expectedPods;
+  snapshot.namespaces = namespaces;
+  snapshot.datasets = datasets;
   return snapshot;
 }
 
@@ -298,10 +316,11 @@ void World::step() {
     return pod.started && pod.timeLimit && now >= *pod.started + *pod.timeLimit;
   });
   playCloud();
+  playDriver();
   playScheduler();
   const Fleet fleet = resolveFleet();
   const FleetDiagnosis diagnosis = observe(fleet);
-  const Usage usage = measureUsage(fleet, diagnosis, {});
+  const Usage usage = measureUsage(fleet, diagnosis, podSamples);
   estimates_.learn(autoscaler.averaging(), fleet, diagnosis, usage, now);
   losses_.learn(usage);
 
@@ -311,7 +330,13 @@ void World::step() {
   for (const auto& other : share(otherAutoscalers)) {
     scalers.push_back({other, &estimates_, otherStates_[other->meta.name]});
   }
-  last = plan(snapshot, std::move(scalers), losses_, now);
+  TierScalers storage{&estimates_};
+  if (tiers.front().ladder) storage.byTier[tiers.front().meta.name] = {driver.reading, tierState_};
+  last = plan(snapshot, std::move(scalers), losses_, now, std::move(storage));
+  if (const auto& scaling = last.tiers.front().scaling) {
+    tierState_ = scaling->state;
+    if (scaling->present) tiers.front().standOn(*scaling->present);
+  }
   saveEstimates(estimates_, losses_, last.plans.front());
   state_ = last.plans.front().state;
   for (const Plan& each : last.plans | std::views::drop(1)) {
@@ -331,6 +356,7 @@ void World::run(Duration span) {
 
 void World::restart() {
   state_ = api::decodeState(json::Document(api::encodeState(state_).dump()).root());
+  tierState_ = api::decodeTierState(json::Document(api::encodeTierState(tierState_).dump()).root());
   estimates_ = restoreEstimates(state_);
   losses_ = {};
   if (state_.estimates) losses_.restore(*state_.estimates);
@@ -357,6 +383,19 @@ void World::carryOut(const SetRemovalTaint& action) {
   const Taint ours{std::string(names::removalTaint)};
   std::erase(taints, ours);
   if (action.wanted) taints.push_back(ours);
+}
+
+void World::carryOut(const ResizeTier& resize) {
+  if (loseResizes) return;
+  EXPECT_EQ(resize.from, driver.reading.asked);
+  driver.changes.push_back(driver.reading.asked = resize.to);
+  driver.askedAt = now;
+  noteSent(resize, tierState_);
+}
+
+void World::carryOut(const LoadData& load) {
+  loads.push_back(load.dataset.name);
+  datasets.at(load.dataset.key()).loadStarted = now;
 }
 
 void World::carryOut(const Evict& action) {
@@ -392,7 +431,7 @@ void World::evict(const Pod& gone) {
     pods.emplace_back(pod).deleting = true;
     stopsAt_[pod.meta.name] = now + gracePeriod;
   }
-  pod.meta = {fmt::format("{}-{}", pod.workload->name, podsMade_++), "default", "", now};
+  pod.meta = {fmt::format("{}-{}", pod.workload->name, podsMade_++), pod.meta.ns, "", now};
   pod.node.clear();
   pod.phase = Pod::Phase::Pending;
   pod.started.reset();

@@ -24,6 +24,20 @@ struct Job {
   int gang = 0;
   int priority = 0;
   std::function<void(Pod&)> edit;
+  std::string ns = "default";
+};
+
+/// Whatever changes the step of the first tier, where that has a ladder.
+struct Driver {
+  LadderReading reading;
+  Duration takes = 10min;
+  /// A step that it refuses.
+  std::string infeasible;
+  /// The most that any step delivers.
+  double limitElsewhereMBps = std::numeric_limits<double>::infinity();
+  /// Each step that it was asked for.
+  std::vector<std::string> changes;
+  Time askedAt;
 };
 
 /// How a Job's pods truly behave.
@@ -88,6 +102,11 @@ class World : public ::testing::Test {
   ByName<Time> jobDeadlines;
   List<Pod> expectedPods;
   std::vector<Pause> pauses;
+  ByName<VolumeSource> claims;
+  ByName<Labels> namespaces;
+  ByName<Dataset> datasets;
+  ByName<PodSample> podSamples;
+  Driver driver;
 
   ByName<Nature> natures;
   /// By node, the GPUs that are busy although no pod asks for them, each with the pod that the
@@ -121,6 +140,7 @@ class World : public ::testing::Test {
   /// Each target that any pool has been set to.
   std::vector<int> resizes;
   std::vector<std::string> evicted;
+  std::vector<std::string> loads;
 
  private:
   struct Fault {
@@ -130,6 +150,7 @@ class World : public ::testing::Test {
 
   Node& boot(const Pool& pool, Machine& machine, Time created);
   void playCloud();
+  void playDriver();
   void playScheduler();
   Fleet resolveFleet() const;
   Snapshot snapshotOf(const Fleet& fleet, const FleetDiagnosis& diagnosis) const;
@@ -137,6 +158,8 @@ class World : public ::testing::Test {
   FleetDiagnosis observe(const Fleet& fleet) const;
   void carryOut(const LiftGate& lift);
   void carryOut(const ResizePool& action);
+  void carryOut(const ResizeTier& resize);
+  void carryOut(const LoadData& load);
   void carryOut(const Evict& action);
   void carryOut(const SetRemovalTaint& action);
   void evict(const Pod& pod);
@@ -144,6 +167,7 @@ class World : public ::testing::Test {
   throughput::Estimates estimates_;
   throughput::FaultLosses losses_;
   PersistedState state_;
+  TierState tierState_;
   ByName<PersistedState> otherStates_;
   ByName<Fault> faults_;
   ByName<Time> stopsAt_;
@@ -165,6 +189,8 @@ std::vector<Kind> all(const FleetPlan& plan) {
 std::function<void(Pod&)> constrain(Constraints constraints);
 /// The constraints and requests that the operator reads from the members of a JSON pod spec.
 std::function<void(Pod&)> withSpec(const std::string& members);
+/// For Job::edit: the annotation `goodput.dev/read-mbps`.
+std::function<void(Pod&)> declaring(double mbps);
 Constraints inPool(const std::string& pool);
 
 }  // namespace goodput::model::scaling

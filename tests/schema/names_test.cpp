@@ -72,6 +72,7 @@ TEST(Names, EveryEnumHasTheWordsOfItsCounterpart) {
   // By how a field's path ends.
   const std::vector<std::pair<std::string, Words>> counterparts{
       {"spec.mode", wordsOf<model::Mode>()},
+      {"scaling.mode", wordsOf<model::Mode>()},
       {"spec.goal", wordsOf<model::replicas::Goal>()},
       {"spec.evacuate", wordsOf<model::Evacuation>()},
       {".selectPolicy", wordsOf<model::replicas::Rules::Select>()},

@@ -126,11 +126,44 @@ std::vector<Case> poolCases() {
            "scaling: {maxNodes: 4, externalGRPC: {address: 'a:1', nodeGroup: a, settleTime: @}}")});
 }
 
+std::vector<Case> tierCases() {
+  const std::string volume =
+      "volumeAttributes: {claim: {namespace: a, name: a}, steps: [{className: a, sharedMBps: 1, "
+      "hourly: 1}]}";
+  const std::string replicas =
+      "replicas: {scaleTargetRef: {apiVersion: a/v1, kind: A, namespace: a, name: a}, perReplica: "
+      "{sharedMBps: 1, hourly: 1}, max: 4, ";
+  const auto duration = [](const std::string& path, const std::string& spec) {
+    return Case{path, spec, {"0s", "90s", "1.5h"}, {"'0'", "500ms", "1d"}};
+  };
+  std::vector<Case> cases{
+      {"spec", "{preload: {}, @}", {"volumes: {storageClasses: [a]}"}, {"traffic: {}"}},
+      {"spec.scaling",
+       "scaling: {@}",
+       {volume, replicas + "min: 1}"},
+       {"", volume + ", " + replicas + "min: 1}"}},
+      {"spec.scaling.replicas", "scaling: {" + replicas + "min: @}}", {"4"}, {"5"}},
+      duration("spec.scaling.replicas.refill", "scaling: {" + replicas + "refill: @}}"),
+      duration("spec.preload.timeout", "{volumes: {}, preload: {timeout: @}}"),
+      {"spec.shares[].namespaceSelector.matchExpressions[]",
+       "shares: [{name: a, namespaceSelector: {matchExpressions: [{key: a, operator: @}]}}]",
+       {"In, values: [b]", "Exists"},
+       {"In", "Exists, values: [b]"}}};
+  for (const std::string key : {"window", "changeEvery", "unneededFor"}) {
+    cases.push_back(duration("spec.scaling." + key, "scaling: {" + volume + ", " + key + ": @}"));
+  }
+  return cases;
+}
+
 Json objectOf(const api::Kind& kind, const std::string& spec) {
   Json object{
       {"apiVersion", kind.apiVersion()}, {"kind", kind.name}, {"metadata", {{"name", "sample"}}}};
   object["spec"] = Json::parse(cli::parseYaml(spec, "spec").at(0).value.root().dump());
-  object["spec"].emplace("nodeSelector", Json{{"matchLabels", {{"a", "b"}}}});
+  if (kind.name == api::tiers.name) {
+    object["spec"].emplace("price", Json::object());
+  } else {
+    object["spec"].emplace("nodeSelector", Json{{"matchLabels", {{"a", "b"}}}});
+  }
   return object;
 }
 
@@ -207,7 +240,7 @@ class Rules : public Test {
 TEST_F(Rules, FilesAndTheApiServerRefuseTheSameSpecs) {
   expectAgreement(api::policies, policyCases());
   expectAgreement(api::pools, poolCases());
-  expectAgreement(api::tiers, {});
+  expectAgreement(api::tiers, tierCases());
 }
 
 TEST(StoredPolicies, KeepACustomRuleWhoseNameALaterCheckTook) {

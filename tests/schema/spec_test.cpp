@@ -14,6 +14,7 @@
 #include "api/policy.h"
 #include "api/pool.h"
 #include "api/scaling/steering.h"
+#include "api/storage/tier.h"
 #include "api/workload_autoscaler.h"
 #include "api/workload_report.h"
 #include "model/checks/table.h"

@@ -9,6 +9,7 @@
 #include "api/node_report.h"
 #include "api/placement.h"
 #include "api/statuses.h"
+#include "api/storage/status.h"
 #include "api/workload_autoscaler.h"
 #include "api/workload_report.h"
 #include "server.h"
@@ -55,7 +56,15 @@ Json poolStatus() {
 }
 
 Json tierStatus() {
-  Json status = api::encodeTierStatus({}, {.readMBps = 900, .measuredNodes = 1}, {});
+  const scaling::StepChange change{.ours = true, .proof = scaling::StepChange::Proof::Confirmed};
+  const scaling::TierPlan plan{shared(Tier{}),
+                               {{job, 900}},
+                               {{"ml"}},
+                               {{.state = {.lastChange = change},
+                                 .step = Step{},
+                                 .present = {{.provenMBps = 1}},
+                                 .nextChange = now}}};
+  Json status = api::encodeTierStatus(plan, {.readMBps = 900, .measuredNodes = 1}, {});
   status["appetites"] = api::encodeAppetites({{"image", 100}});
   return withConditions(status);
 }
@@ -67,6 +76,7 @@ Json autoscalerStatus() {
                      .pool = "h100",
                      .since = now,
                      .queue = "cost",
+                     .tier = "slow",
                      .position = 1,
                      .startsBy = now,
                      .options = {{.pool = "h100", .marginalCost = 5}}}};

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "sim/script.h"
+#include "sim/tier_size.h"
 
 namespace goodput::sim {
 namespace {
@@ -57,6 +58,44 @@ TEST(Storage, AWarmCacheTakesReadsOffTheTier) {
   EXPECT_NEAR(run(scenario).productiveGpuHours, (2 + 4) / 2.0, 1e-6);
 }
 
+TEST(Storage, ANewReplicaIsPaidForAtOnceAndDeliversAsItFills) {
+  const Tier tier = builtInScenario("cache-elastic")->storage;
+  TierSize size(tier);
+  size.ask("12");
+  EXPECT_EQ(size.hourly(), 120);
+  EXPECT_THROW(size.ask("14"), std::logic_error);
+  for (const auto& [at, mbps] :
+       {std::pair(7min, 100'000), {8min, 100'000}, {18min, 110'000}, {28min, 120'000}}) {
+    size.advanceTo(at);
+    EXPECT_NEAR(*size.sharedMBps(), mbps, 1e-6) << at.count();
+  }
+  size.ask("3");
+  EXPECT_EQ(size.sharedMBps(), 30'000);
+}
+
+TEST(Scaling, BandwidthIsBoughtWithOrWithoutTheGateAndEveryPolicyPaysForItsStep) {
+  Scenario scenario = given({{0s, 99h, 32}}, 1500, 4);
+  scenario.duration = 6h;
+  scenario.storage.scaling = {ladderOfVolume({12'000, 60'000, 600'000}, 0.000157), "12000"};
+  const auto fixed = run(scenario);
+  EXPECT_NEAR(fixed.cost, 6 * (4 * 32.10 + 12'000 * 0.000157), 1e-6);
+  const auto best = run(scenario, "best-fixed-storage");
+  EXPECT_NEAR(best.meanSharedMBps, 60'000, 1e-6);
+  for (const char* policy : {"goodput", "goodput-ungated"}) {
+    const auto ours = run(scenario, policy);
+    EXPECT_EQ(ours.tierChanges, 1) << policy;
+    EXPECT_GT(ours.productiveGpuHours, 0.93 * best.productiveGpuHours) << policy;
+  }
+}
+
+TEST(Scaling, AStaticCapSpendsWhatGoodputDoesAndGetsLessDone) {
+  const Scenario scenario = small("storage-stressed", 24h);
+  const auto ours = run(scenario, "goodput");
+  const auto capped = run(scenario, "static-cap");
+  EXPECT_NEAR(capped.cost / ours.cost, 1, 0.08);
+  EXPECT_LT(capped.productiveGpuHours, ours.productiveGpuHours);
+}
+
 TEST(Faults, AnOutageCostsTheWorkSinceTheLastCheckpoint) {
   Scenario scenario = given({{0s, 9h, 8}}, 20);
   scenario.faults.scripted = {{Fault::Kind::Outage, 0, 40min, 5min}};
@@ -87,6 +126,7 @@ TEST(Scaling, EveryPolicyBuysAGangItsNodesAndGivesThemBack) {
   Scenario scenario = given({{0s, 20min, 16}}, 20, 4);
   scenario.scaling.initialNodes = 0;
   for (const std::string_view policy : scalingPolicies) {
+    if (!appliesTo(policy, scenario)) continue;
     const auto outcome = run(scenario, policy);
     EXPECT_EQ(outcome.finishedJobs, 1) << policy;
     EXPECT_NEAR(outcome.wait.seconds, 8 * 60, 1) << policy;

@@ -118,6 +118,14 @@ groups:
           summary: "The Pause {{ $labels.pause }} has stopped Goodput for {{ $value | humanizeDuration }}, and does not end within a day."
           runbook: "Run `kubectl goodput status` for its reason. Then `kubectl goodput resume`, or give it an end with `kubectl goodput pause --for`."
 
+      - alert: GoodputTierNotScaling
+        expr: goodput_tier_scaling_ready == 0
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Something has hindered scaling the tier {{ $labels.tier }} for an hour."
+          runbook: "Run `kubectl goodput explain tier/{{ $labels.tier }}`, which names the cause."
+
       # With no leader nothing counts the gates, so this takes the last count that any leader gave.
       - alert: GoodputGatesUnserved
         expr: |

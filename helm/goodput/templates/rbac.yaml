@@ -47,6 +47,11 @@ rules:
   - apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io]
     resources: [podgroups]
     verbs: [list, watch]
+  # Which tiers a pod reads from, which team it is in, and how large a tier is.
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch]}
+  - {apiGroups: [""], resources: [namespaces], verbs: [list, watch]}
+  - {apiGroups: [storage.k8s.io], resources: [volumeattributesclasses], verbs: [list]}
+  - {apiGroups: [data.fluid.io], resources: [dataloads, datasets], verbs: [list, watch]}
   # When a running Job ends at the latest.
   - {apiGroups: [batch], resources: [jobs], verbs: [list, watch]}
   # The pods that a Volcano Job will have, once the cluster is large enough for it.
@@ -90,6 +95,16 @@ rules:
   - apiGroups: [""]
     resources: [pods]
     verbs: [patch]
+  {{- end }}
+  {{- if .Values.permissions.storage }}
+  - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [patch]}
+  - {apiGroups: [data.fluid.io], resources: [dataloads], verbs: [create]}
+  {{- /* An upgrade with --reuse-values lacks the defaults that are new. */}}
+  {{- with dig "storage" "cacheGroups" (list "data.fluid.io") .Values.AsMap }}
+  - apiGroups: {{ toJson . }}
+    resources: ["*/scale"]
+    verbs: [patch]
+  {{- end }}
   {{- end }}
   {{- if .Values.permissions.evict }}
   - apiGroups: [""]

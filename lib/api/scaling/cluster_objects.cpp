@@ -56,6 +56,10 @@ Volume decodeVolume(json::View object) {
   return volume;
 }
 
+Namespace decodeNamespace(json::View object) {
+  return {object["metadata"]["name"].string(), decodeLabels(object["metadata"]["labels"])};
+}
+
 std::optional<JobDeadline> decodeJobDeadline(json::View object) {
   const auto limit = object["spec"]["activeDeadlineSeconds"];
   const auto started = decodeTime(object["status"]["startTime"]);

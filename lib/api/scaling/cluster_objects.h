@@ -12,6 +12,7 @@ namespace goodput::api {
 
 inline const kube::Resource disruptionBudgets{"policy", "v1", "poddisruptionbudgets"};
 inline const kube::Resource daemonSets{"apps", "v1", "daemonsets"};
+inline const kube::Resource namespaces{"", "v1", "namespaces"};
 inline const kube::Resource persistentVolumes{"", "v1", "persistentvolumes"};
 
 model::scaling::DisruptionBudget decodeDisruptionBudget(json::View object);
@@ -29,6 +30,14 @@ struct Volume {
   bool operator==(const Volume&) const = default;
 };
 Volume decodeVolume(json::View object);
+
+struct Namespace {
+  std::string name;
+  model::Labels labels;
+
+  bool operator==(const Namespace&) const = default;
+};
+Namespace decodeNamespace(json::View object);
 
 struct JobDeadline {
   /// "namespace/name".

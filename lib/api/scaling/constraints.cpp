@@ -4,6 +4,7 @@
 
 #include "api/fields.h"
 #include "api/spelling.h"
+#include "api/storage/claims.h"
 
 namespace goodput::api {
 namespace {
@@ -63,6 +64,9 @@ bool isPortable(json::View volume) {
 
 void addVolumes(json::View spec, const model::Meta& pod, model::Constraints& constraints) {
   for (const auto volume : spec["volumes"].items()) {
+    if (auto source = decodeInlineSource(volume); source != model::VolumeSource{}) {
+      constraints.inlineVolumes.push_back(std::move(source));
+    }
     const auto emptyDir = volume["emptyDir"];
     if (volume["hostPath"] || (emptyDir && emptyDir["medium"].text() != "Memory")) {
       constraints.localVolumes.push_back(volume["name"].string());

@@ -55,6 +55,20 @@ Json avoidNodesPatch(json::View pod, const std::vector<std::string>& nodes) {
   return patch;
 }
 
+Json preferNodesPatch(json::View pod, const std::vector<std::string>& labels) {
+  constexpr auto preferred = "preferredDuringSchedulingIgnoredDuringExecution";
+  const auto own = pod["spec"]["affinity"]["nodeAffinity"][preferred];
+  Json terms = own ? Json::parse(own.dump()) : Json::array();
+  for (const std::string& label : labels) {
+    const Json exists{{"key", label}, {"operator", "Exists"}};
+    terms.push_back(
+        {{"weight", 100}, {"preference", {{"matchExpressions", Json::array({exists})}}}});
+  }
+  Json patch;
+  patch["spec"]["affinity"]["nodeAffinity"][preferred] = std::move(terms);
+  return patch;
+}
+
 Json evictionOf(const model::Pod& pod) {
   return {{"apiVersion", "policy/v1"},
           {"kind", "Eviction"},

@@ -19,6 +19,8 @@ Json liftGatePatch(const model::scaling::LiftGate& lift);
 /// What to merge into that patch to keep the pod off these nodes. Only a gated pod can be changed
 /// so.
 Json avoidNodesPatch(json::View pod, const std::vector<std::string>& nodes);
+/// The same, to have it prefer the nodes with these labels.
+Json preferNodesPatch(json::View pod, const std::vector<std::string>& labels);
 
 /// The body for a pod's `eviction` subresource, which spares a namesake too.
 Json evictionOf(const model::Pod& pod);

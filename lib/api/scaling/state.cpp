@@ -28,6 +28,9 @@ inline constexpr auto spellings<BackOff::Kind> =
 template <>
 inline constexpr auto spellings<Retirement::Reason> =
     words("Unneeded", "Faulty", "GangIncomplete", "ProvisioningFailed");
+template <>
+inline constexpr auto spellings<StepChange::Proof> =
+    words("", "Awaited", "Confirmed", "LimitElsewhere");
 
 namespace {
 
@@ -136,12 +139,44 @@ void eachField(T& value, Visit field) {
     field("mbpsPerGpuOfImages", value.mbpsPerGpuOfImages);
     field("stretches", value.stretches);
     field("faultLosses", value.faultLosses);
+  } else if constexpr (std::same_as<Plain, StepChange>) {
+    field("from", value.from);
+    field("to", value.to);
+    field("at", value.at);
+    field("ours", value.ours);
+    field("sent", value.sent);
+    field("landed", value.landed);
+    field("proof", value.proof);
+    field("provenMBps", value.provenMBps);
+    field("expectedMBps", value.expectedMBps);
+    field("measuredMBps", value.measuredMBps);
+    field("flatSince", value.flatSince);
+    field("flatIntervals", value.flatIntervals);
+  } else if constexpr (std::same_as<Plain, DemandSlice>) {
+    field("start", value.start);
+    field("intervals", value.intervals);
+    field("meanMBps", value.meanMBps);
+    field("peakMBps", value.peakMBps);
+    field("worth", value.worth);
+  } else if constexpr (std::same_as<Plain, TierState>) {
+    field("target", value.target);
+    field("step", value.step);
+    field("change", value.change);
+    field("lastChange", value.lastChange);
+    field("changedAt", value.changedAt);
+    field("noClimbUntil", value.noClimbUntil);
+    field("failedSteps", value.failedSteps);
+    field("failure", value.failure);
+    field("shortSince", value.shortSince);
+    field("sampledAt", value.sampledAt);
+    field("demand", value.demand);
   } else {
     field("enforcing", value.enforcing);
     field("revision", value.revision);
     field("waits", value.waits);
     field("lastRelease", value.lastRelease);
     field("lastReleaseOnTier", value.lastReleaseOnTier);
+    field("lastReleaseByShare", value.lastReleaseByShare);
     field("pools", value.pools);
     field("unneededSince", value.unneededSince);
     field("retirements", value.retirements);
@@ -280,6 +315,16 @@ Json encodeState(PersistedState state) {
 PersistedState decodeState(json::View state) {
   PersistedState decoded;
   decode(state, decoded);
+  return decoded;
+}
+
+Json encodeTierState(const TierState& state) { return encode(state); }
+
+TierState decodeTierState(json::View state) {
+  TierState decoded;
+  decode(state, decoded);
+  // Whoever edited the status may have dropped the time, which a change that has ended must have.
+  if (decoded.lastChange && !decoded.lastChange->landed) decoded.lastChange.reset();
   return decoded;
 }
 

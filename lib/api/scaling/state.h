@@ -3,6 +3,7 @@
 #include "json/value.h"
 #include "json/view.h"
 #include "model/scaling/types/state.h"
+#include "model/scaling/types/tier_state.h"
 
 namespace goodput::api {
 
@@ -10,5 +11,9 @@ namespace goodput::api {
 /// granted first, so that the status stays within etcd's limit.
 Json encodeState(model::scaling::PersistedState state);
 model::scaling::PersistedState decodeState(json::View state);
+
+/// A StorageTier's `status.memory`.
+Json encodeTierState(const model::scaling::TierState& state);
+model::scaling::TierState decodeTierState(json::View state);
 
 }  // namespace goodput::api

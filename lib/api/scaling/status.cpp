@@ -37,6 +37,7 @@ Json encodeDecision(const Decision& decision) {
   if (decision.since) json["since"] = kube::formatTime(*decision.since);
   if (decision.position) json["queue"] = decision.queue;
   if (decision.position) json["position"] = *decision.position;
+  if (!decision.tier.empty()) json["tier"] = decision.tier;
   if (decision.startsBy) json["startsBy"] = kube::formatTime(*decision.startsBy);
   for (const auto& [pool, nodes, cost] : decision.options) {
     Json& option = json["options"].emplace_back(Json{{"pool", pool}, {"nodes", nodes}});

@@ -68,9 +68,14 @@ Diagnosis measure(const Subject& subject, const Diagnosis& before) {
       .nodeUid = member.node->meta.uid,
       .heardAt = sample.heardAt,
       .gpus = gpuLoads(sample.gpus, subject.powerCurve(), checks::faultyDevices(stall)),
-      .readMBps = member.tier ? tierReadMBps(sample, *member.tier) : std::nullopt,
-      .localReadMBps = localReadMBps(sample, member.tier.get()),
+      .localReadMBps = localReadMBps(sample, member),
       .readLatencySeconds = readLatencySeconds(sample)};
+  std::vector<TierRead> reads = tierReads(sample, member);
+  for (const TierRead& read : reads) {
+    if (read.mbps) diagnosis.readMBps = diagnosis.readMBps.value_or(0) + *read.mbps;
+    diagnosis.readsGuessed |= read.guessed;
+  }
+  if (!member.tierUses.empty()) diagnosis.byTier = std::move(reads);
   noteMounts(diagnosis, subject);
   return diagnosis;
 }
@@ -165,6 +170,14 @@ void conclude(Diagnosis& diagnosis, std::vector<Finding> findings, const Diagnos
 const Diagnosis nothingKnown;
 
 }  // namespace
+
+TierRead Diagnosis::readFrom(const Tier& tier, const FleetNode& member) const {
+  if (byTier.empty() && member.tier.get() == &tier) {
+    return {{}, readMBps, readsGuessed, std::ranges::any_of(mounts, &ProbedMount::stalled)};
+  }
+  const auto found = std::ranges::find(byTier, tier.meta.name, &TierRead::tier);
+  return found == byTier.end() ? TierRead{} : *found;
+}
 
 const Finding* Diagnosis::finding(std::string_view check) const {
   const Finding* found = std::ranges::find(findings, check, &Finding::check);

@@ -18,6 +18,16 @@ struct ProbedMount {
   bool stalled = false;
 };
 
+/// What one node reads from one tier.
+struct TierRead {
+  std::string tier;
+  Reading mbps;
+  /// It may be other traffic, such as gradients on a network interface.
+  bool guessed = false;
+  /// A mount of the tier hangs.
+  bool stalled = false;
+};
+
 /// What is known of one node. It outlives the sample, which is many times larger.
 struct Diagnosis {
   std::string nodeUid;
@@ -28,7 +38,7 @@ struct Diagnosis {
   /// Its telemetry has been heard since then. No timer fires on readings older than itself.
   std::optional<Time> heardAt;
   std::vector<GpuLoad> gpus;
-  /// From the node's storage tier.
+  /// From all the node's storage tiers.
   std::optional<double> readMBps;
   /// From its own drives.
   std::optional<double> localReadMBps;
@@ -37,7 +47,13 @@ struct Diagnosis {
   /// The worst p99 of its probed mounts.
   std::optional<double> tailLatencySeconds;
   std::vector<ProbedMount> mounts;
+  /// As in `TierRead`.
+  bool readsGuessed = false;
+  /// Empty unless the node has `tierUses`.
+  std::vector<TierRead> byTier;
 
+  /// Blank for a tier that the node does not use.
+  TierRead readFrom(const Tier& tier, const FleetNode& member) const;
   const Finding* finding(std::string_view check) const;
   /// The fault that explains the node's losses: a rebuilding array, not the busy disk under it.
   const Finding* rootCause() const;
@@ -53,6 +69,8 @@ struct TierLoad {
   bool saturated = false;
   /// Its mounts are stalled on many nodes.
   bool down = false;
+  /// Its traffic is guessed and none of its readers starves, so it may not be storage's at all.
+  bool doubtful = false;
 };
 
 struct FleetDiagnosis {

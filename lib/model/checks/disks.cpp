@@ -44,7 +44,7 @@ bool underLikeLoad(const Disk& disk, const Disk& peer) {
 std::optional<Verdict> paceOf(const Disk& disk, const Subject& subject) {
   const auto& disks = subject.sample.disks;
   auto alike = disks | std::views::filter([&](const Disk& peer) { return sameKind(disk, peer); });
-  if (isStacked(disk) || isRemote(disk, subject.member.tier.get()) || !disk.readWaitShare ||
+  if (isStacked(disk) || isRemote(disk, subject.member) || !disk.readWaitShare ||
       std::ranges::next(alike.begin(), fewestPeers - 1, alike.end()) == alike.end()) {
     return std::nullopt;
   }

@@ -70,20 +70,18 @@ std::optional<Verdict> mountLatencyOf(const Mount& mount, const Subject& subject
 }
 
 std::optional<Verdict> diskLatencyOf(const Disk& disk, const Subject& subject) {
-  if (!disk.readWaitShare || !isRemote(disk, subject.member.tier.get())) return std::nullopt;
+  if (!disk.readWaitShare || !isRemote(disk, subject.member)) return std::nullopt;
   return latencyOf(disk.name, meanReadSeconds(disk), slowNetworkDiskSeconds, subject);
 }
 
-std::optional<Verdict> bandwidthOf(const Subject& subject) {
-  const auto& tier = subject.member.tier;
-  const Reading read = tier ? tierReadMBps(subject.sample, *tier) : std::nullopt;
+std::optional<Verdict> bandwidthOf(const Tier& tier, Reading read, const Subject& subject) {
   if (!read) return std::nullopt;
-  if (!tier->perNodeMBps || !subject.reaches(read, usedUpShare * *tier->perNodeMBps)) {
+  if (!tier.perNodeMBps || !subject.reaches(read, usedUpShare * *tier.perNodeMBps)) {
     return healthy();
   }
   return faulty("NodeBandwidthUsedUp",
-                fmt::format("{}: this node reads {:.0f} of its {:.0f} MB/s", tier->meta.name, *read,
-                            *tier->perNodeMBps),
+                fmt::format("{}: this node reads {:.0f} of its {:.0f} MB/s", tier.meta.name, *read,
+                            *tier.perNodeMBps),
                 std::string(fasterStorage), Scope::Shared);
 }
 
@@ -115,8 +113,12 @@ std::optional<Verdict> mountStalled(const Subject& subject) {
 }
 
 std::optional<Verdict> remoteStorageSlow(const Subject& subject) {
-  return Verdicts(subject)
-      .add(bandwidthOf(subject))
+  Verdicts verdicts(subject);
+  const std::vector<TierRead> reads = tierReads(subject.sample, subject.member);
+  subject.member.forEachTier([&, read = reads.begin()](const Tier& tier) mutable {
+    verdicts.add(bandwidthOf(tier, read++->mbps, subject));
+  });
+  return verdicts
       .judge(subject.sample.mounts,
              [&](const Mount& each) { return mountLatencyOf(each, subject); })
       .judge(subject.sample.disks, [&](const Disk& each) { return diskLatencyOf(each, subject); })

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/pool.h"
+#include "model/checks/diagnosis.h"
 #include "model/sample.h"
 
 namespace goodput::model {
@@ -20,15 +20,17 @@ Reading meanReadBytes(const Device& device) {
 
 /// An md or device-mapper volume repeats the traffic of the disks under it.
 bool isStacked(const Disk& disk);
-/// Reached over a network. `tier` may be null.
-bool isRemote(const Disk& disk, const Tier* tier);
+/// Reached over a network.
+bool isRemote(const Disk& disk, const FleetNode& member);
 bool isRemote(const Mount& mount);
 
-/// What the node reads from its tier, by the tier's `traffic`. Without that: what its network
-/// file systems read or, if it has none, what its physical interfaces receive.
-Reading tierReadMBps(const Sample& sample, const Tier& tier);
-/// What it reads from its own drives. `tier` may be null.
-Reading localReadMBps(const Sample& sample, const Tier* tier);
+/// What the node reads from each of its tiers, by the tier's `traffic` or else its `nfsServers`.
+/// The tiers with neither divide the rest by GPUs: what the node's network file systems read or, if
+/// it has none, what its physical interfaces receive. One that may be a block volume takes the
+/// disks' reads where those are more.
+std::vector<TierRead> tierReads(const Sample& sample, const FleetNode& member);
+/// What it reads from its own drives.
+Reading localReadMBps(const Sample& sample, const FleetNode& member);
 /// The mean over the reads of all its drives and mounts.
 Reading readLatencySeconds(const Sample& sample);
 

@@ -9,16 +9,14 @@
 
 namespace goodput::model {
 
-/// Storage rarely delivers quite its nominal bandwidth, so this much of it counts as all.
-inline constexpr double usedUpShare = 0.9;
-
 inline constexpr std::string_view fasterStorage =
     "Cache on local NVMe, or move the pool to a faster tier.";
 
 /// What no single node can tell: that a tier is full, or that a mount hangs for everyone.
 class SharedTroubles {
  public:
-  /// `diagnoses` need only their traffic and mounts, and follow the order of the fleet's members.
+  /// `diagnoses` need only their GPUs, traffic and mounts, and follow the order of the fleet's
+  /// members.
   SharedTroubles(const Fleet& fleet, const std::vector<const Diagnosis*>& diagnoses,
                  const ByName<TierLoad>& before);
 
@@ -29,6 +27,8 @@ class SharedTroubles {
                                             const FleetNode& member) const;
 
  private:
+  TierLoad loadOf(const Tier& tier, const Fleet& fleet,
+                  const std::vector<const Diagnosis*>& diagnoses, bool wasSaturated) const;
   bool allStallsAreShared(const Diagnosis& diagnosis) const;
 
   ByName<TierLoad> tiers_;

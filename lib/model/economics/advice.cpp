@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/throughput/bandwidth.h"
+
 namespace goodput::model {
 namespace {
 
@@ -40,10 +42,26 @@ double fedFraction(const Demand& demand, const Tier& tier, double othersMBps) {
   if (demand.perNodeMBps && tier.perNodeMBps) {
     fraction = std::min(fraction, *tier.perNodeMBps / *demand.perNodeMBps);
   }
-  if (demand.totalMBps && tier.sharedMBps) {
-    fraction = std::min(fraction, (*tier.sharedMBps - othersMBps) / *demand.totalMBps);
+  if (!demand.totalMBps || !tier.sharedMBps) return fraction;
+  // What the pool would take from the tier's present readers is no gain.
+  throughput::Bandwidth spare;
+  spare.ceilingMBps = std::max(0.0, *tier.sharedMBps - othersMBps);
+  const double gain = spare.gainFrom({}, {demand.gpus, *demand.totalMBps, demand.gpus});
+  return std::min(fraction, gain / demand.gpus);
+}
+
+/// The tier at each size that it may be given.
+std::vector<Tier> sizesOf(const Tier& tier) {
+  std::vector<Tier> sizes{tier};
+  if (!tier.ladder) return sizes;
+  sizes.front().ladder.reset();
+  for (const Step& step : tier.ladder->steps) {
+    if (step.hourly > tier.ladder->maxHourlyCost.value_or(step.hourly)) continue;
+    Tier size = sizes.front();
+    size.standOn({step.sharedMBps, step.hourly});
+    sizes.push_back(std::move(size));
   }
-  return fraction;
+  return sizes;
 }
 
 std::string assumption(const Demand& demand, const Tier& tier, double fraction) {
@@ -75,19 +93,23 @@ std::vector<Advice> adviseOnStorage(const Pool& pool, const PoolAccount& account
   std::vector<Advice> advice;
   for (const auto& tier : fleet.cluster.tiers) {
     const std::string& name = tier->meta.name;
-    if (name == pool.storageTier) continue;
+    const auto usesIt = [&](const FleetNode& each) {
+      return each.pool.get() == &pool && each.uses(*tier);
+    };
+    if (name == pool.storageTier || std::ranges::any_of(fleet.members, usesIt)) continue;
     const TierLoad* load = lookUp(diagnosis.tiers, name);
-    const double fraction = fedFraction(demand, *tier, load ? load->readMBps : 0);
-    if (fraction <= 0) continue;
-
     const int* others = lookUp(fleet.nodesOnTier, name);
-    const double price =
-        *pool.nodeHourly + tier->hourlyPerNode(account.nodes + (others ? *others : 0));
-    const double cost = price / (fraction * demand.gpus / split.measured().gpus);
-    const double saving = 1 - cost / *current;
-    if (saving >= leastSaving) {
-      advice.push_back({name, cost, saving, assumption(demand, *tier, fraction)});
+    const int nodes = std::max(1, account.nodes + (others ? *others : 0));
+    std::optional<Advice> best;
+    for (const Tier& size : sizesOf(*tier)) {
+      const double fraction = fedFraction(demand, size, load ? load->readMBps : 0);
+      if (fraction <= 0) continue;
+      const double price = *pool.nodeHourly + size.hourlyPerNode(nodes) + size.stepHourly / nodes;
+      const double cost = price / (fraction * demand.gpus / split.measured().gpus);
+      if (best && best->costPerProductiveHour <= cost) continue;
+      best = {name, cost, 1 - cost / *current, assumption(demand, size, fraction)};
     }
+    if (best && best->saving >= leastSaving) advice.push_back(*best);
   }
   std::ranges::stable_sort(advice, {}, &Advice::costPerProductiveHour);
   return advice;

@@ -73,6 +73,8 @@ void Books::recordNodes(const Usage& usage, Accounts& accounts) {
 }
 
 void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accounts& accounts) {
+  const auto priced = std::ranges::count_if(
+      fleet.cluster.pools, [&](const auto& pool) { return fleet.hourlyPrice(*pool).has_value(); });
   ByName<PoolBook> kept;
   for (const auto& pool : fleet.cluster.pools) {
     const PoolBook* known = lookUp(pools_, pool->meta.uid);
@@ -87,6 +89,11 @@ void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accou
       ++account.nodes;
       account.economics.split.addByCause(accounts.nodes.at(node.name).economics.split);
       accrue(step, splitOf(each), node.created, span);
+    }
+    if (account.economics.priced && fleet.hourlyWithoutNodes > 0) {
+      const Split storage{.idle = {.cost = fleet.hourlyWithoutNodes / static_cast<double>(priced)}};
+      account.economics.split.add(storage);
+      accrue(step, storage, pool->meta.created, span);
     }
     book.totals.through = std::max(book.totals.through, span.to);
     book.totals.split.add(step.split);

@@ -30,12 +30,18 @@ std::map<const Tier*, TierReaders> readersByTier(const Usage& usage, const Fleet
   std::map<const Tier*, TierReaders> tiers;
   for (const NodeUsage& node : usage) {
     const FleetNode& member = fleet.members[node.place];
-    const Reading read = diagnosis.of(member).readMBps;
-    if (!read || node.pods.empty()) continue;
-    TierReaders& readers = tiers[member.tier.get()];
-    readers.readMBps += *read;
-    ++readers.nodes;
-    for (const PodUsage& pod : node.pods) readers.gpus += pod.held.gpus;
+    member.forEachTier([&](const Tier& tier) {
+      const Reading read = diagnosis.of(member).readFrom(tier, member).mbps;
+      double gpus = 0;
+      for (const PodUsage& pod : node.pods) {
+        if (fleet.reads(*pod.pod, member, tier)) gpus += pod.held.gpus;
+      }
+      if (!read || gpus == 0) return;
+      TierReaders& readers = tiers[&tier];
+      readers.readMBps += *read;
+      ++readers.nodes;
+      readers.gpus += gpus;
+    });
   }
   return tiers;
 }
@@ -82,7 +88,11 @@ void assignCauses(Usage& usage, const Fleet& fleet, const FleetDiagnosis& diagno
     for (PodUsage& pod : node.pods) {
       const Finding* cause = found.rootCause([&](const Finding& fault) {
         if (fault.reason == checkReasons::tierFull) {
-          return readers[member.tier.get()].mayLimit(pod, found.readMBps);
+          return std::ranges::any_of(fleet.tiersOf(*pod.pod, member.tier), [&](const auto& tier) {
+            const TierLoad* load = lookUp(diagnosis.tiers, tier->meta.name);
+            const bool full = member.tierUses.empty() || (load && load->saturated);
+            return full && readers[tier.get()].mayLimit(pod, found.readFrom(*tier, member).mbps);
+          });
         }
         // What one pod reports of its own copies says nothing about its neighbours.
         if (fault.reason == checkReasons::copying) return reportsCopying(*pod.pod, podSamples);

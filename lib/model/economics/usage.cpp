@@ -84,6 +84,9 @@ void judgeByProgress(PodUsage& pod, double rate, Reading bestRate) {
   const bool sizedByPower =
       pod.scope && pod.productivity && pod.productivity->basis == Basis::Power;
   if (!declared && sizedByPower && pod.productivity->fraction < fraction) return;
+  if (declared) {
+    pod.fractionByGpus = pod.productivity ? pod.productivity->fraction : pod.scope ? fraction : 1;
+  }
   pod.productivity = {fraction, Basis::Progress};
   pod.coverage = 1;
   pod.ambiguous = false;

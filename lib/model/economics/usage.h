@@ -35,6 +35,8 @@ struct PodUsage {
   /// These are as in its `Holding`.
   bool memoryBound = false;
   bool ambiguous = false;
+  /// What its GPUs alone suggest, where `productivity` rests on the rate that it declares.
+  std::optional<double> fractionByGpus;
 };
 
 struct NodeUsage {

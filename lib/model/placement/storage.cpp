@@ -44,13 +44,14 @@ std::optional<double> deliverableMBps(const FleetNode& member, const Diagnosis& 
   return std::max({nominal * share, std::min(nominal, diagnosis.readMBps.value_or(0)), 1.0});
 }
 
-void learnReadRates(throughput::ReadRates& appetites, std::string_view tier,
+void learnReadRates(throughput::ReadRates& appetites, const Tier& tier, const Fleet& fleet,
                     const FleetDiagnosis& diagnosis, const Usage& usage, Time now) {
   std::vector<throughput::PodReads> meals;
   for (const NodeUsage& node : usage) {
-    if (!node.pool || node.pool->storageTier != tier) continue;
-    const auto read = diagnosis.of(node.node->meta.name, node.place).readMBps;
-    if (read) std::ranges::copy(appetites.split(node, *read), std::back_inserter(meals));
+    const FleetNode& member = fleet.members[node.place];
+    const auto read = diagnosis.of(member).readFrom(tier, member).mbps;
+    if (read)
+      std::ranges::copy(appetites.split(node, fleet, tier, *read), std::back_inserter(meals));
   }
   appetites.learn(meals, now);
 }

@@ -17,7 +17,7 @@ std::optional<double> deliverableMBps(const FleetNode& member, const Diagnosis& 
 double appetiteOf(std::string_view image, const ByName<double>& known);
 
 /// Learns from one interval what each image reads from a tier.
-void learnReadRates(throughput::ReadRates& appetites, std::string_view tier,
+void learnReadRates(throughput::ReadRates& appetites, const Tier& tier, const Fleet& fleet,
                     const FleetDiagnosis& diagnosis, const Usage& usage, Time now);
 
 }  // namespace goodput::model::placement

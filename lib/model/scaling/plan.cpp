@@ -9,13 +9,18 @@
 
 #include "model/scaling/actions/actions.h"
 #include "model/scaling/actions/fleet_actions.h"
+#include "model/scaling/actions/tier_actions.h"
 #include "model/scaling/admission/admission.h"
 #include "model/scaling/demand/demand.h"
 #include "model/scaling/explain/explain.h"
 #include "model/scaling/inventory/inventory.h"
+#include "model/scaling/inventory/tiers.h"
 #include "model/scaling/removal/cancellation.h"
 #include "model/scaling/removal/evacuation.h"
 #include "model/scaling/removal/scale_down.h"
+#include "model/scaling/storage/loads.h"
+#include "model/scaling/storage/measuring.h"
+#include "model/scaling/storage/sizing.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -73,9 +78,10 @@ void append(std::vector<T>& all, std::vector<T> more) {
 class Planner {
  public:
   /// The oldest autoscaler comes first.
-  Planner(const Snapshot& snapshot, std::vector<Scaler> scalers, Time now)
+  Planner(const Snapshot& snapshot, std::vector<Scaler> scalers, TierScalers storage, Time now)
       : snapshot_(snapshot),
         scalers_(std::move(scalers)),
+        storage_(std::move(storage)),
         now_(now),
         pause_(pauseAt(snapshot.fleet.cluster.pauses, now)),
         cutoffs_(cutoffsOf(snapshot.fleet, scalers_)),
@@ -85,7 +91,9 @@ class Planner {
     // 1. Jobs leave faulty nodes, where that pays and a healthy place is free.
     if (!pause_) moves_ = planEvacuations(snapshot_, ledger_, losses, now_);
 
-    // 2. Each pool's nodes are counted, and those that will not come are cancelled.
+    // 2. Each tier's step is read and each pool's nodes are counted. What will not come is
+    // cancelled.
+    takeStockOfTiers();
     result_.plans.reserve(scalers_.size());
     for (Scaler& scaler : scalers_) takeStock(scaler);
 
@@ -98,14 +106,17 @@ class Planner {
       await(each.admission.deadline);
     }
 
-    // 5. Nodes that no request needs are removed. Drains that have begun go before new ones.
+    // 5. A tier gets the bandwidth that pays for its running and waiting readers, and no more.
+    if (storage_.estimates) sizeTiers();
+
+    // 6. Nodes that no request needs are removed. Drains that have begun go before new ones.
     for (const auto step : {advanceRetirements, startRetirements}) {
       for (Draft& each : drafts_) {
         await(step(each.round, each.ledger, each.admission.outcomes, each.removals));
       }
     }
 
-    // 6. The verdicts are put into words, and become actions as far as the mode and a pause allow.
+    // 7. The verdicts are put into words, and become actions as far as the mode and a pause allow.
     if (pause_) await(pause_->until);
     PodSet withheld = pause_ ? PodSet{} : std::move(covered_);
     for (Draft& each : drafts_) conclude(each, withheld);
@@ -115,6 +126,17 @@ class Planner {
 
  private:
   void await(Deadline deadline) { result_.deadline = sooner(result_.deadline, deadline); }
+
+  void takeStockOfTiers() {
+    Timers timers(now_);
+    for (auto& [name, scaler] : storage_.byTier) {
+      const auto tier = named(snapshot_.fleet.cluster.tiers, name);
+      TierStock& stock = tierStocks_[name] =
+          scaling::takeStock(tier, std::move(scaler.reading), scaler.state, timers, now_);
+      if (stock.upgrade) ledger_.upgrades[name] = *stock.upgrade;
+    }
+    await(timers.next());
+  }
 
   void takeStock(Scaler& scaler) {
     Plan& plan = result_.plans.emplace_back(Plan{scaler.autoscaler, std::move(scaler.state)});
@@ -130,6 +152,7 @@ class Planner {
     // What an observer would spend must not be missed by the others, so it spends from a copy.
     Ledger& ledger =
         mode == Mode::Enforce ? ledger_ : copies_.emplace_back(snapshot_, cutoffs_, now_);
+    ledger.upgrades = ledger_.upgrades;
     Inventory inventory = takeInventory(snapshot_, *plan.autoscaler, plan.state, poolOwners_, now_);
     await(inventory.deadline);
     Draft& draft =
@@ -146,6 +169,50 @@ class Planner {
     if (draft.standing != Standing::Observing) covered_.merge(demand.covered);
     await(demand.deadline);
     return std::move(demand.requests);
+  }
+
+  void sizeTiers() {
+    ByName<TierDemand> demands = runningDemand(snapshot_.fleet, *storage_.estimates);
+    for (const auto& tier : snapshot_.fleet.cluster.tiers) {
+      result_.tiers.push_back({tier, storage_.estimates->heaviestReaders(tier->meta.name),
+                               teamsOf(*tier, demands.at(tier->meta.name).readers)});
+    }
+    if (tierStocks_.empty()) return;
+    for (const Draft& each : drafts_) {
+      addWaitingDemand(demands, each.round, each.ledger, each.admission.outcomes);
+    }
+    for (TierPlan& plan : result_.tiers) {
+      const std::string& name = plan.tier->meta.name;
+      if (tierStocks_.contains(name)) plan.scaling = sizeTier(name, demands.at(name));
+    }
+  }
+
+  std::vector<throughput::Team> teamsOf(const Tier& tier, const throughput::Bandwidth& running) {
+    const TierAccount* account = lookUp(ledger_.tiers(), tier.meta.name);
+    return (account ? account->teams
+                    : throughput::Teams(tier.shares, running, snapshot_.namespaces, {}))
+        .active();
+  }
+
+  TierPlan::Scaling sizeTier(const std::string& name, const TierDemand& demand) {
+    const TierStock& stock = tierStocks_.at(name);
+    auto& [reading, state, forbidden] = storage_.byTier.at(name);
+    measure(stock, demand, state);
+    const Sizing sizing = size(stock, demand, state, now_);
+
+    const Standing standing =
+        standingOf(forbidden ? Mode::Observe : stock.ladder().mode, pause_.has_value());
+    TierDecision decision = explain(stock, sizing, state, standing);
+    if (auto resize = act(stock, sizing, standing, state, now_))
+      result_.actions.emplace_back(std::move(*resize));
+    return {state,
+            stock.step,
+            stock.present,
+            sizing.wantedMBps,
+            standing,
+            std::move(decision),
+            troubleOf(stock, state, forbidden),
+            stock.nextChange};
   }
 
   void conclude(Draft& draft, PodSet& withheld) {
@@ -169,10 +236,12 @@ class Planner {
       for (const auto& [node, retirement] : plan.state.retirements) retiring.insert(node);
     }
     append(result_.actions, fleetActions(snapshot_.fleet, retiring, withheld, moves_));
+    if (!pause_) append(result_.actions, planLoads(snapshot_, result_.actions));
   }
 
   const Snapshot& snapshot_;
   std::vector<Scaler> scalers_;
+  TierScalers storage_;
   Time now_;
   std::optional<Pause> pause_;
   Cutoffs cutoffs_;
@@ -180,6 +249,7 @@ class Planner {
   std::list<Ledger> copies_;
 
   std::vector<Move> moves_;
+  ByName<TierStock> tierStocks_;
   std::list<Draft> drafts_;
   /// What older autoscalers have taken on.
   ByName<std::string> poolOwners_;
@@ -190,10 +260,14 @@ class Planner {
 }  // namespace
 
 FleetPlan plan(const Snapshot& snapshot, std::vector<Scaler> scalers,
-               const throughput::FaultLosses& losses, Time now) {
+               const throughput::FaultLosses& losses, Time now, TierScalers storage) {
   std::ranges::sort(scalers, outranks,
                     [](const Scaler& each) -> auto& { return each.autoscaler->meta; });
-  return Planner(snapshot, std::move(scalers), now).plan(losses);
+  return Planner(snapshot, std::move(scalers), std::move(storage), now).plan(losses);
+}
+
+void noteSent(const ResizeTier& resize, TierState& state) {
+  if (state.change && state.change->to == resize.to) state.change->sent = true;
 }
 
 void saveEstimates(const throughput::Estimates& estimates, const throughput::FaultLosses& losses,

@@ -11,6 +11,12 @@
 
 namespace goodput::model::throughput {
 
+/// What one workload was measured to read from a tier.
+struct WorkloadReads {
+  Workload workload;
+  double mbps = 0;
+};
+
 /// What telemetry has taught one autoscaler.
 class Estimates {
  public:
@@ -36,12 +42,20 @@ class Estimates {
 
   /// By tier, with the pods that started too lately to show in the readings.
   ByName<Bandwidth> bandwidths(const Fleet& fleet) const;
-  /// What `gpus` GPUs of this pod's workload would read from the tier, at `fraction`.
-  Readers readers(const Pod& pod, double gpus, double fraction, const Bandwidth& tier) const;
+  /// What `gpus` GPUs of this pod's workload would read from the tier, at `fraction`. A pod on
+  /// several `tiers` is taken to read evenly from them until its image has been measured there.
+  Readers readers(const Pod& pod, double gpus, double fraction, const Bandwidth& tier,
+                  std::size_t tiers) const;
+  /// The few that read most in the last interval, heaviest first.
+  std::vector<WorkloadReads> heaviestReaders(std::string_view tier) const;
 
  private:
-  void learnTier(const Averaging& averaging, const Tier& tier, const FleetDiagnosis& diagnosis,
-                 const Usage& usage, std::vector<PodReads>& lessons);
+  struct Survey;
+
+  Survey survey(const Averaging& averaging, const Tier& tier, const Fleet& fleet,
+                const FleetDiagnosis& diagnosis, const Usage& usage) const;
+  void learnTier(const Tier& tier, const TierLoad& load, const Survey& survey);
+  double partOf(const Pod& pod, std::string_view tier, std::size_t tiers) const;
   void learnFootprints(const Fleet& fleet);
   bool showsInReadings(const Pod& pod) const;
 
@@ -54,6 +68,9 @@ class Estimates {
   std::map<Workload, Footprint> footprints_;
   ByName<Plateau> plateaus_;
   ByName<Bandwidth> tiers_;
+  ByName<std::vector<WorkloadReads>> heaviest_;
+  /// By image and then tier, what was last read by its pods on several tiers.
+  ByName<ByName<double>> splits_;
 };
 
 }  // namespace goodput::model::throughput

@@ -12,17 +12,32 @@ namespace {
 
 constexpr int slicesPerWindow = 10;
 
-std::string identityOf(const Tier* tier) {
-  if (!tier) return {};
-  return fmt::format("{} {} {}", tier->meta.name, tier->perNodeMBps.value_or(0),
-                     tier->sharedMBps.value_or(0));
+std::string identityOf(const List<Tier>& tiers) {
+  std::string identity;
+  for (const auto& tier : tiers) {
+    identity += fmt::format("{}{} {} {}", identity.empty() ? "" : ", ", tier->meta.name,
+                            tier->perNodeMBps.value_or(0), tier->sharedMBps.value_or(0));
+  }
+  return identity;
+}
+
+/// What a pod's tiers mean for its estimate.
+struct Storage {
+  std::string identity;
+  bool down = false;
+};
+
+Storage storageOf(const List<Tier>& tiers, const FleetDiagnosis& diagnosis) {
+  return {identityOf(tiers), std::ranges::any_of(tiers, [&](const Shared<Tier>& tier) {
+            const TierLoad* load = lookUp(diagnosis.tiers, tier->meta.name);
+            return load && load->down;
+          })};
 }
 
 /// Whether the pod's loss would pass by itself, stay behind on its node, or may be a neighbour's.
-bool isExempt(const PodUsage& pod, const Diagnosis& node, const TierLoad* tier) {
+bool isExempt(const PodUsage& pod, const Diagnosis& node) {
   const Finding* cache = node.finding(checkNames::coldCache);
-  return pod.scope == Scope::Node || pod.ambiguous || (cache && cache->state == State::Faulty) ||
-         (tier && tier->down);
+  return pod.scope == Scope::Node || pod.ambiguous || (cache && cache->state == State::Faulty);
 }
 
 double fractionOf(const PodUsage& pod) {
@@ -45,23 +60,21 @@ void Productivities::learn(const Averaging& averaging, const Fleet& fleet,
                            Time now) {
   for (auto& [workload, history] : histories_) history.measuredPods = history.unmeasuredPods = 0;
 
-  std::map<const Tier*, std::string> identities{{nullptr, identityOf(nullptr)}};
-  for (const auto& tier : fleet.cluster.tiers) identities[tier.get()] = identityOf(tier.get());
-
+  std::map<List<Tier>, Storage> known;
   for (const NodeUsage& node : usage) {
-    const auto tier = node.pool ? named(fleet.cluster.tiers, node.pool->storageTier) : nullptr;
-    const TierLoad* load = tier ? lookUp(diagnosis.tiers, tier->meta.name) : nullptr;
-    const std::string& identity = identities.at(tier.get());
-    const Diagnosis& findings = diagnosis.of(node.node->meta.name, node.place);
+    const FleetNode& member = fleet.members[node.place];
+    const Diagnosis& findings = diagnosis.of(member);
 
     for (const PodUsage& pod : node.pods) {
       const auto started = runningSince(*pod.pod);
       if (!started || now < *started + averaging.startupGrace || pod.pod->deleting) continue;
       History& history = histories_[*pod.pod->workload];
       ++(pod.productivity ? history.measuredPods : history.unmeasuredPods);
-      if (!pod.productivity || isExempt(pod, findings, load)) continue;
+      const auto [storage, isNew] = known.try_emplace(fleet.tiersOf(*pod.pod, member.tier));
+      if (isNew) storage->second = storageOf(storage->first, diagnosis);
+      if (!pod.productivity || storage->second.down || isExempt(pod, findings)) continue;
 
-      auto& slices = history.slices[identity];
+      auto& slices = history.slices[storage->second.identity];
       if (slices.empty() || now >= slices.back().start + averaging.window / slicesPerWindow) {
         slices.push_back({now});
       }
@@ -89,11 +102,11 @@ void Productivities::forgetBefore(Time horizon) {
   });
 }
 
-Productivity Productivities::of(const Workload& workload, const Tier* tier) const {
+Productivity Productivities::of(const Workload& workload, const List<Tier>& tiers) const {
   const auto found = histories_.find(workload);
   if (found == histories_.end()) return {};
   const History& history = found->second;
-  const auto* here = lookUp(history.slices, identityOf(tier));
+  const auto* here = lookUp(history.slices, identityOf(tiers));
 
   Slice sum;
   for (const auto& [identity, slices] : history.slices) {

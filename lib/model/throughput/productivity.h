@@ -36,8 +36,8 @@ class Productivities {
   void learn(const Averaging& averaging, const Fleet& fleet, const FleetDiagnosis& diagnosis,
              const Usage& usage, Duration elapsed, Time now);
 
-  /// Full speed for a workload not yet measured. `tier` may be null.
-  Productivity of(const Workload& workload, const Tier* tier) const;
+  /// Full speed for a workload not yet measured.
+  Productivity of(const Workload& workload, const List<Tier>& tiers) const;
   /// Its fraction on the tier where that is lowest.
   double lowest(const Workload& workload) const;
   /// It has pods that should be measured, and none is.

@@ -22,16 +22,24 @@ double PodReads::productiveGpus() const {
   return std::max(1e-6, usage->held.gpus * std::max(fraction, leastFraction));
 }
 
-std::vector<PodReads> ReadRates::split(const NodeUsage& node, double readMBps) const {
+double PodReads::vouchedGpus() const {
+  return std::max(productiveGpus(), usage->held.gpus * usage->fractionByGpus.value_or(0));
+}
+
+std::vector<PodReads> ReadRates::split(const NodeUsage& node, const Fleet& fleet, const Tier& tier,
+                                       double readMBps) const {
   std::vector<PodReads> reads;
   double gpus = 0;
-  for (const PodUsage& pod : node.pods) gpus += reads.emplace_back(&pod).productiveGpus();
+  for (const PodUsage& pod : node.pods) {
+    if (fleet.reads(*pod.pod, fleet.members[node.place], tier))
+      gpus += reads.emplace_back(&pod).vouchedGpus();
+  }
 
   double expected = 0;
   for (PodReads& part : reads) {
     const double rate = ofImage(part.usage->pod->image).value_or(readMBps / gpus);
     // An estimate of zero could never grow again.
-    expected += part.readMBps = std::max(rate, 0.1) * part.productiveGpus();
+    expected += part.readMBps = std::max(rate, 0.1) * part.vouchedGpus();
   }
   for (PodReads& part : reads) part.readMBps *= readMBps / expected;
   return reads;
@@ -42,16 +50,19 @@ void ReadRates::learn(std::span<const PodReads> reads, Time now) {
     const auto& productivity = part.usage->productivity;
     if (!productivity || productivity->fraction < leastFraction) continue;
     const Pod& pod = *part.usage->pod;
-    for (Estimate* estimate : {&workloads_[*pod.workload], &images_[pod.image]}) {
-      estimate->read += part.readMBps;
-      estimate->productiveGpus += part.productiveGpus();
-    }
+    workloads_[*pod.workload].count(part.readMBps, part.productiveGpus());
+    images_[pod.image].count(part.readMBps, part.vouchedGpus());
   }
   for (auto& [workload, estimate] : workloads_) estimate.settle(now);
   for (auto& [image, estimate] : images_) estimate.settle(now);
   std::erase_if(workloads_,
                 [&](const auto& each) { return each.second.updated + keepWorkloads < now; });
   std::erase_if(images_, [&](const auto& each) { return each.second.updated + keepImages < now; });
+}
+
+void ReadRates::Estimate::count(double readMBps, double gpus) {
+  read += readMBps;
+  productiveGpus += gpus;
 }
 
 void ReadRates::Estimate::settle(Time now) {

@@ -18,15 +18,19 @@ struct PodReads {
 
   /// Never zero, so that it can divide.
   double productiveGpus() const;
+  /// The same for estimates that other tenants meet, which a declared reference rate cannot lower.
+  double vouchedGpus() const;
 };
 
-/// How many MB/s it takes to keep one GPU productive, for each workload and image.
+/// How many MB/s from each of its tiers it takes to keep one GPU productive, for each workload and
+/// image.
 class ReadRates {
  public:
-  /// Only a node's total is measured. It is split in proportion to what each pod's image would
-  /// read at its speed, and learning from that split improves the next: over nodes with different
-  /// mixes of images, the estimates converge.
-  std::vector<PodReads> split(const NodeUsage& node, double readMBps) const;
+  /// Only a node's reads from a tier are measured. They are split in proportion to what each pod's
+  /// image would read at its speed, and learning from that split improves the next: over nodes with
+  /// different mixes of images, the estimates converge.
+  std::vector<PodReads> split(const NodeUsage& node, const Fleet& fleet, const Tier& tier,
+                              double readMBps) const;
   void learn(std::span<const PodReads> reads, Time now);
 
   std::optional<double> measured(const Workload& workload) const;
@@ -47,6 +51,7 @@ class ReadRates {
     double read = 0;
     double productiveGpus = 0;
 
+    void count(double readMBps, double gpus);
     void settle(Time now);
   };
 

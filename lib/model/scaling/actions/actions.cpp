@@ -6,6 +6,7 @@
 
 #include "model/pods.h"
 #include "model/scaling/actions/steering.h"
+#include "model/scaling/capacity/datasets.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -18,10 +19,11 @@ void commitRelease(const Outcome& outcome, bool paused, PersistedState& state, W
   const PoolStock& pool = *outcome.taken.back().offer.pool;
   const Duration timeout = pool.limits().provisionTimeout;
   if (outcome.released) {
+    state.lastReleaseByShare = outcome.releasedByShare;
     wait.since = now;
     wait.exemption = Exemption::HoldExpired;
     wait.exemptUntil = now + (pool.group ? 3 * timeout : timeout);
-    state.lastRelease = state.lastReleaseOnTier[pool.pool->storageTier] = now;
+    state.lastRelease = state.lastReleaseOnTier[outcome.taken.back().offer.tierName()] = now;
   }
   if (paused && wait.exemption == Exemption::HoldExpired && wait.exemptUntil < now + timeout / 2) {
     wait.exemptUntil = now + timeout;
@@ -77,12 +79,21 @@ std::optional<Resize> commitResize(const PoolStock& pool, const PoolAccount& acc
   return resize;
 }
 
-void liftGates(const Admission& admission, std::vector<Action>& actions) {
+std::vector<std::string> labelsOfCachedData(const Pod& pod, const Snapshot& snapshot) {
+  std::vector<std::string> labels;
+  for (const DatasetUse& use : datasetsOf(pod, snapshot)) {
+    if (use.dataset->cachedBytes > 0) labels.push_back(use.dataset->workerLabel);
+  }
+  return labels;
+}
+
+void liftGates(const Snapshot& snapshot, const Admission& admission, std::vector<Action>& actions) {
   std::vector<LiftGate> lifts;
   for (const Outcome& outcome : admission.outcomes) {
     for (const auto& [pod, pool, avoids] : outcome.admitted) {
-      if (atOurGate(*pod))
-        lifts.push_back({pod, pool ? pool->pool->impliedLabels() : Labels{}, avoids});
+      if (!atOurGate(*pod)) continue;
+      lifts.push_back({pod, pool ? pool->pool->impliedLabels() : Labels{}, avoids,
+                       labelsOfCachedData(*pod, snapshot)});
     }
   }
   // The scheduler spreads pods, so small ones that came first would leave no node whole.
@@ -148,7 +159,7 @@ Deeds act(const Round& round, const Ledger& ledger, const Admission& admission,
     if (resize) deeds.actions.emplace_back(ResizePool{autoscaler, std::move(*resize)});
   }
   for (const List<Pod>& pods : removals.drains) deeds.actions.emplace_back(Evict{autoscaler, pods});
-  liftGates(admission, deeds.actions);
+  liftGates(round.snapshot, admission, deeds.actions);
   return deeds;
 }
 

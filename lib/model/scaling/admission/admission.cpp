@@ -7,6 +7,7 @@
 
 #include "model/pods.h"
 #include "model/scaling/admission/allowance.h"
+#include "model/scaling/admission/order.h"
 #include "model/scaling/admission/queue.h"
 #include "model/scaling/admission/screening.h"
 #include "model/scaling/admission/turn.h"
@@ -14,9 +15,10 @@
 namespace goodput::model::scaling {
 namespace {
 
-/// Past `maxHold` the oldest held workload is let through, one for each window.
-void releaseOldest(const Round& round, std::vector<Turn>& turns, const PersistedState& state,
-                   Timers& timers) {
+/// Past `maxHold` the oldest held workload is let through, one for each window. On a contended tier
+/// every other turn may go to the team that is furthest below its share.
+void releaseOne(const Round& round, std::vector<Turn>& turns, const PersistedState& state,
+                Timers& timers) {
   const Autoscaler& autoscaler = round.autoscaler;
   if (!autoscaler.scaleUpOnHoldExpiry) return;
   std::vector<Turn*> expired;
@@ -27,8 +29,13 @@ void releaseOldest(const Round& round, std::vector<Turn>& turns, const Persisted
   const auto last = state.lastRelease;
   if (expired.empty() || (last && !timers.due(*last + autoscaler.window))) return;
   std::ranges::stable_sort(expired, {}, &Turn::since);
+  const auto standing = [](const Turn* turn) { return turn->standing().value_or(1); };
+  Turn* furthest = std::ranges::min(expired, {}, standing);
+  const bool passes =
+      expired.front()->standing() && standing(furthest) < std::min(1.0, standing(expired.front()));
+  if (passes && !state.lastReleaseByShare && furthest->release(true)) return;
   for (Turn* turn : expired) {
-    if (turn->release()) return;
+    if (turn->release(false)) return;
   }
 }
 
@@ -83,6 +90,7 @@ Admission admit(const Round& round, Ledger& ledger, std::vector<Request> request
   Admission admission;
   std::vector<Outcome>& outcomes = admission.outcomes;
   outcomes.reserve(requests.size());
+  ledger.divideTiers(round, requests);
   std::vector<Screening> screenings;
   for (Request& request : requests) {
     Outcome& outcome = outcomes.emplace_back(std::move(request));
@@ -93,24 +101,24 @@ Admission admit(const Round& round, Ledger& ledger, std::vector<Request> request
   const std::vector<Circumstances> circumstances = circumstancesOf(common, outcomes, screenings);
   std::vector<Turn> turns;
   turns.reserve(outcomes.size());
-  std::size_t firstOfPriority = 0;
-  const auto closePriority = [&] {
-    for (; firstOfPriority < turns.size(); ++firstOfPriority)
-      turns[firstOfPriority].takeWhatIsLeft();
-  };
-  for (std::size_t i = 0; i < outcomes.size(); ++i) {
-    Outcome& outcome = outcomes[i];
-    if (i > 0 && outcome.request.priority != outcomes[i - 1].request.priority) closePriority();
-    if (outcome.request.pods.empty()) continue;
-    outcome.refusal = notForNow(round, ledger, outcome.request, timers);
-    if (outcome.refusal) {
-      outcome.granted = outcome.request.wait.granted;
-    } else {
-      turns.emplace_back(common, outcome, circumstances[i]).play();
+  for (std::size_t first = 0, end = 0; first < outcomes.size(); first = end) {
+    const int priority = outcomes[first].request.priority;
+    while (end < outcomes.size() && outcomes[end].request.priority == priority) ++end;
+    const std::size_t firstTurn = turns.size();
+    FairOrder order(ledger, std::span(outcomes).subspan(first, end - first));
+    while (const auto next = order.next()) {
+      Outcome& outcome = outcomes[first + *next];
+      if (outcome.request.pods.empty()) continue;
+      outcome.refusal = notForNow(round, ledger, outcome.request, timers);
+      if (outcome.refusal) {
+        outcome.granted = outcome.request.wait.granted;
+      } else {
+        turns.emplace_back(common, outcome, circumstances[first + *next]).play();
+      }
     }
+    for (Turn& turn : std::span(turns).subspan(firstTurn)) turn.takeWhatIsLeft();
   }
-  closePriority();
-  releaseOldest(round, turns, state, timers);
+  releaseOne(round, turns, state, timers);
   for (Turn& turn : turns) turn.finish();
 
   for (std::size_t i = 0; i < outcomes.size(); ++i) {

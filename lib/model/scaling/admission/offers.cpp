@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "model/scaling/admission/allowance.h"
+#include "model/scaling/capacity/datasets.h"
 #include "model/scaling/pricing/quote.h"
 
 namespace goodput::model::scaling {
@@ -70,6 +71,22 @@ Refusal noRoomFor(const Offer& offer, Ledger& ledger, const Batch& batch,
   return wouldRun ? Reserved{*account.reserved.front()->reservedFrom} : *allowance.limit;
 }
 
+/// Nodes that came before their data would be paid to wait for it, so they are ordered once the
+/// rest of the load takes no longer than they do.
+std::optional<Refusal> dataFirst(const Round& round, const PoolStock& pool, const Batch& batch) {
+  if (batch.exemption != Exemption::None) return std::nullopt;
+  for (const DatasetUse& use : datasetsOf(*batch.pods.front(), round.snapshot)) {
+    const Preload& preload = *use.tier->preload;
+    const Time until =
+        std::min(batch.since, use.dataset->loadStarted.value_or(batch.since)) + preload.timeout;
+    if (!use.worthLoading() || !preload.sourceMBps || round.now >= until) continue;
+    const double coldMB = (use.dataset->bytes - use.dataset->cachedBytes) / 1e6;
+    if (coldMB > *preload.sourceMBps * toSeconds(pool.bootTime))
+      return LoadingData{use.dataset->meta.key(), until};
+  }
+  return std::nullopt;
+}
+
 Offer offerOf(const Round& round, Ledger& ledger, const PoolStock& pool, const Batch& batch,
               List<Pod> pods) {
   const bool exempt = batch.exemption == Exemption::Resumed ? batch.resumesIn == pool.pool.get()
@@ -88,6 +105,7 @@ Offer offerOf(const Round& round, Ledger& ledger, const PoolStock& pool, const B
     offer.lacksRoom = true;
   }
   offer.quote = quoteOf(round, ledger, offer, batch);
+  if (!offer.refusal && offer.packing.newNodes > 0) offer.refusal = dataFirst(round, pool, batch);
   if (exempt || !offer.quote.objection) return offer;
   // Cost is the reason that is given, even where room is lacking too.
   offer.refusal = offer.quote.objection;

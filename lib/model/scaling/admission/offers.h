@@ -24,6 +24,8 @@ struct Batch {
   const PoolStock* onlyIn = nullptr;
   /// Why no node may be bought for them.
   std::optional<Refusal> noPurchase;
+  /// Since when they have waited.
+  Time since;
 };
 
 /// Puts as many of the pods in the ledger as fit, with up to `maxNew` new nodes.

@@ -51,6 +51,9 @@ void Turn::play() {
   for (Berth& berth : berths_) berth.bought = true;
   shop();
   reserveIfStarved();
+  if (refused_.empty() || !is<StorageBound>(refused_.front().refusal)) return;
+  const Offer& held = refused_.front();
+  if (!held.lacksRoom) ledger_.claim(round_, *held.pool, *held.pods.front(), held.packing.gpus);
 }
 
 // First the pods that must start together, then those that are exempt, and then the rest.
@@ -60,7 +63,8 @@ Batch Turn::nextBatch() const {
               .resumesIn = request_.resumesIn,
               .heldFor = request_.wait.heldFor,
               .search = search_,
-              .noPurchase = whyNoPurchase(round_, ledger_, request_)};
+              .noPurchase = whyNoPurchase(round_, ledger_, request_),
+              .since = since()};
   // An expired hold lets through the pods that it kept waiting, and no later ones.
   const auto wasReleased = [&](const Shared<Pod>& pod) {
     return request_.wait.exemption == Exemption::HoldExpired && pod->meta.created <= since();
@@ -162,10 +166,11 @@ void Turn::barTiersThatTakeNoMore(std::vector<Offer>& offers, Exemption exemptio
   if (exemption != Exemption::HoldExpired && exemption != Exemption::Resumed) return;
   const bool takesATurn = exemption_ == Exemption::HoldExpired && !outcome_.released;
   for (Offer& offer : offers) {
-    const throughput::Bandwidth& tier = ledger_.tierOf(*offer.pool);
+    const TierAccount& tier = ledger_.accountOf(offer.quote.tier);
     const bool tooSoon =
-        takesATurn && !common_.timers.due(nextRelease(round_, ledger_, common_.state, *offer.pool));
-    if ((tier.down && offer.quote.objection) || tooSoon) offer.refusal = storageBound(tier);
+        takesATurn && !common_.timers.due(nextRelease(round_, ledger_, common_.state, offer));
+    if ((tier.bandwidth.down && offer.quote.objection) || tooSoon)
+      offer.refusal = storageBound(tier);
   }
   std::ranges::stable_partition(offers, [](const Offer& each) { return !each.refusal; });
 }
@@ -281,9 +286,10 @@ void Turn::reserveIfStarved() {
     const bool expires = is<AboveCeiling>(refusal) && autoscaler.scaleUpOnHoldExpiry;
     if (!expires || !circumstances_.expiresFirst || round_.now < since() + autoscaler.maxHold)
       return;
-    const PoolStock& pool = *refused_.front().pool;
-    const Time turn = nextRelease(round_, ledger_, common_.state, pool);
-    if (ledger_.tierOf(pool).down || turn > round_.now + autoscaler.window) return;
+    const Offer& best = refused_.front();
+    const Time turn = nextRelease(round_, ledger_, common_.state, best);
+    if (ledger_.accountOf(best.quote.tier).bandwidth.down || turn > round_.now + autoscaler.window)
+      return;
   }
   for (const Offer& offer : refused_) {
     if (outcome_.reservation || waitsFor(offer.refusal) != waitsFor(refusal)) return;
@@ -297,7 +303,14 @@ bool Turn::heldOnCost() const {
   return !refused_.empty() && waitsFor(refused_.front().refusal) == WaitsFor::Worth;
 }
 
-bool Turn::release() {
+std::optional<double> Turn::standing() const {
+  const Offer& best = refused_.front();
+  const TierAccount& tier = ledger_.accountOf(best.quote.tier);
+  if (!tier.contended || !waitsForStorage(best.refusal)) return std::nullopt;
+  return tier.teams.of(request_.workload.ns)->standing();
+}
+
+bool Turn::release(bool byShare) {
   const Exemption before = std::exchange(exemption_, Exemption::HoldExpired);
   auto held = std::exchange(refused_, {});
   const std::size_t pods = request_.pods.size();
@@ -307,6 +320,7 @@ bool Turn::release() {
   search_.reserved = reservation.has_value();
   shop();
   outcome_.released = request_.pods.size() < pods;
+  outcome_.releasedByShare = outcome_.released && byShare;
   if (outcome_.released) return true;
   if (reservation) *heldBack += reservation->newNodes;
   if (waitsFor(refused_.front().refusal) == WaitsFor::Worth) refused_ = std::move(held);
@@ -326,9 +340,11 @@ void Turn::finish() {
   }
   outcome_.refused = std::move(refused_.front());
   outcome_.refusal = outcome_.refused->refusal;
+  if (is<LoadingData>(outcome_.refusal))
+    common_.timers.due(std::get<LoadingData>(*outcome_.refusal).until);
   std::move(refused_.begin() + 1, refused_.end(), std::back_inserter(outcome_.declined));
   if (is<AboveCeiling>(outcome_.refusal)) request_.wait.heldFor = CostHold::AboveCeiling;
-  if (is<StorageBound>(outcome_.refusal)) request_.wait.heldFor = CostHold::StorageBound;
+  if (waitsForStorage(outcome_.refusal)) request_.wait.heldFor = CostHold::StorageBound;
 
   // Pods that only lack room stay with us, so that a gang stays whole and cost is weighed when room
   // comes. The scheduler gets them if it can do what we do not: preempt, or span pools.

@@ -52,8 +52,10 @@ class Turn {
 
   bool heldOnCost() const;
   Time since() const { return request_.wait.since; }
+  /// Its team's, if it is held for a contended tier.
+  std::optional<double> standing() const;
   /// Lets it through whatever it costs. Returns whether some pool and its tier could take it.
-  bool release();
+  bool release(bool byShare);
 
   /// Call it once every request has played.
   void finish();

@@ -1,12 +1,11 @@
 #include "model/scaling/capacity/ledger.h"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace goodput::model::scaling {
 namespace {
-
-std::string tierNameOf(const PoolStock& pool) { return pool.tier ? pool.tier->meta.name : ""; }
 
 Slot blankOf(const PoolStock& pool, const Snapshot& snapshot) {
   Slot blank = Slot::empty(*pool.newNode, pool.pool.get());
@@ -24,10 +23,15 @@ Ledger::Ledger(const Snapshot& snapshot, const Cutoffs& cutoffs, Time now)
 
 void Ledger::open(const Round& round) {
   // Each autoscaler has estimates of its own, and those of the oldest stand for the fleet.
-  if (tiers_.empty()) tiers_ = round.estimates.bandwidths(snapshot_.fleet);
+  if (tiers_.empty()) {
+    ByName<throughput::Bandwidth> bandwidths = round.estimates.bandwidths(snapshot_.fleet);
+    for (const auto& tier : snapshot_.fleet.cluster.tiers) {
+      const std::string& name = tier->meta.name;
+      tiers_[name] = {tier, std::move(bandwidths.at(name))};
+    }
+  }
 
   for (const PoolStock& pool : round.pools) {
-    tiers_.try_emplace(tierNameOf(pool));
     PoolAccount& account = accounts_[&pool];
     account = {.requestedGpus = pool.requestedGpus, .unsent = pool.unsent};
     for (const FleetNode* node : pool.nodes) {
@@ -45,8 +49,43 @@ void Ledger::open(const Round& round) {
   }
 }
 
-const throughput::Bandwidth& Ledger::tierOf(const PoolStock& pool) const {
-  return tiers_.at(tierNameOf(pool));
+const TierAccount& Ledger::accountOf(const Shared<Tier>& tier) const {
+  static const TierAccount none;
+  return tier ? tiers_.at(tier->meta.name) : none;
+}
+
+void Ledger::divideTiers(const Round& round, std::span<const Request> requests) {
+  std::map<const Tier*, std::set<std::string_view>> waiting;
+  for (const Request& request : requests) {
+    if (request.wait.heldFor != CostHold::StorageBound) continue;
+    for (const PoolStock& pool : round.pools) {
+      const Pod& pod = *request.pods.front();
+      if (!suits(pool, pod)) continue;
+      for (const auto& tier : snapshot_.fleet.tiersOf(pod, pool.tier))
+        waiting[tier.get()].insert(request.workload.ns);
+    }
+  }
+  for (auto& [name, account] : tiers_) {
+    if (!account.bandwidth.ceilingMBps) continue;
+    const auto& held = waiting[account.tier.get()];
+    account.owed.clear();
+    account.teams = {account.tier->shares, account.bandwidth, snapshot_.namespaces, held};
+    for (const Request& request : requests) account.teams.enter(request.workload.ns);
+    account.contended = !held.empty() && account.teams.size() > 1;
+  }
+}
+
+bool Ledger::anyTierIsContended() const {
+  return std::ranges::any_of(tiers_, [](const auto& each) { return each.second.contended; });
+}
+
+double Ledger::standingOf(std::string_view ns) const {
+  double furthest = 0;
+  for (const auto& [name, account] : tiers_) {
+    const throughput::Team* team = account.contended ? account.teams.of(ns) : nullptr;
+    if (team) furthest = std::max(furthest, team->standing());
+  }
+  return furthest;
 }
 
 bool Ledger::suits(const PoolStock& pool, const Pod& pod) const {
@@ -72,11 +111,21 @@ double Ledger::hourlyBill(const Round& round) const {
 
 void Ledger::book(const Round& round, const PoolStock& pool, const Pod& pod, double gpus) {
   accountOf(pool).requestedGpus += gpus;
-  throughput::Bandwidth& tier = tiers_.at(tierNameOf(pool));
-  if (!tier.ceilingMBps) return;
-  const double whenFed =
-      round.estimates.productivities().of(*pod.workload, pool.tier.get()).whenFed;
-  tier.add(round.estimates.readers(pod, cardsOf(pool, gpus), whenFed, tier));
+  const List<Tier> tiers = snapshot_.fleet.tiersOf(pod, pool.tier);
+  for (const auto& tier : tiers) {
+    TierAccount& account = tiers_.at(tier->meta.name);
+    if (!account.bandwidth.ceilingMBps) continue;
+    account.book(pod.meta.ns, readersOf(round, pool, pod, gpus, tiers, account.bandwidth));
+  }
+}
+
+void Ledger::claim(const Round& round, const PoolStock& pool, const Pod& pod, double gpus) {
+  const List<Tier> tiers = snapshot_.fleet.tiersOf(pod, pool.tier);
+  for (const auto& tier : tiers) {
+    TierAccount& account = tiers_.at(tier->meta.name);
+    if (!account.contended) continue;
+    account.claim(pod.meta.ns, readersOf(round, pool, pod, gpus, tiers, account.bandwidth));
+  }
 }
 
 bool Ledger::order(const PoolStock& pool, Order order) {
@@ -93,6 +142,13 @@ bool Ledger::order(const PoolStock& pool, Order order) {
 
 double cardsOf(const PoolStock& pool, double gpus) {
   return pool.newNode ? gpus / pool.newNode->replicasPerGpu() : gpus;
+}
+
+throughput::Readers readersOf(const Round& round, const PoolStock& pool, const Pod& pod,
+                              double gpus, const List<Tier>& tiers,
+                              const throughput::Bandwidth& one) {
+  const double whenFed = round.estimates.productivities().of(*pod.workload, tiers).whenFed;
+  return round.estimates.readers(pod, cardsOf(pool, gpus), whenFed, one, tiers.size());
 }
 
 }  // namespace goodput::model::scaling

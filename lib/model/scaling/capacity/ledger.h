@@ -1,13 +1,17 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "model/scaling/capacity/budgets.h"
 #include "model/scaling/capacity/free_capacity.h"
+#include "model/scaling/capacity/tier_account.h"
+#include "model/scaling/types/request.h"
 #include "model/scaling/types/round.h"
+#include "model/scaling/types/tier_state.h"
 
 namespace goodput::model::scaling {
 
@@ -47,8 +51,15 @@ class Ledger {
 
   PoolAccount& accountOf(const PoolStock& pool) { return accounts_.at(&pool); }
   const PoolAccount& accountOf(const PoolStock& pool) const { return accounts_.at(&pool); }
-  /// With the pods that this plan has placed.
-  const throughput::Bandwidth& tierOf(const PoolStock& pool) const;
+  /// Null stands for no tier, which has room for all.
+  const TierAccount& accountOf(const Shared<Tier>& tier) const;
+  const ByName<TierAccount>& tiers() const { return tiers_; }
+
+  /// Works out each team's share of each tier, given what these requests wait for.
+  void divideTiers(const Round& round, std::span<const Request> requests);
+  bool anyTierIsContended() const;
+  /// How far the namespace's team is into its share, on the contended tier where that is furthest.
+  double standingOf(std::string_view ns) const;
 
   /// Whether a new node of the pool could run the pod.
   bool suits(const PoolStock& pool, const Pod& pod) const;
@@ -59,21 +70,30 @@ class Ledger {
 
   /// Counts the GPUs as taken, so that later requests meet a fuller pool and a fuller tier.
   void book(const Round& round, const PoolStock& pool, const Pod& pod, double gpus);
+  /// Keeps the bandwidth that comes free for a held pod, as far as its team is owed some.
+  void claim(const Round& round, const PoolStock& pool, const Pod& pod, double gpus);
   /// Counts on new nodes. They are ordered if the provider can take the order now; returns whether.
   bool order(const PoolStock& pool, Order order);
 
   FreeCapacity capacity;
   DisruptionBudgets budgets;
+  /// By tier.
+  ByName<Upgrade> upgrades;
   /// Where pods that are left to the scheduler have been entered, so that none is entered twice.
   std::unordered_map<const Pod*, const Slot*> scheduled;
 
  private:
   const Snapshot& snapshot_;
   std::map<const PoolStock*, PoolAccount> accounts_;
-  ByName<throughput::Bandwidth> tiers_;
+  ByName<TierAccount> tiers_;
 };
 
 /// How many cards the device plugin's count stands for: time-sliced GPUs are parts of one.
 double cardsOf(const PoolStock& pool, double gpus);
+
+/// What that many of the workload's GPUs would read from one of the pod's `tiers`, if it fed them.
+throughput::Readers readersOf(const Round& round, const PoolStock& pool, const Pod& pod,
+                              double gpus, const List<Tier>& tiers,
+                              const throughput::Bandwidth& one);
 
 }  // namespace goodput::model::scaling

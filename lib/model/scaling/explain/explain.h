@@ -8,6 +8,7 @@
 #include "model/scaling/types/outcome.h"
 #include "model/scaling/types/removal.h"
 #include "model/scaling/types/round.h"
+#include "model/scaling/types/tier_stock.h"
 #include "model/scaling/types/trouble.h"
 
 /// All that scaling says to people: what, why, until when, and what would help.
@@ -23,6 +24,11 @@ Decision explain(const Round& round, const Removal& removal);
 Warning explain(const Trouble& trouble);
 /// Absent until the job's loss is measured.
 std::optional<Notice> explain(const Move& move);
+
+TierDecision explain(const TierStock& stock, const Sizing& sizing, const TierState& state,
+                     Standing standing);
+/// What most keeps the tier from being scaled, if anything does.
+std::optional<Warning> troubleOf(const TierStock& stock, const TierState& state, bool forbidden);
 
 /// Clauses, as in "default/web has no controller to make it again".
 std::string describe(const Blocker& blocker);

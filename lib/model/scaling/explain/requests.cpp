@@ -45,7 +45,7 @@ class WhyRefused {
   }
 
   std::string operator()(const StorageBound& tier) const {
-    const std::string& name = pool().pool->storageTier;
+    const std::string& name = tier.tier;
     if (tier.down) return notWorthIt(fmt::format("the tier {} is down", name), "Only its return");
     return notWorthIt(fmt::format("the tier {} has {:.0f} MB/s to share and {}, so this workload "
                                   "would take its bandwidth from others",
@@ -53,6 +53,27 @@ class WhyRefused {
                                   tier.saturated ? fmt::format("{:.0f} are read", tier.readMBps)
                                                  : "too little is left"),
                       "A faster tier, a local cache or fewer readers");
+  }
+
+  std::string operator()(const OverShare& share) const {
+    return fmt::format(
+        "The tier {} is full, and what comes free goes first to a team that is below its share. {} "
+        "wants {:.0f} MB/s without this workload, and its share is {:.0f}. Fewer of its own "
+        "readers "
+        "or a larger share would help.",
+        share.tier, share.team, share.wantedMBps, share.shareMBps);
+  }
+
+  std::string operator()(const AwaitingBandwidth& step) const {
+    return fmt::format("The tier {} is being raised to {:.0f} MB/s, which has room for it.",
+                       step.tier, step.sharedMBps);
+  }
+
+  std::string operator()(const LoadingData& load) const {
+    return fmt::format(
+        "The dataset {} is being loaded into its cache. Its nodes are ordered in time for the "
+        "load's end, and by {} at the latest.",
+        load.dataset, clockTime(load.until));
   }
 
   std::string operator()(const AtMaximum& maximum) const {
@@ -245,6 +266,7 @@ void sayTaken(Decision& decision, const Round& round, const Request& request,
 std::string queueOf(const Outcome& outcome) {
   const WaitsFor what = waitsFor(outcome.refusal);
   if (what == WaitsFor::Room) return "pool/" + outcome.refused->pool->name();
+  if (what == WaitsFor::Data) return "data";
   return what == WaitsFor::Worth ? "cost" : "scheduler";
 }
 
@@ -284,6 +306,7 @@ std::optional<Decision> explain(const Round& round, const Outcome& outcome) {
   }
   if (outcome.position > 0) {
     decision.queue = queueOf(outcome);
+    if (waitsForStorage(outcome.refusal)) decision.tier = outcome.refused->tierName();
     decision.position = outcome.position;
     decision.startsBy = outcome.startsBy;
     decision.message += promiseOf(outcome);

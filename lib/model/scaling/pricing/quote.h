@@ -25,6 +25,6 @@ Quote quote(const Round& round, const Ledger& ledger, const PoolStock& pool, con
 bool exceedsCeiling(const Round& round, const Ledger& ledger, const PoolStock& pool,
                     const Pod& pod);
 
-StorageBound storageBound(const throughput::Bandwidth& tier);
+StorageBound storageBound(const TierAccount& tier);
 
 }  // namespace goodput::model::scaling

@@ -7,6 +7,7 @@
 #include "model/node.h"
 #include "model/pod.h"
 #include "model/scaling/types/node_group.h"
+#include "model/tier.h"
 
 namespace goodput::model::scaling {
 
@@ -16,12 +17,26 @@ struct LiftGate {
   Labels confinedTo;
   /// Reserved nodes, which its node affinity is made to rule out.
   std::vector<std::string> avoids;
+  /// Labels of the nodes that have its data, which its node affinity is made to prefer.
+  std::vector<std::string> prefers;
 };
 
 struct ResizePool {
   /// Its state must be stored first, so that a new leader finds every resize that was sent.
   std::string autoscaler;
   Resize resize;
+};
+
+/// The tier's state must be stored first. It is made only if the target still names `from`.
+struct ResizeTier {
+  Shared<Tier> tier;
+  std::string from;
+  std::string to;
+};
+
+struct LoadData {
+  Meta dataset;
+  Meta tier;
 };
 
 /// Evicts all of the pods or none.
@@ -38,6 +53,6 @@ struct SetRemovalTaint {
 
 /// All that a plan does to the world. Carry it out with `std::visit`, so that a new kind fails the
 /// build wherever it is not handled.
-using Action = std::variant<LiftGate, ResizePool, Evict, SetRemovalTaint>;
+using Action = std::variant<LiftGate, ResizePool, ResizeTier, LoadData, Evict, SetRemovalTaint>;
 
 }  // namespace goodput::model::scaling

@@ -32,6 +32,8 @@ struct Decision {
   std::optional<Time> since;
   /// What a held workload waits for, and its place among those that do, from 1.
   std::string queue;
+  /// The tier that it is held for.
+  std::string tier;
   std::optional<int> position;
   std::optional<Time> startsBy;
   std::string message;
@@ -42,6 +44,15 @@ struct Decision {
   bool followUp = false;
   /// It deserves an Event although nothing is done.
   bool alarming = false;
+};
+
+/// What is done about a tier's size, and why.
+struct TierDecision {
+  Verb action = Verb::None;
+  std::string_view reason;
+  std::string message;
+  /// It only leads up to a change or follows one, so it deserves no Event.
+  bool followUp = false;
 };
 
 /// Something that a person should look at.

@@ -55,6 +55,9 @@ struct Offer {
   std::optional<Refusal> refusal;
   /// It could not be taken at any price, since the pool may not get the nodes.
   bool lacksRoom = false;
+
+  /// Empty for pods with no tier.
+  std::string tierName() const { return quote.tier ? quote.tier->meta.name : ""; }
 };
 
 /// Room that is saved up for a request as it comes free.
@@ -95,6 +98,8 @@ struct Outcome {
   std::vector<Admitted> admitted;
   /// Its hold has expired, and it is the one that is let through.
   bool released = false;
+  /// It passed older holds, for being of a team below its share.
+  bool releasedByShare = false;
 
   /// Why the remaining pods wait, and the best of the offers for them, if any pool was asked.
   std::optional<Refusal> refusal;

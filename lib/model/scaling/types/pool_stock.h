@@ -25,7 +25,7 @@ struct PoolStock {
   };
 
   Shared<Pool> pool;
-  /// May be null.
+  /// For the pods whose volumes match no tier. May be null.
   Shared<Tier> tier;
   /// Null where we only gate the pool.
   const NodeGroup* group = nullptr;

@@ -12,6 +12,8 @@ struct Quote {
   throughput::Productivity productivity;
   /// The share of the workload's own gain that is left once its tier's bandwidth is split anew.
   double share = 1;
+  /// Of its tiers, the one that leaves it least. Null for a pod with none.
+  Shared<Tier> tier;
   /// In productive GPUs, scaled by the pool's relative speed.
   double gain = 0;
   /// The asked GPUs' part of the node and storage price. Absent where the pool has no price.

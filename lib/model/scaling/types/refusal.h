@@ -18,6 +18,8 @@ enum class WaitsFor {
   Worth,
   /// A node that it cannot have now.
   Room,
+  /// Its data, which is being loaded.
+  Data,
   /// A person: we know of nothing that would get it scheduled.
   Help,
   /// Nothing that makes it a hold. It is undecided, or not ours to decide.
@@ -42,10 +44,35 @@ struct AboveCeiling {
 struct StorageBound {
   static constexpr std::string_view reason = "StorageBound";
   static constexpr WaitsFor waitsFor = WaitsFor::Worth;
+  std::string tier;
   double sharedMBps = 0;
   double readMBps = 0;
   bool saturated = false;
   bool down = false;
+};
+
+struct OverShare {
+  static constexpr std::string_view reason = "OverShare";
+  static constexpr WaitsFor waitsFor = WaitsFor::Worth;
+  std::string tier;
+  std::string team;
+  double wantedMBps = 0;
+  double shareMBps = 0;
+};
+
+struct AwaitingBandwidth {
+  static constexpr std::string_view reason = "AwaitingBandwidth";
+  static constexpr WaitsFor waitsFor = WaitsFor::Worth;
+  std::string tier;
+  double sharedMBps = 0;
+};
+
+struct LoadingData {
+  static constexpr std::string_view reason = "LoadingData";
+  static constexpr WaitsFor waitsFor = WaitsFor::Data;
+  std::string dataset;
+  /// When its nodes are ordered at the latest.
+  Time until;
 };
 
 struct AtMaximum {
@@ -130,10 +157,10 @@ struct Paused {
   static constexpr WaitsFor waitsFor = WaitsFor::Nothing;
 };
 
-using Refusal =
-    std::variant<AboveCeiling, StorageBound, AtMaximum, OverBudget, Reserved, Unpriced, BackingOff,
-                 ProviderUnavailable, NewNodesFaulty, ClusterUnready, SchedulerRefuses,
-                 NewNodeDidNotHelp, NoPoolFits, Gathering, Measuring, Paused>;
+using Refusal = std::variant<AboveCeiling, StorageBound, OverShare, AwaitingBandwidth, LoadingData,
+                             AtMaximum, OverBudget, Reserved, Unpriced, BackingOff,
+                             ProviderUnavailable, NewNodesFaulty, ClusterUnready, SchedulerRefuses,
+                             NewNodeDidNotHelp, NoPoolFits, Gathering, Measuring, Paused>;
 
 inline std::string_view reasonOf(const Refusal& refusal) {
   return std::visit([](const auto& each) { return each.reason; }, refusal);
@@ -147,6 +174,10 @@ inline WaitsFor waitsFor(const std::optional<Refusal>& refusal) {
 template <typename Reason>
 bool is(const std::optional<Refusal>& refusal) {
   return refusal && std::holds_alternative<Reason>(*refusal);
+}
+
+inline bool waitsForStorage(const std::optional<Refusal>& refusal) {
+  return is<StorageBound>(refusal) || is<OverShare>(refusal) || is<AwaitingBandwidth>(refusal);
 }
 
 }  // namespace goodput::model::scaling

@@ -7,6 +7,7 @@
 #include "model/checks/diagnosis.h"
 #include "model/fleet.h"
 #include "model/health/widespread.h"
+#include "model/scaling/types/dataset.h"
 #include "model/scaling/types/node_group.h"
 
 namespace goodput::model::scaling {
@@ -46,6 +47,10 @@ struct Snapshot {
   ByName<Time> jobDeadlines;
   /// Stand-ins for pods that a gang scheduler lets nobody make until the cluster is large enough.
   List<Pod> expectedPods;
+  /// Their labels. Empty while no tier has shares.
+  ByName<Labels> namespaces;
+  /// By "namespace/name". Empty while no tier may preload.
+  ByName<Dataset> datasets;
   WidespreadRules widespread = findWidespread(fleet, diagnosis);
 };
 

@@ -155,6 +155,8 @@ struct PersistedState {
   /// When a workload was last let through for having waited too long, in all and by tier.
   std::optional<Time> lastRelease;
   ByName<Time> lastReleaseOnTier;
+  /// That workload passed older ones, for being of a team below its share.
+  bool lastReleaseByShare = false;
   ByName<PoolRecord> pools;
   /// By node.
   ByName<Time> unneededSince;

@@ -1,4 +1,4 @@
-#include "controllers/replicas/scales.h"
+#include "controllers/scales.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -17,6 +17,7 @@ Scale Scales::read(const Target& target) {
     scale.path = scale.resource.path(target.ns, target.name, "scale");
     const auto stored = client_.get(scale.path);
     scale.replicas = stored["spec"]["replicas"].integer();
+    scale.present = stored["status"]["replicas"].integer();
     if (const auto selector = stored["status"]["selector"].text(); !selector.empty()) {
       scale.selector = model::parseSelector(selector);
     }
@@ -29,10 +30,12 @@ Scale Scales::read(const Target& target) {
 }
 
 void Scales::write(const Scale& scale, int replicas) {
-  // Not by resourceVersion, which every change of the target's status moves.
+  // Not by resourceVersion, which every change of the target's status moves. A scale leaves out a
+  // count of zero.
+  const Json before = scale.replicas > 0 ? Json(scale.replicas) : Json();
   client_.patch(scale.path, kube::PatchType::Json,
-                {{{"op", "test"}, {"path", "/spec/replicas"}, {"value", scale.replicas}},
-                 {{"op", "replace"}, {"path", "/spec/replicas"}, {"value", replicas}}});
+                {{{"op", "test"}, {"path", "/spec/replicas"}, {"value", before}},
+                 {{"op", "add"}, {"path", "/spec/replicas"}, {"value", replicas}}});
 }
 
 kube::Resource Scales::discover(const Target& target) {

@@ -16,6 +16,8 @@ struct Scale {
   std::string path;
   int replicas = 0;
   std::optional<model::Selector> selector;
+  /// How many there are, by its status.
+  int present = 0;
 };
 
 /// Why a target cannot be scaled, as a condition's reason and message.

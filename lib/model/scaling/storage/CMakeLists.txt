@@ -1,0 +1,1 @@
+goodput_library(scaling_storage PUBLIC goodput::scaling_capacity)

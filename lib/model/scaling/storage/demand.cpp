@@ -1,0 +1,80 @@
+#include "model/scaling/storage/demand.h"
+
+#include <limits>
+#include <map>
+
+#include "model/pods.h"
+
+namespace goodput::model::scaling {
+namespace {
+
+void addPrice(TierDemand& demand, const Pool* pool, const Node& node, double gpus) {
+  const double ofNode = node.allocatable.gpus();
+  if (!pool || !pool->nodeHourly || ofNode <= 0) return;
+  demand.hourly += *pool->nodeHourly * gpus / ofNode;
+  demand.pricedGpus += gpus / node.replicasPerGpu();
+}
+
+double gpusLeftIn(const PoolStock& pool, const Ledger& ledger) {
+  if (!pool.pool->scaling) return std::numeric_limits<double>::infinity();
+  return pool.limits().maxNodes * pool.newNode->allocatable.gpus() -
+         ledger.accountOf(pool).requestedGpus;
+}
+
+}  // namespace
+
+double TierDemand::hourlyLossAt(double mbps, double growth) const {
+  if (pricedGpus <= 0) return 0;
+  const double lostGpus = readers.outputAt(readers.wantedMBps()) - readers.outputAt(mbps / growth);
+  return std::max(0.0, lostGpus) * growth * hourly / pricedGpus;
+}
+
+ByName<TierDemand> runningDemand(const Fleet& fleet, const throughput::Estimates& estimates) {
+  ByName<TierDemand> demands;
+  for (auto& [tier, readers] : estimates.bandwidths(fleet)) {
+    TierDemand& demand = demands[tier];
+    demand.runningMBps = readers.wantedMBps();
+    const bool measured = readers.ceilingMBps && !readers.blind && !readers.down;
+    if (measured && !estimates.warmingUp()) demand.at = estimates.latest();
+    demand.readers = std::move(readers);
+  }
+  for (const FleetNode& member : fleet.members) {
+    member.forEachTier([&](const Tier& tier) {
+      if (!tier.ladder) return;
+      for (const auto& pod : member.gpuPods) {
+        if (!fleet.reads(*pod, member, tier)) continue;
+        addPrice(demands.at(tier.meta.name), member.pool.get(), *member.node, pod->requests.gpus());
+      }
+    });
+  }
+  return demands;
+}
+
+void addWaitingDemand(ByName<TierDemand>& demands, const Round& round, const Ledger& ledger,
+                      std::span<const Outcome> outcomes) {
+  const auto add = [&](const Offer& offer) {
+    const PoolStock& pool = *offer.pool;
+    const Pod& pod = *offer.pods.front();
+    const double gpus = gpusOf(offer.pods);
+    const List<Tier> tiers = round.snapshot.fleet.tiersOf(pod, pool.tier);
+    for (const auto& tier : tiers) {
+      TierDemand& demand = demands.at(tier->meta.name);
+      demand.readers.add(pod.meta.ns,
+                         readersOf(round, pool, pod, gpus, tiers, demand.readers).vouchedFor());
+      addPrice(demand, pool.pool.get(), *pool.newNode, gpus);
+    }
+  };
+  std::map<const PoolStock*, double> room;
+  for (const Outcome& outcome : outcomes) {
+    if (outcome.request.evacuating) continue;
+    for (const Outcome::Taken& taken : outcome.taken) add(taken.offer);
+    if (!waitsForStorage(outcome.refusal) || outcome.refused->lacksRoom) continue;
+    const Offer& offer = *outcome.refused;
+    double& left = room.try_emplace(offer.pool, gpusLeftIn(*offer.pool, ledger)).first->second;
+    if (left < gpusOf(offer.pods)) continue;
+    left -= gpusOf(offer.pods);
+    add(offer);
+  }
+}
+
+}  // namespace goodput::model::scaling

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "model/scaling/capacity/ledger.h"
+#include "model/scaling/types/outcome.h"
+
+namespace goodput::model::scaling {
+
+/// What is wanted of a tier now, and what that is worth.
+struct TierDemand {
+  /// The running readers, those that wait for nodes, and those that are held for the tier.
+  throughput::Bandwidth readers;
+  double runningMBps = 0;
+  /// What its readers' GPUs cost an hour together, and how many of them have a price.
+  double hourly = 0;
+  double pricedGpus = 0;
+  /// When it was measured. Absent while too little of it is.
+  std::optional<Time> at;
+
+  double wantedMBps() const { return std::max(readers.wantedMBps(), readers.readMBps); }
+  /// The GPU time that an hour on that much bandwidth loses, in money, were demand `growth` times
+  /// what it is.
+  double hourlyLossAt(double mbps, double growth = 1) const;
+};
+
+/// By tier, of the running pods alone.
+ByName<TierDemand> runningDemand(const Fleet& fleet, const throughput::Estimates& estimates);
+
+/// Adds what one autoscaler's waiting pods would read, as far as their pools have room for them.
+void addWaitingDemand(ByName<TierDemand>& demands, const Round& round, const Ledger& ledger,
+                      std::span<const Outcome> outcomes);
+
+}  // namespace goodput::model::scaling
