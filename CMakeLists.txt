@@ -9,6 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 option(BUILD_TESTING "Build the tests, the modelled fleet and the benchmarks" ON)
+option(GOODPUT_UNITY "Compile each folder as one unit" ON)
 
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)

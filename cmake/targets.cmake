@@ -25,6 +25,19 @@ macro(_goodput_sources)
   endif()
 endmacro()
 
+# Compiles each folder of a target as one unit, since most of a file's time goes on the headers and
+# templates that its neighbours use too. A name that is private to a file must so be unique in its
+# folder. With -DGOODPUT_UNITY=OFF each file is compiled alone, which suits editors and small edits.
+function(_goodput_unite target)
+  get_target_property(sources ${target} SOURCES)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GOODPUT_UNITY} UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # A library whose headers are included as "FOLDER/header.h", or by their path under lib. Each has an
 # include root of its own, holding links to its headers alone, so including a header of a library
 # that is not linked fails to compile.
@@ -52,6 +65,7 @@ function(goodput_library name)
 
   if(ARG_SOURCES)
     add_library(goodput_${name} STATIC ${ARG_SOURCES})
+    _goodput_unite(goodput_${name})
     target_include_directories(goodput_${name} PUBLIC ${root})
     target_link_libraries(goodput_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   else()
@@ -69,6 +83,7 @@ function(goodput_program name)
     set(ARG_SOURCES main.cpp)
   endif()
   add_executable(${name} ${ARG_SOURCES})
+  _goodput_unite(${name})
   target_compile_definitions(${name} PRIVATE GOODPUT_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES})
 endfunction()
@@ -79,6 +94,7 @@ function(goodput_test name)
   cmake_parse_arguments(ARG "WHOLE" "" "SOURCES;LIBRARIES;PROGRAMS" ${ARGN})
   _goodput_sources()
   add_executable(${name}_test ${ARG_SOURCES})
+  _goodput_unite(${name}_test)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
   # Optimising tests costs more time than it saves.
   target_compile_options(${name}_test PRIVATE -O0)

@@ -2,6 +2,10 @@
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers)
 # GCC 12's std::stable_sort uses a function of its own that it has deprecated.
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+# GCC takes each file of a unity build for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+# Paths in failure messages are relative, so that ccache serves one clone from another's build.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 
 find_program(CCACHE ccache)
 if(CCACHE)

@@ -38,14 +38,14 @@ constexpr Metric powerMetric{"DCGM_FI_DEV_POWER_USAGE", Kind::Gauge, "Watts."};
 constexpr Metric energyMetric{"DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION", Kind::Counter,
                               "Millijoules."};
 constexpr Metric powerLimitMetric{"DCGM_FI_DEV_ENFORCED_POWER_LIMIT", Kind::Gauge, "Watts."};
-constexpr Metric temperatureMetric{"DCGM_FI_DEV_GPU_TEMP", Kind::Gauge, "Celsius."};
+constexpr Metric gpuTemperatureMetric{"DCGM_FI_DEV_GPU_TEMP", Kind::Gauge, "Celsius."};
 constexpr Metric slowdownMetric{"DCGM_FI_DEV_SLOWDOWN_TEMP", Kind::Gauge, "Celsius."};
 constexpr Metric reasonsMetric{"DCGM_FI_DEV_CLOCKS_EVENT_REASONS", Kind::Gauge, "Throttle bits."};
 constexpr Metric violationMetric{"DCGM_FI_DEV_THERMAL_VIOLATION", Kind::Counter,
                                  "Nanoseconds slowed by heat."};
 constexpr Metric linkGenerationMetric{"DCGM_FI_DEV_PCIE_LINK_GEN", Kind::Gauge, "PCIe generation."};
 constexpr Metric linkWidthMetric{"DCGM_FI_DEV_PCIE_LINK_WIDTH", Kind::Gauge, "PCIe lanes."};
-constexpr Metric receivedMetric{"DCGM_FI_PROF_PCIE_RX_BYTES", Kind::Gauge, "Bytes a second."};
+constexpr Metric pcieReceivedMetric{"DCGM_FI_PROF_PCIE_RX_BYTES", Kind::Gauge, "Bytes a second."};
 constexpr Metric transmittedMetric{"DCGM_FI_PROF_PCIE_TX_BYTES", Kind::Gauge, "Bytes a second."};
 
 template <typename... Arguments>
@@ -155,7 +155,7 @@ void Nvml::readGpus(Page& page) {
     gpu.add(powerMetric, over(gpu.get("nvmlDeviceGetPowerUsage"), 1000));
     gpu.add(energyMetric, gpu.get<Wide>("nvmlDeviceGetTotalEnergyConsumption"));
     gpu.add(powerLimitMetric, over(gpu.get("nvmlDeviceGetEnforcedPowerLimit"), 1000));
-    gpu.add(temperatureMetric, gpu.get("nvmlDeviceGetTemperature", dieSensor));
+    gpu.add(gpuTemperatureMetric, gpu.get("nvmlDeviceGetTemperature", dieSensor));
     gpu.add(slowdownMetric, gpu.get("nvmlDeviceGetTemperatureThreshold", slowdownThreshold));
     gpu.addThrottleReasons();
     if (const auto slowed = gpu.get<Violation>("nvmlDeviceGetViolationStatus", thermalPolicy)) {
@@ -168,7 +168,8 @@ void Nvml::readGpus(Page& page) {
 
 void Nvml::readPcieTraffic(Page& page) {
   forEachGpu(page, [](const Gpu& gpu) {
-    gpu.add(receivedMetric, times(gpu.get("nvmlDeviceGetPcieThroughput", receiveCounter), 1024));
+    gpu.add(pcieReceivedMetric,
+            times(gpu.get("nvmlDeviceGetPcieThroughput", receiveCounter), 1024));
     gpu.add(transmittedMetric,
             times(gpu.get("nvmlDeviceGetPcieThroughput", transmitCounter), 1024));
   });

@@ -11,12 +11,12 @@
 namespace goodput::cli {
 namespace {
 
-struct Options {
+struct CleanupOptions {
   bool dryRun = false;
   bool force = false;
 };
 
-void run(const Options& options, const Globals& globals) {
+void runCleanup(const CleanupOptions& options, const Globals& globals) {
   const bool dryRun = options.dryRun;
   if (!globals.ns.empty()) throw UsageError("--namespace: a clean-up covers the whole cluster");
   Session session(globals);
@@ -44,12 +44,12 @@ void run(const Options& options, const Globals& globals) {
 }  // namespace
 
 Command cleanupCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<CleanupOptions>();
   return {"cleanup",
           "Remove every taint, condition, annotation and gate of Goodput's; needs no operator",
           {{"--dry-run", "", "Only list what would be removed", into(options->dryRun)},
            {"--force", "", "Go ahead although an operator is running", into(options->force)}},
-          [options](const Globals& globals) { run(*options, globals); }};
+          [options](const Globals& globals) { runCleanup(*options, globals); }};
 }
 
 }  // namespace goodput::cli

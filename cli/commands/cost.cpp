@@ -68,7 +68,7 @@ Json encode(const CostSheet& sheet) {
   return {{"items", items}};
 }
 
-void run(const std::string& by, const Globals& globals) {
+void runCost(const std::string& by, const Globals& globals) {
   Session session(globals);
   // As in kubectl, a list of workloads is of one namespace. A sum is of all, unless one is named.
   const std::string ns = globals.allNamespaces ? "" : by == "workload" ? session.ns() : globals.ns;
@@ -96,7 +96,7 @@ Command costCommand() {
           "The bill by the hour and in total, and how much of it is wasted",
           {{"--by", "GROUP", "pool (the default), namespace, workload or cause",
             intoOneOf(*by, {"pool", "namespace", "workload", "cause"})}},
-          [by](const Globals& globals) { run(*by, globals); },
+          [by](const Globals& globals) { runCost(*by, globals); },
           {"json", "yaml", "wide", "csv"}};
 }
 

@@ -24,14 +24,14 @@ using namespace std::chrono_literals;
 
 constexpr auto nodeName = "this-node";
 
-struct Options {
+struct DiagnoseOptions {
   std::vector<std::string> first, then, manifests;
   std::optional<model::Duration> after;
   Prices prices;
 };
 
 /// One node, which the first policy and the first pool of the files select whatever they say.
-model::Fleet fleetOfOne(const Options& options) {
+model::Fleet fleetOfOne(const DiagnoseOptions& options) {
   model::Cluster cluster = readManifests(options.manifests);
   if (options.prices.node) cluster.pools.clear();
   addDefaultPool(cluster, options.prices);
@@ -75,7 +75,7 @@ void storePages(telemetry::Store& store, const std::vector<std::string>& paths,
     store.put({nodeName, exporter}, builder.finish(), at, at);
 }
 
-Json examine(const Options& options, model::Fleet& fleet, model::Time now) {
+Json examine(const DiagnoseOptions& options, model::Fleet& fleet, model::Time now) {
   const model::Duration after = options.after.value_or(60s);
   const auto customMetrics = telemetry::customMetricsOf(fleet.cluster.policies);
   telemetry::Store store(after);
@@ -107,7 +107,7 @@ Json examine(const Options& options, model::Fleet& fleet, model::Time now) {
   return status;
 }
 
-void run(const Options& options, const Globals& globals) {
+void runDiagnose(const DiagnoseOptions& options, const Globals& globals) {
   if (options.after && options.then.empty()) throw UsageError("--after needs --then");
   const auto piped = [](const auto& paths) { return std::ranges::count(paths, "-"); };
   if (piped(options.first) + piped(options.then) + piped(options.manifests) > 1) {
@@ -137,7 +137,7 @@ void run(const Options& options, const Globals& globals) {
 }  // namespace
 
 Command diagnoseCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<DiagnoseOptions>();
   Command command{"diagnose",
                   "Judge one node from its saved /metrics pages, with no cluster",
                   {{"FILE", "FILE", "Pages of one node; - is standard input", into(options->first),
@@ -147,7 +147,7 @@ Command diagnoseCommand() {
                    {"--after", "DURATION", "How much later (default 60s)", into(options->after)},
                    {"-f,--filename", "FILE", "A NodeHealthPolicy, GPUPool or StorageTier to apply",
                     into(options->manifests), Flag::Count::Repeated}},
-                  [options](const Globals& globals) { run(*options, globals); }};
+                  [options](const Globals& globals) { runDiagnose(*options, globals); }};
   std::ranges::move(options->prices.flags(), std::back_inserter(command.flags));
   return command;
 }

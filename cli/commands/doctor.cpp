@@ -33,7 +33,7 @@ void printGap(const Gap& gap, bool wide) {
   printField("Fix", gap.fix);
 }
 
-void run(const Globals& globals) {
+void runDoctor(const Globals& globals) {
   Session session(globals);
   const auto gaps = checkUp(session);
   if (globals.wantsData()) {
@@ -52,7 +52,7 @@ Command doctorCommand() {
   return {"doctor",
           "Which signals, prices and permissions are missing, and the setting for each",
           {},
-          run};
+          runDoctor};
 }
 
 }  // namespace goodput::cli

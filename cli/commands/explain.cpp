@@ -219,7 +219,7 @@ void printText(const Explanation& explanation, bool wide, model::Time now) {
   printEconomics(status, now);
 }
 
-void run(const std::vector<std::string>& words, const Globals& globals) {
+void runExplain(const std::vector<std::string>& words, const Globals& globals) {
   const std::string subject = fmt::to_string(fmt::join(words, "/"));
   const auto slash = subject.find('/');
   if (std::ranges::count(subject, '/') != 1 || slash == 0 || subject.ends_with('/')) {
@@ -242,7 +242,7 @@ Command explainCommand() {
           "The evidence, the rule, who is affected, and what will end a taint or a hold",
           {{"SUBJECT", "KIND/NAME", "A node, pool, tier, pod, job or other workload", into(*words),
             Flag::Count::AtLeastOne}},
-          [words](const Globals& globals) { run(*words, globals); }};
+          [words](const Globals& globals) { runExplain(*words, globals); }};
 }
 
 }  // namespace goodput::cli

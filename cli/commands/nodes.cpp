@@ -12,7 +12,7 @@
 namespace goodput::cli {
 namespace {
 
-struct Options {
+struct NodesOptions {
   std::string pool;
   bool faulty = false;
 };
@@ -37,7 +37,7 @@ std::vector<Cell> rowOf(const json::Document& report, model::Time now) {
           check["evidence"].string()};
 }
 
-void run(const Options& options, const Globals& globals) {
+void runNodes(const NodesOptions& options, const Globals& globals) {
   Session session(globals);
   Objects reports = session.list(api::nodeReports);
   if (!options.pool.empty()) session.get(api::pools, options.pool);
@@ -65,12 +65,12 @@ void run(const Options& options, const Globals& globals) {
 }  // namespace
 
 Command nodesCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<NodesOptions>();
   return {"nodes",
           "Each node's health, taint and losses, worst first",
           {{"--pool", "NAME", "Only this GPUPool's", into(options->pool)},
            {"--faulty", "", "Only those with a fault of their own", into(options->faulty)}},
-          [options](const Globals& globals) { run(*options, globals); }};
+          [options](const Globals& globals) { runNodes(*options, globals); }};
 }
 
 }  // namespace goodput::cli

@@ -16,7 +16,7 @@ constexpr auto pauseName = "fleet";
 /// As in the CRD.
 constexpr std::size_t longestReason = 256;
 
-struct Options {
+struct PauseOptions {
   std::optional<model::Duration> length;
   std::string reason;
   bool untaint = false;
@@ -48,7 +48,7 @@ void remove(Session& session, const model::Pause& pause) {
   }
 }
 
-Json manifestOf(const Options& options, const std::string& reason, model::Time now) {
+Json manifestOf(const PauseOptions& options, const std::string& reason, model::Time now) {
   Json spec{{"reason", reason}, {"untaint", options.untaint}, {"release", options.release}};
   if (options.length) {
     spec["until"] =
@@ -60,7 +60,7 @@ Json manifestOf(const Options& options, const std::string& reason, model::Time n
           {"spec", spec}};
 }
 
-void store(Session& session, const Options& options, model::Time now) {
+void store(Session& session, const PauseOptions& options, model::Time now) {
   for (const auto& object : allPauses(session)) {
     const model::Pause old = api::decodePause(object.root());
     if (old.meta.name != pauseName) continue;
@@ -78,7 +78,7 @@ void store(Session& session, const Options& options, model::Time now) {
   session.client().create(api::pauses.path(), manifestOf(options, options.reason, now));
 }
 
-void runPause(const Options& options, const Globals& globals) {
+void runPause(const PauseOptions& options, const Globals& globals) {
   refuseNamespace(globals);
   if (columnsOf(options.reason) > longestReason) {
     throw UsageError(fmt::format("--reason: give at most {} characters", longestReason));
@@ -112,7 +112,7 @@ void runResume(const Globals& globals) {
 }  // namespace
 
 Command pauseCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<PauseOptions>();
   return {"pause",
           "Stop every new taint, eviction, resize and hold; reports go on",
           {{"--for", "DURATION", "How long (default: until resume)", into(options->length)},

@@ -71,7 +71,7 @@ void printTable(const std::vector<Decision>& holds, bool wide, model::Time now) 
   }
 }
 
-void run(const Globals& globals) {
+void runQueue(const Globals& globals) {
   Session session(globals);
   const std::string ns = globals.allNamespaces ? "" : globals.ns;
   const auto holds = holdsOf(session, ns);
@@ -88,6 +88,8 @@ void run(const Globals& globals) {
 
 }  // namespace
 
-Command queueCommand() { return {"queue", "What waits, in order, why, and until when", {}, run}; }
+Command queueCommand() {
+  return {"queue", "What waits, in order, why, and until when", {}, runQueue};
+}
 
 }  // namespace goodput::cli

@@ -41,7 +41,7 @@ Json encode(const Replay& replay) {
   return json;
 }
 
-void run(const ReplayRequest& request, const Globals& globals) {
+void runReplay(const ReplayRequest& request, const Globals& globals) {
   const Replay result = replay(request, globals);
   if (globals.wantsData()) {
     printData(encode(result), globals);
@@ -64,7 +64,7 @@ Command replayCommand() {
   const auto request = std::make_shared<ReplayRequest>();
   return {"replay",
           "What a policy would have tainted, when, and what those faults cost, from Prometheus",
-          request->flags(), [request](const Globals& globals) { run(*request, globals); }};
+          request->flags(), [request](const Globals& globals) { runReplay(*request, globals); }};
 }
 
 }  // namespace goodput::cli

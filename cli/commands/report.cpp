@@ -103,7 +103,7 @@ void reportPresent(const Globals& globals, const std::string& path) {
           sectionOnTiers(notableTiers(session)) + html::charts(timelineOf(reports, bill, now)));
 }
 
-void run(const ReplayRequest& request, const Globals& globals) {
+void runReport(const ReplayRequest& request, const Globals& globals) {
   const std::string path = globals.output.empty() ? "report.html" : globals.output;
   if (path == "json" || path == "yaml" || path == "wide") {
     throw UsageError("--output: for a report this names a file, such as report.html");
@@ -121,7 +121,7 @@ Command reportCommand() {
   return {"report",
           "One HTML page of the fleet: as it is or, with --prometheus-url, as it was",
           request->flags(),
-          [request](const Globals& globals) { run(*request, globals); },
+          [request](const Globals& globals) { runReport(*request, globals); },
           {}};
 }
 

@@ -12,7 +12,7 @@
 namespace goodput::cli {
 namespace {
 
-struct Options {
+struct SimulateOptions {
   std::string scenario = "storage-stressed";
   TracePaths traces;
   int seed = 1;
@@ -66,7 +66,7 @@ void writeReport(const std::string& path, const std::string& summary,
   html::writePage(path, "Goodput simulation", summary, body);
 }
 
-void run(const Options& options, const Globals& globals) {
+void runSimulate(const SimulateOptions& options, const Globals& globals) {
   if (options.report == "-") throw UsageError("--report: name a file, such as report.html");
   const sim::Scenario scenario = loadScenario(options.scenario, options.traces);
   sim::StudyPlan plan{static_cast<std::uint32_t>(options.seed), options.seeds, options.policies,
@@ -101,7 +101,7 @@ Take intoPolicies(std::vector<std::string>& target) {
 }  // namespace
 
 Command simulateCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<SimulateOptions>();
   return {"simulate",
           "Run Goodput's policies and others against a modelled fleet, with no cluster",
           {{"--scenario", "NAME|FILE",
@@ -117,7 +117,7 @@ Command simulateCommand() {
            {"--only", "PART", "scaling or placement",
             intoOneOf(options->only, {"scaling", "placement"})},
            {"--report", "FILE", "Also write an HTML page", into(options->report)}},
-          [options](const Globals& globals) { run(*options, globals); }};
+          [options](const Globals& globals) { runSimulate(*options, globals); }};
 }
 
 }  // namespace goodput::cli

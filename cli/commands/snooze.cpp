@@ -11,7 +11,7 @@
 namespace goodput::cli {
 namespace {
 
-struct Options {
+struct SnoozeOptions {
   std::vector<std::string> nodes;
   std::optional<model::Duration> length;
   std::optional<model::Time> until;
@@ -19,7 +19,7 @@ struct Options {
 };
 
 /// Null to cancel.
-Json endOf(const Options& options) {
+Json endOf(const SnoozeOptions& options) {
   if (int{options.length.has_value()} + int{options.until.has_value()} + int{options.cancel} > 1) {
     throw UsageError("give only one of --for, --until and --cancel");
   }
@@ -31,7 +31,7 @@ Json endOf(const Options& options) {
   return kube::formatTime(std::chrono::ceil<std::chrono::seconds>(end));
 }
 
-void run(const Options& options, const Globals& globals) {
+void runSnooze(const SnoozeOptions& options, const Globals& globals) {
   const Json end = endOf(options);
   Session session(globals);
   // All are looked up first, so that a misspelt name changes nothing.
@@ -59,14 +59,14 @@ void run(const Options& options, const Globals& globals) {
 }  // namespace
 
 Command snoozeCommand() {
-  const auto options = std::make_shared<Options>();
+  const auto options = std::make_shared<SnoozeOptions>();
   return {"snooze",
           "Lift a node's taint and keep it off for a while",
           {{"NODE", "NAME", "The nodes", into(options->nodes), Flag::Count::AtLeastOne},
            {"--for", "DURATION", "How long (default 1h)", into(options->length)},
            {"--until", "TIME", "An RFC 3339 time, in place of --for", into(options->until)},
            {"--cancel", "", "End the snooze now", into(options->cancel)}},
-          [options](const Globals& globals) { run(*options, globals); }};
+          [options](const Globals& globals) { runSnooze(*options, globals); }};
 }
 
 }  // namespace goodput::cli

@@ -176,7 +176,7 @@ void printActions(const std::vector<Action>& actions, bool wide) {
   }
 }
 
-void run(const Globals& globals) {
+void runStatus(const Globals& globals) {
   Session session(globals);
   const Status status = gather(session);
   session.warnIfStale();
@@ -197,7 +197,8 @@ void run(const Globals& globals) {
 }  // namespace
 
 Command statusCommand() {
-  return {"status", "What the fleet costs, what is wasted, why, and what to do first", {}, run};
+  return {
+      "status", "What the fleet costs, what is wasted, why, and what to do first", {}, runStatus};
 }
 
 }  // namespace goodput::cli

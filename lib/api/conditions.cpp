@@ -9,7 +9,7 @@
 namespace goodput::api {
 namespace {
 
-const char* spell(std::optional<bool> status) {
+const char* spellStatus(std::optional<bool> status) {
   if (!status) return "Unknown";
   return *status ? "True" : "False";
 }
@@ -17,7 +17,7 @@ const char* spell(std::optional<bool> status) {
 Json transitionTime(const Condition& condition, const Json& previous, model::Time now) {
   if (!condition.since && previous.contains("conditions")) {
     for (const Json& each : previous.at("conditions")) {
-      if (each.at("type") == condition.type && each.at("status") == spell(condition.status)) {
+      if (each.at("type") == condition.type && each.at("status") == spellStatus(condition.status)) {
         return each.at("lastTransitionTime");
       }
     }
@@ -41,7 +41,7 @@ void addConditions(Json& status, const std::vector<Condition>& conditions, std::
   for (const Condition& condition : conditions) {
     status["conditions"].push_back(
         {{"type", condition.type},
-         {"status", spell(condition.status)},
+         {"status", spellStatus(condition.status)},
          {"reason", condition.reason},
          {"message", condition.message},
          {"observedGeneration", generation},

@@ -85,7 +85,7 @@ std::string customRuleField(std::size_t index) {
   return fmt::format("spec.customRules[{}]", index);
 }
 
-model::Policy decode(json::View object, Problems& problems) {
+model::Policy readPolicy(json::View object, Problems& problems) {
   const auto spec = object["spec"];
   model::Policy policy{
       .meta = decodeMeta(object),
@@ -117,12 +117,12 @@ model::Policy decode(json::View object, Problems& problems) {
 
 model::Policy decodePolicy(json::View object) {
   Problems problems;
-  return decode(object, problems);
+  return readPolicy(object, problems);
 }
 
 std::vector<Problem> problemsOfNewPolicy(json::View object) {
   Problems problems;
-  const model::Policy policy = decode(object, problems);
+  const model::Policy policy = readPolicy(object, problems);
   for (std::size_t i = 0; i < policy.customRules.size(); ++i) {
     const std::string& name = policy.customRules[i].rule.check;
     if (model::builtInCheck(name) || name == model::unexplained) {

@@ -22,7 +22,7 @@ model::PowerCurve decodePowerCurve(json::View view, Problems& problems) {
   return curve;
 }
 
-model::Pool decode(json::View object, Problems& problems) {
+model::Pool readPool(json::View object, Problems& problems) {
   const auto spec = object["spec"];
   model::Pool pool{
       .meta = decodeMeta(object),
@@ -45,12 +45,12 @@ model::Pool decode(json::View object, Problems& problems) {
 
 model::Pool decodePool(json::View object) {
   Problems problems;
-  return decode(object, problems);
+  return readPool(object, problems);
 }
 
 std::vector<Problem> problemsOfPool(json::View object) {
   Problems problems;
-  decode(object, problems);
+  readPool(object, problems);
   return problems.each();
 }
 

@@ -104,7 +104,7 @@ Json encodeWorkloadAutoscalerStatus(const std::optional<Plan>& plan, const Trial
   return status;
 }
 
-Memory decodeReplicaMemory(json::View status) {
+model::replicas::Memory decodeReplicaMemory(json::View status) {
   Trial trial;
   if (const auto baseline = status["baseline"]) {
     trial.baseline = {baseline["replicas"].integer(),

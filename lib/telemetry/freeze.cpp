@@ -9,7 +9,7 @@ namespace goodput::telemetry {
 namespace {
 
 template <typename... Parts>
-std::size_t hashOf(const Parts&... parts) {
+std::size_t fingerprintOf(const Parts&... parts) {
   std::size_t hash = 0;
   ((hash = hash * 1'000'003 + std::hash<Parts>()(parts)), ...);
   return hash;
@@ -50,12 +50,12 @@ void FreezeDetector::dropFrozen(Page& page, model::Time takenAt) {
     // A card that lacks the counter reads 0 for ever.
     if (total.signal->kind != Signal::Kind::Heartbeat || total.value == 0) continue;
     const model::Gpu& gpu = page.sample.gpus[total.device];
-    if (standsStill(hashOf(gpu.name, gpu.slice, total.value, gpu.watts))) {
+    if (standsStill(fingerprintOf(gpu.name, gpu.slice, total.value, gpu.watts))) {
       frozenGpus.push_back(total.device);
     }
   }
   if (!frozenGpus.empty()) dropGpus(page, frozenGpus);
-  if (page.hostSeconds && standsStill(hashOf(*page.hostSeconds))) dropPage(page);
+  if (page.hostSeconds && standsStill(fingerprintOf(*page.hostSeconds))) dropPage(page);
   pulses_ = std::move(next);
 }
 

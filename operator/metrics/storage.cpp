@@ -16,7 +16,8 @@ constexpr Metric wanted{"goodput_tier_wanted_bytes_per_second",
                         "What a scaled tier's running and held readers would read."};
 constexpr Metric decision{"goodput_tier_decision",
                           "1 for the decision on a tier's size that stands."};
-constexpr Metric ready{"goodput_tier_scaling_ready", "Whether nothing hinders scaling the tier."};
+constexpr Metric scalingReady{"goodput_tier_scaling_ready",
+                              "Whether nothing hinders scaling the tier."};
 constexpr Metric teamWanted{"goodput_tier_team_wanted_bytes_per_second",
                             "What a team's running readers would read from the tier."};
 constexpr Metric teamShare{"goodput_tier_team_share_bytes_per_second",
@@ -36,7 +37,7 @@ void addStorage(Page& page, const std::vector<TierPlan>& plans) {
     }
     const auto& scaling = plan.scaling;
     if (!scaling) continue;
-    page.add(ready, tier, !scaling->trouble);
+    page.add(scalingReady, tier, !scaling->trouble);
     page.add(decision,
              with(tier, {{"action", std::string(nameOf(scaling->decision.action))},
                          {"reason", std::string(scaling->decision.reason)}}),

@@ -63,7 +63,7 @@ TEST_F(TwoTiers, EachMountCountsOnceForItsOwnTier) {
   const Sample sample{.mounts = {{.name = "filer:/data", .readBytesPerSecond = 300e6},
                                  {.name = "/bucket", .readBytesPerSecond = 50e6}}};
   const auto read = [](const char* tier, double mbps) {
-    return AllOf(Field(&TierRead::tier, tier), Field(&TierRead::mbps, mbps));
+    return AllOf(::testing::Field(&TierRead::tier, tier), ::testing::Field(&TierRead::mbps, mbps));
   };
   EXPECT_THAT(tierReads(sample, with({{onFiler}, {}}).members[0]),
               ElementsAre(read("bucket", 50), read("filer", 300)));

@@ -3,7 +3,7 @@ goodput_program(guest-trainer SOURCES guest/trainer.cpp
 goodput_program(guest-gpu-exporter SOURCES guest/gpu_exporter.cpp
                 LIBRARIES goodput::base goodput::http_server fmt::fmt)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 goodput_test(node WHOLE SOURCES ${sources} LIBRARIES goodput::rig fmt::fmt
              PROGRAMS goodput-operator kubectl-goodput guest-trainer guest-gpu-exporter)
 

@@ -9,7 +9,7 @@
 namespace goodput::node {
 namespace {
 
-constexpr auto kPatience = std::chrono::minutes(15);
+constexpr auto kSetUpPatience = std::chrono::minutes(15);
 /// Where the guest finds the API server. cluster.yaml names it too.
 constexpr auto kApiServer = "10.0.2.100:443";
 
@@ -41,7 +41,7 @@ Bed::Bed() {
   machine_.run("mkdir /bed && mount -o ro /dev/vdb /bed && /bed/start");
 
   const auto await = [&](const test::Arguments& command) {
-    if (test::eventually([&] { return plane_.kubectl(command).ok(); }, kPatience)) return;
+    if (test::eventually([&] { return plane_.kubectl(command).ok(); }, kSetUpPatience)) return;
     throw std::runtime_error(plane_.kubectl(command).err + describe());
   };
   await({"wait", "node", kNode, "--for=create"});
@@ -100,7 +100,8 @@ clusters:
                                               kApiServer));
   const test::Process pack(
       {test::sourcePath("tests/node/guest/pack"), files_.path(), test::program("")});
-  if (pack.wait(kPatience) != 0) throw std::runtime_error("cannot build the images: " + pack.log());
+  if (pack.wait(kSetUpPatience) != 0)
+    throw std::runtime_error("cannot build the images: " + pack.log());
   return files_ / "disk.img";
 }
 

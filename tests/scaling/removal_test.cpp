@@ -330,13 +330,13 @@ TEST_F(Drain, VolumesThatMayBeLostDoNotBlock) {
   EXPECT_THAT(resizes, ElementsAre(1));
 }
 
-struct Blocker {
+struct Obstacle {
   std::function<void(Pod&)> edit;
   std::string words;
 };
-void PrintTo(const Blocker& blocker, std::ostream* out) { *out << blocker.words; }
+void PrintTo(const Obstacle& blocker, std::ostream* out) { *out << blocker.words; }
 
-class BlockedDrain : public Drain, public ::testing::WithParamInterface<Blocker> {};
+class BlockedDrain : public Drain, public ::testing::WithParamInterface<Obstacle> {};
 
 TEST_P(BlockedDrain, EvictsNothingAndSaysWhy) {
   runWith(GetParam().edit);
@@ -347,29 +347,29 @@ TEST_P(BlockedDrain, EvictsNothingAndSaysWhy) {
 INSTANTIATE_TEST_SUITE_P(
     , BlockedDrain,
     ::testing::Values(
-        Blocker{annotate("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"), "not safe"},
-        Blocker{annotate("cluster-autoscaler.kubernetes.io/safe-to-evict", "on-completion"),
-                "until it completes"},
-        Blocker{annotate("karpenter.sh/do-not-disrupt", "true"), "do-not-disrupt"},
-        Blocker{annotate("karpenter.sh/do-not-disrupt", "1h"), "marked do-not-disrupt"},
-        Blocker{constrain({.localVolumes = {"cache"}}), "would lose its volume cache"},
-        Blocker{[](Pod& pod) { pod.controllerKind.clear(); }, "has no controller"},
-        Blocker{[](Pod& pod) { pod.meta.ns = "kube-system"; }, "system pod"},
-        Blocker{[](Pod& pod) { pod.gang = std::make_shared<const Gang>(); }, "running gang"},
-        Blocker{awayFromTenant("topology.kubernetes.io/zone"), "its pod anti-affinity"},
-        Blocker{withSpec(R"("affinity": {"podAffinity":
+        Obstacle{annotate("cluster-autoscaler.kubernetes.io/safe-to-evict", "false"), "not safe"},
+        Obstacle{annotate("cluster-autoscaler.kubernetes.io/safe-to-evict", "on-completion"),
+                 "until it completes"},
+        Obstacle{annotate("karpenter.sh/do-not-disrupt", "true"), "do-not-disrupt"},
+        Obstacle{annotate("karpenter.sh/do-not-disrupt", "1h"), "marked do-not-disrupt"},
+        Obstacle{constrain({.localVolumes = {"cache"}}), "would lose its volume cache"},
+        Obstacle{[](Pod& pod) { pod.controllerKind.clear(); }, "has no controller"},
+        Obstacle{[](Pod& pod) { pod.meta.ns = "kube-system"; }, "system pod"},
+        Obstacle{[](Pod& pod) { pod.gang = std::make_shared<const Gang>(); }, "running gang"},
+        Obstacle{awayFromTenant("topology.kubernetes.io/zone"), "its pod anti-affinity"},
+        Obstacle{withSpec(R"("affinity": {"podAffinity":
             {"requiredDuringSchedulingIgnoredDuringExecution": [{"topologyKey": "zone"}]}})"),
-                "its pod affinity"},
-        Blocker{
+                 "its pod affinity"},
+        Obstacle{
             withSpec(R"("topologySpreadConstraints": [{"whenUnsatisfiable": "DoNotSchedule"}])"),
             "its topology spread"},
-        Blocker{withSpec(claimsGpus), "its resource claims"},
-        Blocker{withSpec(usesVgpu), "the resource k8s.amazonaws.com/vgpu"},
-        Blocker{withSpec(R"("schedulerName": "volcano")"), "the scheduler volcano"},
-        Blocker{withSpec(mountsData), "the claim default/data"},
-        Blocker{withSpec(R"("volumes": [{"name": "scratch", "ephemeral": {}}])"),
-                "its volume scratch"},
-        Blocker{[](Pod& pod) { pod.requests.add("nvidia.com/gpu", 2); }, "fits on no other"}));
+        Obstacle{withSpec(claimsGpus), "its resource claims"},
+        Obstacle{withSpec(usesVgpu), "the resource k8s.amazonaws.com/vgpu"},
+        Obstacle{withSpec(R"("schedulerName": "volcano")"), "the scheduler volcano"},
+        Obstacle{withSpec(mountsData), "the claim default/data"},
+        Obstacle{withSpec(R"("volumes": [{"name": "scratch", "ephemeral": {}}])"),
+                 "its volume scratch"},
+        Obstacle{[](Pod& pod) { pod.requests.add("nvidia.com/gpu", 2); }, "fits on no other"}));
 
 /// The pool has one good node, which is full, and buys a second that is ready but sells no GPU.
 class LateNode : public World {

@@ -39,7 +39,7 @@ std::optional<Verdict> wearOf(const NvmeDrive& drive) {
   return healthy();
 }
 
-std::optional<Verdict> heatOf(const NvmeDrive& drive) {
+std::optional<Verdict> driveHeatOf(const NvmeDrive& drive) {
   if (!drive.celsius && !drive.alarm && !drive.criticalWarning && !drive.throttledShare) {
     return unknown("Unreadable", nameOf(drive) + ": its temperature is not reported");
   }
@@ -71,7 +71,7 @@ std::optional<Verdict> nvmeFailing(const Subject& subject) {
 
 std::optional<Verdict> nvmeThermal(const Subject& subject) {
   return Verdicts(subject)
-      .judge(subject.sample.drives, heatOf)
+      .judge(subject.sample.drives, driveHeatOf)
       .worst({"Alarm", "Throttling", "AtLimit"});
 }
 

@@ -6,11 +6,11 @@
 namespace goodput::model::throughput {
 namespace {
 
-constexpr double newsWeight = 0.3;
+constexpr double pointWeight = 0.3;
 /// Traffic within this factor counts as flat, and demand beyond the next as changed.
 constexpr double flat = 1.08;
 constexpr double changed = 1.2;
-constexpr int leastIntervals = 4;
+constexpr int leastFlatIntervals = 4;
 /// A ceiling holds back the very load that could disprove it, so it lapses.
 constexpr Duration lifetime = 24h;
 
@@ -25,7 +25,7 @@ Traffic each(const Traffic& a, const Traffic& b, Combine combine) {
 void Plateau::observe(const Traffic& traffic, Time now) {
   auto& [smooth, least, most, intervals, peakMBps, confirmed] = stretch_;
   smooth = each(smooth.value_or(traffic), traffic,
-                [](double old, double latest) { return std::lerp(old, latest, newsWeight); });
+                [](double old, double latest) { return std::lerp(old, latest, pointWeight); });
   least = each(least, *smooth, [](double a, double b) { return std::min(a, b); });
   most = each(most, *smooth, [](double a, double b) { return std::max(a, b); });
   ++intervals;
@@ -48,8 +48,8 @@ void Plateau::observe(const Traffic& traffic, Time now) {
 
 bool Plateau::provesCeiling() const {
   const auto& [smooth, least, most, intervals, peakMBps, confirmed] = stretch_;
-  return intervals >= leastIntervals && least.readMBps > 0 && flat * most.readMBps >= peakMBps &&
-         most.gpus > flat * least.gpus &&
+  return intervals >= leastFlatIntervals && least.readMBps > 0 &&
+         flat * most.readMBps >= peakMBps && most.gpus > flat * least.gpus &&
          most.wantedMBps >= changed * std::max(least.wantedMBps, most.readMBps);
 }
 

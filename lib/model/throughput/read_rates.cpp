@@ -9,7 +9,7 @@ namespace {
 /// Below this a pod is starting, saving or stuck, and its reads say nothing of its read rate.
 constexpr double leastFraction = 0.05;
 constexpr double newsWeight = 0.3;
-constexpr Duration keepWorkloads = 1h;
+constexpr Duration keepRates = 1h;
 constexpr Duration keepImages = 7 * 24h;
 /// Tenants choose their images, and a checkpoint must fit in a status.
 constexpr std::size_t mostSavedImages = 200;
@@ -56,7 +56,7 @@ void ReadRates::learn(std::span<const PodReads> reads, Time now) {
   for (auto& [workload, estimate] : workloads_) estimate.settle(now);
   for (auto& [image, estimate] : images_) estimate.settle(now);
   std::erase_if(workloads_,
-                [&](const auto& each) { return each.second.updated + keepWorkloads < now; });
+                [&](const auto& each) { return each.second.updated + keepRates < now; });
   std::erase_if(images_, [&](const auto& each) { return each.second.updated + keepImages < now; });
 }
 
