@@ -47,7 +47,8 @@ TEST_F(Simulate, PrintsEveryPolicyWithItsWaitAndItsWorkBesideItsCost) {
   const json::Document study(run(kSmall, {"-o", "json"}).checked());
   EXPECT_THAT(namesIn(study["scaling"],
                       {"costPerProductiveGPUHour", "productiveGPUHours", "meanWaitSeconds"}),
-              ElementsAre("pending-pods", "utilization", "goodput", "goodput-ungated", "oracle"));
+              ElementsAre("pending-pods", "utilization", "static-cap", "goodput", "goodput-ungated",
+                          "oracle"));
   EXPECT_THAT(namesIn(study["placement"], {"fragmentation", "stall", "throughput"}),
               ElementsAre("scalar", "bestfit", "random", "ragp-5d", "tetris", "goodput"));
   EXPECT_THAT(screenOf(run(kSmall, {"--seeds=2"})),

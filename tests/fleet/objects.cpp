@@ -8,7 +8,7 @@ namespace goodput::fleet {
 namespace {
 
 Json podTemplate(const PodSpec& pod) {
-  Json container{{"name", "main"}, {"image", "modelled"}};
+  Json container{{"name", "main"}, {"image", pod.image}};
   if (pod.gpus > 0) container["resources"]["limits"][kGpuResource] = pod.gpus;
   Json spec{{"containers", Json::array({container})},
             {"restartPolicy", "Never"},

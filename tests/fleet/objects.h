@@ -25,6 +25,8 @@ struct PodSpec {
   Labels nodeSelector;
   Labels labels;
   Labels annotations;
+  /// Jobs of one image are taken to read alike.
+  std::string image = "modelled";
   /// JSON that is merged over the pod's spec.
   std::string specPatch = "{}";
 };

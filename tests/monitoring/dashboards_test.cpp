@@ -105,7 +105,7 @@ TEST_F(Dashboards, EveryQueryReturnsDataDuringAnIncident) {
     createPod({.name = fmt::format("train-{}", node), .node = node});
   }
   createPod({.name = "hung", .node = "h100-3"});
-  createPod({.name = "waiting", .annotations = {{"goodput.dev/read-mbps", "1"}}});
+  createPod({.name = "waiting", .annotations = {{"goodput.dev/read-mbps", "1"}}, .image = "light"});
   fleet.setArray("h100-0", RaidArray::rebuilding(0.1));
   const Operator& replica = startOperator();
 

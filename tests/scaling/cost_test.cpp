@@ -36,7 +36,7 @@ TEST_F(Cost, HoldsAJobAtFortyPercentAndSaysWhyUntilWhenAndWhatWouldHelp) {
               AllOf(StartsWith("2 more nodes in h100 would cost 10.03 a productive GPU-hour, above "
                                "the ceiling of 6.00"),
                     HasSubstr("40% productive"), HasSubstr("would help"),
-                    HasSubstr("number 1 in the queue, and starts by 2026-01-01 02:01:48 UTC")));
+                    HasSubstr("number 1 in the queue, and starts by 2026-01-01 02:16:48 UTC")));
   EXPECT_THAT(resizes, IsEmpty());
 }
 

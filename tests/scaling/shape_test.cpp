@@ -61,6 +61,19 @@ TEST_F(Shape, ATaintThatMarksOutGpuNodesOutlastsThem) {
               HasSubstr("in h100, it does not tolerate the taint dedicated"));
 }
 
+TEST_F(Shape, ALoneNodesTaintCountsAsSoonAsANewNodeHasItToo) {
+  addNodes(1);
+  establish({"anchor"});
+  node("h100-0").taints = {{"team", "vision"}};
+  onBoot = [](Node& node) { node.taints = {{"team", "vision"}}; };
+  addPool("dear", 36, "slow");
+  submit({.name = "train", .gated = true});
+  run(9min);
+  onBoot = {};
+  run(9min);
+  EXPECT_THAT(nodesOf("train"), ElementsAre("dear-0"));
+}
+
 TEST_F(Shape, ATaintThatNeverLeavesNewNodesCostsOne) {
   for (const bool gated : {false, true}) {
     resizes.clear();

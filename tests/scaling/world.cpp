@@ -97,8 +97,8 @@ void World::addNodes(int count, const std::string& name) {
   const Pool& pool = *std::ranges::find(pools, name, [](auto& each) { return each.meta.name; });
   NodeGroup& group = groups[name];
   for (int i = 0; i < count; ++i, ++group.target) {
-    group.machines.push_back(
-        {.name = fmt::format("{}-{}", name, machinesMade_[name]++), .created = now - 24h});
+    group.machines.push_back({.name = fmt::format("{}-{}", name, machinesMade_[name]++),
+                              .created = now - 24h - bootTime});
     boot(pool, group.machines.back(), now - 24h);
   }
 }

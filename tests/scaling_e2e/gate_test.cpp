@@ -39,15 +39,15 @@ TEST_F(Gate, OnASaturatedTierHeavyReadersWaitAndLightOnesRun) {
   fleet.awaitScrapes(10);
 
   createPod({.name = "heavy", .annotations = reading("10000")});
-  createJob({.name = "boaster", .annotations = reading("1e12")}, 1);
-  createJob({.name = "babbler", .annotations = reading("lots")}, 1);
   ASSERT_EVENTUALLY(
       events("heavy"),
       Contains(AllOf(StartsWith("StorageBound: 1 more node in h100 would"),
                      HasSubstr("would help. It is number 1 in the queue, and starts by 20"))));
+  createJob({.name = "boaster", .annotations = reading("1e12")}, 1);
+  createJob({.name = "babbler", .annotations = reading("lots")}, 1);
   ASSERT_EVENTUALLY(decision("babbler"), StartsWith("Hold/StorageBound"));
   deleteJob("babbler");
-  createJob({.name = "light", .annotations = reading("100")}, 1);
+  createJob({.name = "light", .annotations = reading("100"), .image = "light"}, 1);
   ASSERT_EVENTUALLY(nodesOfJob("light"), ElementsAre("h100-2"));
 
   // What is measured outweighs what a tenant declares.

@@ -108,6 +108,7 @@ TEST_F(Nodes, EveryOneBoughtForARandomMixIsUsedWithOrWithoutTheGate) {
 TEST_F(Nodes, AreBoughtWhereThePodsTolerationsAndVolumesLetItRun) {
   startWithGate();
   applyTier("standard", 0.10);
+  const std::string tolerant = R"({"tolerations": [{"key": "team", "value": "vision"}]})";
   const auto addFullPool = [&](const Pool& pool, const char* zone, std::vector<Taint> taints) {
     NodeSpec shape = pool.shape();
     shape.labels["topology.kubernetes.io/zone"] = zone;
@@ -115,7 +116,9 @@ TEST_F(Nodes, AreBoughtWhereThePodsTolerationsAndVolumesLetItRun) {
     clusterApi().addGroup(pool.name, 1, shape, pool.cloud);
     applyPool(pool);
     ASSERT_EVENTUALLY(clusterApi().nodes(pool.name), SizeIs(1));
-    createPod({.name = "on-" + pool.name, .node = clusterApi().nodes(pool.name).front()});
+    createPod({.name = "on-" + pool.name,
+               .node = clusterApi().nodes(pool.name).front(),
+               .specPatch = tolerant});
   };
   addFullPool({.name = "reserved", .price = 20}, "east", {{"team", "vision"}});
   addFullPool({.name = "east", .price = 26}, "east", {});
@@ -143,7 +146,7 @@ spec: {volumeName: corpus, accessModes: [ReadWriteOnce], resources: {requests: {
 
   const std::map<std::string, std::string> specByPool{
       {"east", "{}"},
-      {"reserved", R"({"tolerations": [{"key": "team", "value": "vision"}]})"},
+      {"reserved", tolerant},
       {"west",
        R"({"volumes": [{"name": "v", "persistentVolumeClaim": {"claimName": "corpus"}}]})"}};
   for (const auto& [pool, spec] : specByPool) {

@@ -23,9 +23,9 @@ bool needsCap(const Ledger& ledger, const PoolStock& pool, const Outcome& outcom
          });
 }
 
-/// Whether the pool was one of several for pods that are to run.
+/// Whether the pool was one of several that the pods could run in.
 bool hadRivals(const PoolStock& pool, const Outcome& outcome) {
-  if (outcome.taken.empty() || !outcome.request.needsDecision) return false;
+  if (!outcome.request.needsDecision) return false;
   const std::vector<const Offer*> offers = outcome.offers();
   return offers.size() > 1 && std::ranges::count(offers, &pool, &Offer::pool) > 0;
 }
@@ -65,8 +65,9 @@ std::vector<Steering> steer(const Round& round, const Ledger& ledger,
     bool contested = false;
     for (const Outcome& outcome : outcomes) {
       if (paused && !outcome.request.wait.held) continue;
-      capped |= needsCap(ledger, pool, outcome);
-      contested |= hadRivals(pool, outcome);
+      const bool exposed = needsCap(ledger, pool, outcome);
+      capped |= exposed;
+      contested |= (exposed || !outcome.taken.empty()) && hadRivals(pool, outcome);
     }
     if (!capped && !contested) continue;
 

@@ -70,8 +70,10 @@ bool isForGpuWork(const Taint& taint, const FleetNode& member) {
          });
 }
 
-/// Those that all the nodes have. Unless `onTrust`, something else must bear each one out.
-std::vector<Taint> commonTaints(const Nodes& nodes, const NodeShape* prior, bool onTrust) {
+/// Those that all the nodes have. Something must bear each one out: several `witnesses` that all
+/// have it, the prior shape, or GPU work.
+std::vector<Taint> commonTaints(const Nodes& nodes, const NodeShape* prior,
+                                const Nodes& witnesses) {
   std::vector<Taint> taints;
   const Node& first = *nodes.front()->node;
   for (const Taint& taint : first.taints) {
@@ -79,7 +81,8 @@ std::vector<Taint> commonTaints(const Nodes& nodes, const NodeShape* prior, bool
     const auto bearsOut = [&](const FleetNode* member) { return isForGpuWork(taint, *member); };
     if (isTransient(taint) || &taint == first.ownTaint() || !std::ranges::all_of(nodes, isOn))
       continue;
-    if (onTrust || (prior && has(prior->taints, taint)) || std::ranges::any_of(nodes, bearsOut)) {
+    const bool witnessed = witnesses.size() > 1 && std::ranges::all_of(witnesses, isOn);
+    if (witnessed || (prior && has(prior->taints, taint)) || std::ranges::any_of(nodes, bearsOut)) {
       taints.push_back({taint.key, taint.value, taint.effect});
     }
   }
@@ -107,8 +110,8 @@ Resources fullResources(const Nodes& nodes, const NodeShape* prior) {
   return most;
 }
 
-NodeShape commonShape(const Nodes& nodes, const NodeShape* prior, bool trustTaints) {
-  return {Labels(commonLabels(nodes)), commonTaints(nodes, prior, trustTaints),
+NodeShape commonShape(const Nodes& nodes, const NodeShape* prior, const Nodes& witnesses) {
+  return {Labels(commonLabels(nodes)), commonTaints(nodes, prior, witnesses),
           fullResources(nodes, prior)};
 }
 
@@ -170,14 +173,16 @@ std::optional<NodeShape> shapeToRemember(const PoolStock& pool, Time now) {
   const Nodes nodes = settledNodesOf(pool, now);
   if (nodes.empty()) return pool.record->lastShape;
   // A taint that is wrongly stored would keep an empty pool from ever growing.
-  return commonShape(nodes, priorShapeOf(pool), false);
+  return commonShape(nodes, priorShapeOf(pool), {});
 }
 
 Shared<Node> nextNodeOf(const PoolStock& pool, const Snapshot& snapshot, Time now) {
   const NodeShape* prior = priorShapeOf(pool);
   const Nodes nodes = settledNodesOf(pool, now);
   if (nodes.empty() && !prior) return nullptr;
-  NodeShape shape = nodes.empty() ? *prior : commonShape(nodes, prior, nodes.size() > 1);
+  // A lone settled node's taint is the pool's once the newer nodes have come up with it too.
+  const Nodes& witnesses = nodes.size() > 1 ? nodes : pool.nodes;
+  NodeShape shape = nodes.empty() ? *prior : commonShape(nodes, prior, witnesses);
   if (pool.limits().shape) shape = overlaid(std::move(shape), *prior);
   return std::make_shared<const Node>(completed(shape, *pool.pool, snapshot));
 }
