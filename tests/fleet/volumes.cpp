@@ -1,12 +1,15 @@
 #include "fleet/volumes.h"
 
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <utility>
 
 namespace goodput::fleet {
 
 Volume::Volume(const test::ControlPlane& plane, Spec spec) : plane_(plane), spec_(std::move(spec)) {
+  const nlohmann::json first =
+      spec_.classes.empty() ? nlohmann::json() : nlohmann::json(spec_.classes.front());
   plane.apply(fmt::format(R"(
 apiVersion: v1
 kind: PersistentVolume
@@ -23,12 +26,13 @@ kind: PersistentVolumeClaim
 metadata: {{name: {0}, annotations: {{pv.kubernetes.io/bind-completed: "yes"}}}}
 spec:
   volumeName: {0}
+  volumeAttributesClassName: {3}
   storageClassName: {1}
   accessModes: [ReadOnlyMany]
   resources: {{requests: {{storage: 1Ti}}}}
 )",
-                          spec_.name, spec_.storageClass, spec_.path));
-  patchStatus(R"("phase": "Bound")");
+                          spec_.name, spec_.storageClass, spec_.path, first.dump()));
+  patchStatus(R"("phase": "Bound", "currentVolumeAttributesClassName": )" + first.dump());
   for (const std::string& name : spec_.classes) {
     plane.apply(fmt::format(R"(
 apiVersion: storage.k8s.io/v1
@@ -39,9 +43,6 @@ parameters: {{size: {0}}}
 )",
                             name));
   }
-  if (spec_.classes.empty()) return;
-  ask(spec_.classes.front());
-  finishChange();
 }
 
 std::string Volume::mount() const {

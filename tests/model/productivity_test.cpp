@@ -124,6 +124,23 @@ TEST_F(Fraction, JobsThatAreStarvedFromTheirFirstStepSetNoLevelForThemselvesOrTh
   }
 }
 
+TEST_F(Fraction, ALevelIsForgottenIfItsTierIsFullWhenItsBandwidthIsDeclared) {
+  run("a", 0.372);
+  after(20, "a");
+  tiers["shared"].sharedMBps = 9000;
+  fillTier({{"a", 9000}});
+  EXPECT_THAT(after(2, "a"), judged(0.4, Basis::Power, "RemoteStorageSlow"));
+}
+
+TEST_F(Fraction, ALevelIsKeptIfItsTierHadRoomOnceItsBandwidthWasDeclared) {
+  run("a", 0.372);
+  after(20, "a");
+  tiers["shared"].sharedMBps = 9000;
+  after(1, "a");
+  fillTier({{"a", 9000}});
+  EXPECT_THAT(after(2, "a"), judged(1, Basis::Power, "RemoteStorageSlow"));
+}
+
 TEST_F(Fraction, AJobThatWasHalfIdleDoesNotGainByStarving) {
   run("a", 0.42, 0.5);
   after(8, "a");

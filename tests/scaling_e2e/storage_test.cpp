@@ -239,8 +239,12 @@ TEST_F(Fluid, ACacheGrowsForItsReadersAndShrinksAfterThem) {
   ASSERT_EVENTUALLY(ready(), StartsWith("False/APIMissing"));
   installFluid();
   ASSERT_EVENTUALLY(ready(), StartsWith("False/TargetNotFound"));
-  apply(R"({apiVersion: data.fluid.io/v1alpha1, kind: AlluxioRuntime, metadata: {name: data},
-            spec: {replicas: 1}})");
+  apply(R"(
+apiVersion: data.fluid.io/v1alpha1
+kind: AlluxioRuntime
+metadata: {name: data}
+spec: {replicas: 1}
+)");
   startWorkers(1);
 
   ASSERT_EVENTUALLY(askedWorkers(), AllOf(Ge(4), Le(5)));

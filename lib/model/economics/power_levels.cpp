@@ -52,12 +52,15 @@ void PowerLevels::learn(const Usage& usage, Time now) {
       const Pod& pod = *each.pod;
       Level& own = entry(workloads_, *pod.workload, pool);
       Level& image = entry(images_, pod.meta.ns, pod.image, pool);
+      // A tier that is full as soon as its bandwidth is declared was full while these were learned.
+      if (own.tierUnsized && node.tierSized && each.scope == Scope::Shared) own = image = {};
       own.lastSeen = image.lastSeen = now;
       if (each.scope) {
         own.dropDoubtful();
       } else if (!each.ambiguous && each.power && each.utilization >= leastUtilization) {
         const double level = std::min(1.0, waiting + (*each.power - waiting) / *each.utilization);
         own.add(level);
+        own.tierUnsized = !node.tierSized;
         if (own.isKnown()) image.add(level);
       }
     }

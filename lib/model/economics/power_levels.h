@@ -44,6 +44,8 @@ class PowerLevels {
     Reading median() const;
 
     Time lastSeen;
+    /// Its latest interval was on no tier of known bandwidth.
+    bool tierUnsized = false;
 
    private:
     /// Oldest first, with the doubtful last.

@@ -32,6 +32,7 @@ NodeUsage measureNode(const FleetNode& member, const Diagnosis& diagnosis) {
       .measured = std::ranges::any_of(
           diagnosis.gpus, [](const GpuLoad& load) { return load.productivity.has_value(); }),
       .place = member.place};
+  member.forEachTier([&](const Tier& tier) { usage.tierSized |= tier.sharedMBps.has_value(); });
   usage.pods.reserve(allocation.holdings.size());
   for (const Holding& holding : allocation.holdings) {
     usage.pods.push_back(usageOf(holding, usage.capacity));

@@ -47,6 +47,8 @@ struct NodeUsage {
   bool priced = false;
   /// At least one of its GPUs reports.
   bool measured = false;
+  /// One of its tiers has a known bandwidth, and so can be seen to be full.
+  bool tierSized = false;
   /// Those with GPUs.
   std::vector<PodUsage> pods;
   /// Its member's.
