@@ -19,7 +19,6 @@ spec:
   accessModes: [ReadOnlyMany]
   storageClassName: {1}
   hostPath: {{path: {2}}}
-  claimRef: {{namespace: default, name: {0}}}
 ---
 apiVersion: v1
 kind: PersistentVolumeClaim

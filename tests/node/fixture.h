@@ -46,11 +46,11 @@ struct Timing {
 class NodeTest : public testing::Test {
  protected:
   static constexpr auto kNamespace = "goodput-system";
-  /// Every right, the webhook, the expander, and a sample every 2 s.
+  /// The rights over nodes and pods, the webhook, the expander, and a sample every 2 s.
   static constexpr auto kEnforcing = R"(
 interval: 2s
 replicas: 1
-permissions: {taint: true, scale: true, evict: true, storage: true}
+permissions: {taint: true, scale: true, evict: true}
 admission: {enabled: true}
 expander: {enabled: true}
 )";

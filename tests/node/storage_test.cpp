@@ -41,7 +41,7 @@ struct Storage : NodeTest {
 
 TEST_F(Storage, AStarvingJobGetsAFasterClassWhichIsGivenBackWhenItEnds) {
   if (!fleet::servesVolumeAttributesClasses(bed().plane())) GTEST_SKIP() << "needs Kubernetes 1.34";
-  install();
+  install("{interval: 2s, replicas: 1, permissions: {storage: true}}");
   const fleet::Volume volume(bed().plane(), {.classes = {"slow", "fast"}, .path = "/mnt/drive"});
   machine().limitReads(Bed::kDrive, 512 << 10);
   applyPool();
