@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "model/scaling/storage/measuring.h"
 
@@ -140,9 +141,9 @@ class Sizer {
     const Time from = now_ - horizonOf(ladder_);
     if (slices.empty() || slices.front().start > from) return {Sufficient};
     double peak = demand_.wantedMBps();
-    for (auto slice = slices.rbegin(); slice != slices.rend(); ++slice) {
-      peak = std::max(peak, slice->peakMBps);
-      if (slice->start <= from) break;
+    for (const auto& slice : slices | std::views::reverse) {
+      peak = std::max(peak, slice.peakMBps);
+      if (slice.start <= from) break;
     }
     Sizing best{Sufficient};
     double least = present().hourly + regretAt(present().sharedMBps);
