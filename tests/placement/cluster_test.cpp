@@ -91,6 +91,8 @@ TEST_F(SecondScheduler, SeparatesHungryPodsThatItStacksWithoutTheExtender) {
   ASSERT_EVENTUALLY(resource("storagetiers", "nvme")["status"]["appetites"].dump(),
                     ContainsRegex(R"("mbpsPerGPU":(6[5-9]|7[0-5])00)"));
   kubectl({"delete", "pods", "-l", "batch=declared"});
+  // The extender counts the last pod that it placed for a second, even if that pod has gone.
+  fleet.awaitScrapes(4);
 
   fleet.setWorkload("learned", {.readMBps = 7000});
   EXPECT_THAT(placeReaders("learned", {}), ElementsAre("gpu-0", "gpu-1", "gpu-2"));
