@@ -31,6 +31,7 @@ void measurePhilly(Targets& targets, const std::filesystem::path& traces) {
   fmt::print("Philly's {} jobs, modelled; what they read is an assumption\n",
              scenario.jobs.trace.size());
   for (const std::string_view policy : sim::scalingPolicies) {
+    if (!appliesTo(policy, scenario)) continue;
     sim::ScalingOutcome outcome;
     const double seconds = wallSeconds([&] { outcome = simulateScaling(scenario, policy, 1); });
     fmt::print("  {:16}{:6.2f} a productive GPU-h {:8.0f} done {:6.1f} min wait\n", policy,
