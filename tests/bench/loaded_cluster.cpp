@@ -78,7 +78,7 @@ Json podManifest(const std::string& node, const std::string& app, const std::str
 
 LoadedCluster::LoadedCluster(int nodes) : client(kube::loadConfig({plane.kubeconfig()})) {
   plane.kubectl({"apply", "-f", test::sourcePath("crds")}).checked();
-  plane.kubectl({"wait", "--for=condition=Established", "crd", "--all"}).checked();
+  plane.awaitCrds();
   plane.apply(kResources);
 
   std::vector<std::string> addresses;

@@ -26,7 +26,7 @@ class Informers : public Test {
   Informers() {
     kubectl({"apply", "--server-side", "-f", test::sourcePath("crds")});
     kubectl({"apply", "-f", test::sourcePath("deploy/goodput.yaml")});
-    kubectl({"wait", "--for=condition=Established", "crd", "--all"});
+    plane.awaitCrds();
     plane.apply(
         "---\n{apiVersion: goodput.dev/v1alpha1, kind: PoolAutoscaler, metadata: {name: all},"
         " spec: {pools: [gpu]}}");
@@ -72,7 +72,7 @@ spec:
       schema: {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}
 )",
                             group, version, kind, plural, scope));
-    kubectl({"wait", "--for=condition=Established", "crd/" + plural + '.' + group});
+    plane.awaitCrds();
   }
 
   void addPod(const std::string& name, const std::string& annotations,

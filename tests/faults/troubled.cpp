@@ -59,7 +59,7 @@ void Troubled::deleteCrds() {
 
 void Troubled::restoreCrds() const {
   kubectl({"create", "-f", test::sourcePath("crds")});
-  kubectl({"wait", "--for=condition=Established", "crd", "--all"});
+  plane.awaitCrds();
   applyResources();
 }
 

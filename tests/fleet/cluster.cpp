@@ -13,7 +13,6 @@ namespace {
 
 const kube::Resource kDeployments{"apps", "v1", "deployments"};
 const kube::Resource kEvents{"", "v1", "events"};
-const kube::Resource kDefinitions{"apiextensions.k8s.io", "v1", "customresourcedefinitions"};
 
 }  // namespace
 
@@ -70,13 +69,7 @@ telemetry: {{exporters: {{node: {{port: {}}}, gpu: {{port: {}}}}}}}
              "-f", base, "-f", "-"},
             values)
       .checked();
-  client.list(kDefinitions.path(), [&](json::View definition) {
-    const auto path = kDefinitions.path({}, definition["metadata"]["name"].text());
-    const auto served = [&] {
-      return condition(client.get(path), "Established").starts_with("True");
-    };
-    if (!test::eventually(served)) throw std::runtime_error(path + " is not established");
-  });
+  plane.awaitCrds();
 }
 
 void Cluster::uninstall() {

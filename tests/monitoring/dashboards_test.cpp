@@ -105,9 +105,11 @@ TEST_F(Dashboards, EveryQueryReturnsDataDuringAnIncident) {
     createPod({.name = fmt::format("train-{}", node), .node = node});
   }
   createPod({.name = "hung", .node = "h100-3"});
-  createPod({.name = "waiting", .annotations = {{"goodput.dev/read-mbps", "1"}}, .image = "light"});
   fleet.setArray("h100-0", RaidArray::rebuilding(0.1));
   const Operator& replica = startOperator();
+  // The scheduler must have seen the bound pods, or it gives this one their GPUs.
+  fleet.awaitScrapes(2);
+  createPod({.name = "waiting", .annotations = {{"goodput.dev/read-mbps", "1"}}, .image = "light"});
 
   const test::TempDir files;
   const std::string endpoint = fmt::format("127.0.0.1:{}", test::freePort());

@@ -83,7 +83,7 @@ TEST_F(Karpenter, LendsItsLimitsAndWeightAndAlwaysGetsThemBack) {
   ASSERT_EVENTUALLY(condition(autoscaler(), "Ready"), HasSubstr("Karpenter is not installed"));
 
   kubectl({"create", "-f", *test::sharedData("crds/karpenter.sh_nodepools.yaml")});
-  kubectl({"wait", "--for=condition=Established", "crd/nodepools.karpenter.sh"});
+  plane.awaitCrds();
   addNodePool("cheap", "");
   addNodePool("dear", "weight: 50, limits: {cpu: 1k, nvidia.com/gpu: 64}, ");
   const auto expectRestored = [&](const std::string& gpus) {
@@ -131,7 +131,7 @@ class KarpenterHolding : public Karpenter {
     addNodes();
     install();
     kubectl({"create", "-f", *test::sharedData("crds/karpenter.sh_nodepools.yaml")});
-    kubectl({"wait", "--for=condition=Established", "crd/nodepools.karpenter.sh"});
+    plane.awaitCrds();
     addNodePool("cheap", "");
     addNodePool("dear", "weight: 50, limits: {nvidia.com/gpu: 512}, ");
     describePools("karpenter: {{nodePool: {}}}");

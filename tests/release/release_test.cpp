@@ -30,7 +30,7 @@ class Release : public ClusterTest {
   }
 
   void enforce(const std::string& examples) const {
-    kubectl({"wait", "--for=condition=Established", "crd", "--all"});
+    plane.awaitCrds();
     kubectl({"apply", "-f", examples + "/node-health-policy.yaml"});
     kubectl({"patch", "nodehealthpolicy/gpu-nodes", "--type=merge", "-p", "spec: {mode: Enforce}"});
   }
@@ -101,7 +101,7 @@ TEST_F(Release, AnUpgradeBringsTheCrdsUpToDateAndKeepsTotals) {
       .helm({"install", "goodput", prefix / "goodput", "-n", kNamespace,
              "--set=interval=500ms,agent.enabled=false,telemetry.exporters=null"})
       .checked();
-  kubectl({"wait", "--for=condition=Established", "crd", "--all"});
+  plane.awaitCrds();
   apply(kPool);
   Operator& earlier = startOperator();
   const auto total = [&](const char* field) {

@@ -160,7 +160,7 @@ spec:
       storage: true
       schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}
 )");
-  kubectl({"wait", "--for=condition=Established", "crd/podgroups.scheduling.x-k8s.io"});
+  plane.awaitCrds();
   apply(
       "---\n{apiVersion: scheduling.x-k8s.io/v1alpha1, kind: PodGroup, metadata: {name: ring},"
       " spec: {minMember: 3}}");

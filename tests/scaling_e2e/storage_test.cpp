@@ -204,8 +204,8 @@ class Fluid : public Storage {
   void installFluid() const {
     for (const std::string plural : {"alluxioruntimes", "dataloads", "datasets"}) {
       kubectl({"create", "-f", *test::sharedData("crds/data.fluid.io_" + plural + ".yaml")});
-      kubectl({"wait", "--for=condition=Established", "crd/" + plural + ".data.fluid.io"});
     }
+    plane.awaitCrds();
   }
 
   void setStatus(const std::string& object, const std::string& status) const {

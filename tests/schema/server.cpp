@@ -20,8 +20,7 @@ Server::Server(Specs specs) : client_(kube::loadConfig({plane_.kubeconfig()})) {
     if (specs == Specs::Relaxed && properties.contains("spec")) relax(properties["spec"]);
   }
   plane_.apply(list.dump());
-  plane_.kubectl({"wait", "crds", "--all", "--for=condition=Established", "--timeout=90s"})
-      .checked();
+  plane_.awaitCrds();
 }
 
 Json Server::dryRun(const Crd& crd, const Json& object) {

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <stdexcept>
+
 namespace goodput::test {
 namespace {
 
@@ -80,6 +83,19 @@ Result ControlPlane::helm(const Arguments& arguments, std::string_view input) co
 
 void ControlPlane::apply(std::string_view manifests) const {
   kubectl({"apply", "-f", "-"}, manifests).checked();
+}
+
+void ControlPlane::awaitCrds() const {
+  const auto isEstablished = [](json::View crd) {
+    return std::ranges::any_of(crd["status"]["conditions"].items(), [](json::View condition) {
+      return condition["type"].text() == "Established" && condition["status"].text() == "True";
+    });
+  };
+  const auto allEstablished = [&] {
+    const json::Document crds = get({"crds"});
+    return std::ranges::all_of(crds["items"].items(), isEstablished);
+  };
+  if (!eventually(allEstablished)) throw std::runtime_error("a CRD is not established");
 }
 
 json::Document ControlPlane::get(const Arguments& what) const {

@@ -42,6 +42,8 @@ class ControlPlane {
   Result helm(const Arguments& arguments, std::string_view input = {}) const;
   /// `kubectl apply` of YAML or JSON. Throws if it is refused.
   void apply(std::string_view manifests) const;
+  /// Until every CRD is established. `kubectl wait` fails on one that has no conditions yet.
+  void awaitCrds() const;
   /// `kubectl get ... -o json`. Throws if it is refused.
   json::Document get(const Arguments& what) const;
 
