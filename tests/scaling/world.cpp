@@ -55,6 +55,10 @@ std::function<void(Pod&)> declaring(double mbps) {
 
 Constraints inPool(const std::string& pool) { return {{{poolSelector(pool)}}}; }
 
+Shared<DisruptionBudget> budgetOf(int allowed, const std::string& name, Selector pods) {
+  return std::make_shared<const DisruptionBudget>(Meta{name, "default"}, std::move(pods), allowed);
+}
+
 World::World() {
   autoscaler = {.meta = {.name = "training"}, .mode = Mode::Enforce, .ceiling = 6};
   policy = {.meta = {.name = "gpu-nodes"},

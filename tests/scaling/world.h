@@ -192,5 +192,7 @@ std::function<void(Pod&)> withSpec(const std::string& members);
 /// For Job::edit: the annotation `goodput.dev/read-mbps`.
 std::function<void(Pod&)> declaring(double mbps);
 Constraints inPool(const std::string& pool);
+Shared<DisruptionBudget> budgetOf(int allowed, const std::string& name = "keep",
+                                  Selector pods = {});
 
 }  // namespace goodput::model::scaling
