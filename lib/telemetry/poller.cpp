@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "telemetry/store.h"
+
 namespace goodput::telemetry {
 namespace {
 
@@ -67,8 +69,9 @@ Poller::Tally Poller::tally() const {
 }
 
 void Poller::schedule(const std::shared_ptr<Poll>& poll, model::Duration delay) {
+  // A node that is short of CPU answers late, and that is when its page matters most.
   http::Request request{.url = urlOf(poll->target),
-                        .timeout = std::clamp<model::Duration>(interval_, 2s, 10s),
+                        .timeout = std::clamp<model::Duration>(staleIntervals * interval_, 2s, 10s),
                         .maxReplyBytes = poll->target.largestPage};
   const std::lock_guard lock(accessMutex_);
   if (poll->target.https && !token_.empty()) {

@@ -30,6 +30,8 @@ spec:
       containers:
         - name: exporter
           image: localhost/tools:1
+          # With no request it would get next to no time while the kubelet starts a pod.
+          resources: {requests: {cpu: 150m}}
           command:
             - prometheus-node-exporter
             - --path.procfs=/host/proc
@@ -68,6 +70,7 @@ spec:
       containers:
         - name: exporter
           image: localhost/tools:1
+          resources: {requests: {cpu: 150m}}
           command: [guest-gpu-exporter]
           volumeMounts: [{name: gpu, mountPath: /gpu}]
       volumes: [{name: gpu, hostPath: {path: /gpu}}]
