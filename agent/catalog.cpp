@@ -12,6 +12,7 @@
 #include "agent/sources/nvme.h"
 #include "agent/sources/nvml.h"
 #include "agent/sources/raid.h"
+#include "agent/sources/xids.h"
 
 namespace goodput::agent {
 namespace {
@@ -60,6 +61,7 @@ std::vector<Source> catalog(const Settings& settings) {
       {"nvml", std::bind_front(&Nvml::readGpus, nvml), Watch{.period = 1s}},
       // Apart, because the driver spends 20 ms on each figure.
       {"nvml_pcie", std::bind_front(&Nvml::readPcieTraffic, nvml), Watch{}},
+      {"xids", onHost(XidReader()), Watch{.period = 1s, .whileEmpty = true}},
       {"ethtool", onHost(readPauseCounters), Watch{}},
       {"infiniband", onHost(readInfiniband), Watch{}},
       {"diskstats", onHost(readDisks)},

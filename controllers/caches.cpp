@@ -1,5 +1,6 @@
 #include "controllers/caches.h"
 
+#include "api/devices.h"
 #include "api/kinds.h"
 #include "api/node.h"
 #include "api/pause.h"
@@ -23,12 +24,18 @@ auto notifying(const Notifier& notifier) {
 Caches::Caches(kube::Client& client, const std::string& ownScheduler)
     : podGroups(client, notifying(podGroupsChanged)),
       claims(client, notifying(podsChanged)),
+      devices(client,
+              [this] {
+                podsChanged.notify();
+                nodesChanged.notify();
+              }),
       nodes(client, api::nodes, {}, api::decodeNode, notifying(nodesChanged)),
       pods(
           client, api::pods, {.fieldSelector = api::unfinishedPods},
           [this, ownScheduler](json::View object) {
             model::Pod pod = api::decodePodKnowing(ownScheduler, object);
             if (const auto group = api::podGroupOf(pod)) podGroups.watch(*group->resource);
+            if (!pod.constraints().deviceClaims.empty()) devices.watchClaims();
             return pod;
           },
           notifying(podsChanged)),
@@ -60,15 +67,17 @@ std::string Caches::waitingFor() const {
   check(nodes, api::nodes);
   check(pods, api::pods);
   if (waiting.empty() && !claims.synced()) return api::claims.plural;
+  if (waiting.empty() && !devices.synced()) return api::dra::slices.plural;
   return waiting.empty() && !podGroups.synced() ? "podgroups" : waiting;
 }
 
 model::Shared<model::Fleet> Caches::fleet() const {
   const std::lock_guard lock(mutex_);
-  const auto nodeList = nodes.list();
-  const auto podList = podGroups.regroup(pods.list());
-  const auto policyList = policies.list();
   const auto poolList = pools.list();
+  const model::Devices claimed = devices.devices();
+  const auto nodeList = recount_.nodes(nodes.list(), claimed, *poolList);
+  const auto podList = recount_.pods(podGroups.regroup(pods.list()), claimed, *poolList);
+  const auto policyList = policies.list();
   const auto tierList = tiers.list();
   const auto pauseList = pauses.list();
   const auto sources = claims.sources();

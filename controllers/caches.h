@@ -7,10 +7,12 @@
 #include <string>
 
 #include "controllers/claims.h"
+#include "controllers/devices.h"
 #include "controllers/notifier.h"
 #include "controllers/pod_groups.h"
 #include "kube/informer.h"
 #include "model/fleet.h"
+#include "model/gpus/recount.h"
 #include "model/scaling/types/autoscaler.h"
 
 namespace goodput::controllers {
@@ -31,7 +33,7 @@ class Caches {
   std::optional<model::Pause> pause() const;
 
   Notifier nodesChanged;
-  /// A pod, or what stands behind a claim.
+  /// A pod, or what stands behind a claim of either kind.
   Notifier podsChanged;
   /// A policy's, pool's, tier's, autoscaler's or pause's spec.
   Notifier specsChanged;
@@ -39,8 +41,10 @@ class Caches {
 
   PodGroups podGroups;
   Claims claims;
+  DeviceCaches devices;
   kube::Informer<model::Node> nodes;
-  /// A pod here takes any PodGroup for a gang. The fleet's pods have their true gangs.
+  /// A pod here takes any PodGroup for a gang, and shows only the GPUs of a device plugin. The
+  /// fleet's pods and nodes are whole.
   kube::Informer<model::Pod> pods;
   kube::Informer<model::Policy> policies;
   kube::Informer<model::Pool> pools;
@@ -51,6 +55,7 @@ class Caches {
  private:
   mutable std::mutex mutex_;
   mutable std::array<std::shared_ptr<const void>, 7> resolvedFrom_;
+  mutable model::Recount recount_;
   mutable model::Shared<model::Fleet> fleet_;
 };
 

@@ -10,6 +10,12 @@
 
 namespace goodput::controllers {
 
+/// The /metrics pages that prices may be imported from; empty for none.
+struct PriceUrls {
+  std::string openCost;
+  std::string karpenter;
+};
+
 /// What the leader's controllers work with.
 struct Context {
   kube::Client& client;
@@ -22,6 +28,7 @@ struct Context {
   providers::Settings providers;
   /// Where warm-ups and recovery tests run; empty for nowhere.
   std::string jobNamespace;
+  PriceUrls priceUrls;
 };
 
 }  // namespace goodput::controllers

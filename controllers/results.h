@@ -2,6 +2,7 @@
 
 #include "controllers/notifier.h"
 #include "model/economics/accounts.h"
+#include "model/economics/price_import.h"
 #include "model/economics/usage.h"
 #include "model/health/plan.h"
 #include "model/scaling/plan.h"
@@ -44,6 +45,8 @@ struct ReplicaCount {
 struct Results {
   Latest<Health> health;
   Latest<Assessment> assessment;
+  /// By the pool's UID.
+  Latest<model::ByName<model::PriceImport>> prices;
   Latest<std::vector<model::scaling::Plan>> scaling;
   Latest<std::vector<model::scaling::TierPlan>> tiers;
   Latest<std::vector<ReplicaCount>> replicas;

@@ -118,13 +118,92 @@ spec:
                   description: >-
                     In the cluster's one currency. Without it only fractions are reported.
                   type: object
-                  required: [nodeHourly]
+                  x-kubernetes-validations:
+                    - rule: >-
+                        has(self.nodeHourly) || has(self.overrides) || has(self.importFrom)
+                      message: needs nodeHourly, overrides or importFrom
                   properties:
                     nodeHourly:
-                      description: For one node, without storage.
+                      description: For one node that no override selects, without storage.
                       type: number
                       minimum: 0
                       maximum: 1000000000
+                    overrides:
+                      description: Prices by label. The first that selects a node gives its price.
+                      type: array
+                      maxItems: 64
+                      items:
+                        type: object
+                        required: [nodeSelector, nodeHourly]
+                        properties:
+                          nodeSelector:
+                            description: The nodes, such as the spot ones.
+                            type: object
+                            properties:
+                              matchLabels:
+                                description: Labels that a node must have.
+                                type: object
+                                additionalProperties:
+                                  type: string
+                              matchExpressions:
+                                description: Requirements that a node must meet.
+                                type: array
+                                maxItems: 64
+                                items:
+                                  type: object
+                                  required: [key, operator]
+                                  x-kubernetes-validations:
+                                    - rule: >-
+                                        (self.operator in ['In', 'NotIn']) == (has(self.values) &&
+                                        size(self.values) > 0)
+                                      message: In and NotIn need values; Exists and DoesNotExist take none
+                                  properties:
+                                    key:
+                                      description: The label's key.
+                                      type: string
+                                      minLength: 1
+                                    operator:
+                                      description: How the label relates to the values.
+                                      type: string
+                                      enum: [In, NotIn, Exists, DoesNotExist]
+                                    values:
+                                      description: For In and NotIn.
+                                      type: array
+                                      items:
+                                        type: string
+                          nodeHourly:
+                            description: For one such node, without storage.
+                            type: number
+                            minimum: 0
+                            maximum: 1000000000
+                    importFrom:
+                      description: >-
+                        Where to read the price of a node that has none above. The chart's values
+                        under `prices` say where that source is.
+                      type: string
+                      enum: [OpenCost, Karpenter]
+                gpuResources:
+                  description: >-
+                    Further resource names under which GPUs are sold. They count in the whole
+                    cluster. NVIDIA's and AMD's own names need no entry.
+                  type: array
+                  maxItems: 16
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys: [name]
+                  items:
+                    type: object
+                    required: [name]
+                    properties:
+                      name:
+                        description: An extended resource, such as example.com/gpu.
+                        type: string
+                        maxLength: 317
+                        pattern: ^[^/]+/[^/]+$
+                      perCard:
+                        description: How many units of it make one card.
+                        type: integer
+                        minimum: 1
+                        default: 1
                 storageTier:
                   description: The StorageTier that its nodes read from.
                   type: string
@@ -463,6 +542,51 @@ spec:
                             type: number
                           gpuHours:
                             description: The GPU time lost.
+                            type: number
+                    redone:
+                      description: >-
+                        Work that jobs did again, because a fault sent them back to their last
+                        checkpoint. It is a part of the productive time, and is not taken from it.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          cause:
+                            description: The check that was faulty.
+                            type: string
+                          cost:
+                            description: What that work cost.
+                            type: number
+                          gpuHours:
+                            description: The GPU time that it took.
+                            type: number
+                importedPrices:
+                  description: The last good prices from spec.price.importFrom.
+                  type: object
+                  properties:
+                    source:
+                      description: OpenCost or Karpenter.
+                      type: string
+                    updated:
+                      description: When the source last gave a price.
+                      type: string
+                      format: date-time
+                    problem:
+                      description: Why some price was not taken.
+                      type: string
+                    prices:
+                      description: One for each kind of node, smoothed over hours.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          labels:
+                            description: The labels that make the kind.
+                            type: object
+                            additionalProperties:
+                              type: string
+                          nodeHourly:
+                            description: For one such node, without storage.
                             type: number
                 advice:
                   description: >-

@@ -127,18 +127,23 @@ spec:
                       - rule: >-
                           !has(self.effect) || self.effect == 'None' || self.check in
                           ['RaidDegraded', 'NvmeFailing', 'MountStalled', 'NvmeThermal',
-                          'GpuThermal', 'SlowDisk', 'PauseStorm', 'RaidSyncing']
+                          'GpuThermal', 'SlowDisk', 'PauseStorm', 'RaidSyncing',
+                          'GpuXid', 'GpuMemory', 'GpuMissing', 'FabricDegraded']
                         message: this check reports load, not a fault of the node, so it cannot taint
                     properties:
                       check:
                         description: The check.
                         type: string
                         enum:
+                          - GpuXid
+                          - GpuMemory
+                          - GpuMissing
                           - RaidDegraded
                           - NvmeFailing
                           - MountStalled
                           - NvmeThermal
                           - GpuThermal
+                          - FabricDegraded
                           - SlowDisk
                           - PauseStorm
                           - RaidSyncing

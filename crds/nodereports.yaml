@@ -174,6 +174,64 @@ spec:
                 readLatencySeconds:
                   description: The mean over the reads of all its drives and mounts.
                   type: number
+                gpus:
+                  description: What Goodput must remember of the node's GPUs over a restart.
+                  type: object
+                  properties:
+                    cards:
+                      description: The most cards that telemetry has listed at once.
+                      type: integer
+                    devices:
+                      description: Whole cards and MIG slices together, on a node with slices.
+                      type: integer
+                    roster:
+                      description: A digest of the cards that were last listed, by which a new one is known.
+                      type: integer
+                    watched:
+                      description: The error gauges that have been read, so that a change in one is news.
+                      type: array
+                      items:
+                        type: string
+                    readings:
+                      description: Those that were not zero when last read.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          gpu:
+                            description: The card.
+                            type: string
+                          gauge:
+                            description: Which of its readings.
+                            type: string
+                          value:
+                            description: An Xid's code, or a count of errors.
+                            type: number
+                    faults:
+                      description: They stand until the node reboots or passes a recovery test.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          check:
+                            description: GpuXid or GpuMemory.
+                            type: string
+                          gpu:
+                            description: The card.
+                            type: string
+                          evidence:
+                            description: What was seen.
+                            type: string
+                          bootID:
+                            description: The node's, at that time.
+                            type: string
+                          since:
+                            description: When it was seen.
+                            type: string
+                            format: date-time
+                    tested:
+                      description: A recovery test ended the last such fault.
+                      type: boolean
                 readMBps:
                   description: What it reads from its storage tier.
                   type: number

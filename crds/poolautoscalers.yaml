@@ -212,7 +212,7 @@ spec:
                       queue:
                         description: >-
                           What a held workload waits for: cost, room in pool/NAME, its data,
-                          or the scheduler.
+                          Kueue's quota/CLUSTERQUEUE, or the scheduler.
                         type: string
                       tier:
                         description: The StorageTier that it is held for.

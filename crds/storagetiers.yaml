@@ -325,13 +325,31 @@ spec:
                   x-kubernetes-list-map-keys: [name]
                   items:
                     type: object
-                    required: [name, namespaceSelector]
+                    required: [name]
+                    x-kubernetes-validations:
+                      - rule: >-
+                          has(self.namespaceSelector) || has(self.localQueues)
+                        message: needs namespaceSelector or localQueues
                     properties:
                       name:
                         description: The team.
                         type: string
                         minLength: 1
                         maxLength: 253
+                      localQueues:
+                        description: Kueue's LocalQueues. Their jobs are in it, whatever their namespace is in.
+                        type: array
+                        maxItems: 64
+                        items:
+                          type: object
+                          required: [namespace, name]
+                          properties:
+                            namespace:
+                              description: The queue's namespace.
+                              type: string
+                            name:
+                              description: The queue's name.
+                              type: string
                       namespaceSelector:
                         description: Its namespaces. A namespace is in the first share that selects it.
                         type: object

@@ -218,6 +218,23 @@ spec:
                           gpuHours:
                             description: The GPU time lost.
                             type: number
+                    redone:
+                      description: >-
+                        Work that jobs did again, because a fault sent them back to their last
+                        checkpoint. It is a part of the productive time, and is not taken from it.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          cause:
+                            description: The check that was faulty.
+                            type: string
+                          cost:
+                            description: What that work cost.
+                            type: number
+                          gpuHours:
+                            description: The GPU time that it took.
+                            type: number
                 observedGeneration:
                   description: The generation that this status describes.
                   type: integer

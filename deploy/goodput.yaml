@@ -68,6 +68,16 @@ rules:
   - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
   - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: [list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+  # GPUs that come by resource claims.
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, resourceclaims, resourceclaimtemplates, resourceslices]
+    verbs: [list, watch]
+  # Work that waits for the cluster before it has pods, and whether Kueue has quota for it.
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [clusterqueues, cohorts, localqueues, resourceflavors, workloads]
+    verbs: [list, watch]
+  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [podtemplates], verbs: [list, watch]}
   # An autoscaler in Observe mode has to see the groups that it would resize.
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters, machinedeployments, machinepools, machines, machinesets]
@@ -303,7 +313,7 @@ spec:
             - --listen=:9477
             - --proc=/host/proc
             - --sys=/host/sys
-            - --disable=smart
+            - --disable=smart,xids
             - --disable=ethtool
             - --disable=mountstats,fuse
             - --disable=nvml,nvml_pcie

@@ -65,6 +65,16 @@ rules:
   - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
   - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: [list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+  # GPUs that come by resource claims.
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, resourceclaims, resourceclaimtemplates, resourceslices]
+    verbs: [list, watch]
+  # Work that waits for the cluster before it has pods, and whether Kueue has quota for it.
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [clusterqueues, cohorts, localqueues, resourceflavors, workloads]
+    verbs: [list, watch]
+  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [podtemplates], verbs: [list, watch]}
   # An autoscaler in Observe mode has to see the groups that it would resize.
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters, machinedeployments, machinepools, machines, machinesets]
@@ -87,6 +97,15 @@ rules:
     resources: [machines]
     verbs: [patch]
   - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [patch]}
+  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests/status], verbs: [patch]}
+  # To lift the admission gate of a job that waits in Kueue, also once the webhook is off.
+  - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [get, patch]}
+  - {apiGroups: [batch], resources: ["jobs"], verbs: [get, patch]}
+  - {apiGroups: [jobset.x-k8s.io], resources: ["jobsets"], verbs: [get, patch]}
+  - {apiGroups: [kubeflow.org], resources: ["jaxjobs","mpijobs","paddlejobs","pytorchjobs","tfjobs","xgboostjobs"], verbs: [get, patch]}
+  - {apiGroups: [ray.io], resources: ["rayjobs"], verbs: [get, patch]}
+  - {apiGroups: [trainer.kubeflow.org], resources: ["trainjobs"], verbs: [get, patch]}
+  - {apiGroups: [workload.codeflare.dev], resources: ["appwrappers"], verbs: [get, patch]}
   # For the removal taint and the warm-up taint.
   - apiGroups: [""]
     resources: [nodes]

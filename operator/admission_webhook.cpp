@@ -1,6 +1,8 @@
 #include "operator/admission_webhook.h"
 
 #include "api/scaling/gate.h"
+#include "model/gpus/recount.h"
+#include "model/pods.h"
 #include "operator/json_call.h"
 
 namespace goodput::app {
@@ -14,8 +16,14 @@ http::Answer answer(const http::Call& call, const controllers::Caches& caches) {
     return {.status = 404, .body = "try POST /gate\n"};
   }
   const bool gates = caches.knowsOfPauses() && !caches.pause();
-  return withJsonBody(call, [gates](json::View review) {
-    return jsonAnswer(api::answerAdmissionReview(review, gates));
+  // A claim that is not known yet is looked at again when the gate is lifted.
+  const auto mayWantGpus = [&](const model::Shared<model::Pod>& pod) {
+    const model::Devices devices = caches.devices.devices();
+    if (model::hasUnknownClaim(*pod, devices)) return pod->node.empty() && !model::isDaemon(*pod);
+    return model::wantsGpus(*model::recounted(pod, devices, *caches.pools.list()));
+  };
+  return withJsonBody(call, [&](json::View review) {
+    return jsonAnswer(api::answerAdmissionReview(review, gates, mayWantGpus));
   });
 }
 

@@ -5,6 +5,7 @@
 #include "api/node.h"
 #include "api/placement.h"
 #include "api/pod.h"
+#include "api/pool.h"
 #include "controllers/clock.h"
 #include "operator/json_call.h"
 
@@ -17,7 +18,9 @@ constexpr std::size_t maxRequestBytes = std::size_t{8} << 20;
 }  // namespace
 
 Extender::Extender(kube::Client& client, const std::string& listen)
-    : nodes_(client, api::nodes, {}, api::decodeNode),
+    : devices_(client, {}),
+      pools_(client, api::pools, {.optional = true}, api::decodePool),
+      nodes_(client, api::nodes, {}, api::decodeNode),
       pods_(client, api::pods, {.fieldSelector = api::unfinishedPods}, api::decodePod),
       capacities_(client, api::nodeReports, {}, api::decodeCapacity),
       appetites_(client, api::tiers, {}, api::decodeAppetites),
@@ -28,7 +31,8 @@ Extender::Extender(kube::Client& client, const std::string& listen)
 
 http::Answer Extender::answer(const http::Call& call) {
   if (call.path == "/healthz") return {.body = "ok\n"};
-  if (!nodes_.synced() || !pods_.synced() || !capacities_.synced() || !appetites_.synced()) {
+  if (!nodes_.synced() || !pods_.synced() || !capacities_.synced() || !appetites_.synced() ||
+      !devices_.synced() || !pools_.synced()) {
     return {.status = 503, .body = "the caches are not synced\n"};
   }
   if (call.path == "/readyz") return {.body = "ok\n"};
@@ -42,7 +46,9 @@ http::Answer Extender::answer(const http::Call& call) {
     }
     refresh();
     const auto nodes = api::decodeCandidates(request);
-    const auto fits = placer_.place(api::decodePod(request["Pod"]), nodes, controllers::now());
+    const auto pod = std::make_shared<const model::Pod>(api::decodePod(request["Pod"]));
+    const auto fits = placer_.place(*model::recounted(pod, devices_.devices(), *pools_.list()),
+                                    nodes, controllers::now());
     return jsonAnswer(filter ? api::encodeFiltered(nodes, fits)
                              : api::encodePriorities(nodes, fits));
   });
@@ -53,8 +59,10 @@ http::Answer Extender::answer(const http::Call& call) {
 void Extender::refresh() {
   const auto start = std::chrono::steady_clock::now();
   if (start < nextSurvey_) return;
-  const auto nodes = nodes_.list();
-  const auto pods = pods_.list();
+  const model::Devices devices = devices_.devices();
+  const auto pools = pools_.list();
+  const auto nodes = recount_.nodes(nodes_.list(), devices, *pools);
+  const auto pods = recount_.pods(pods_.list(), devices, *pools);
   const auto capacities = capacities_.list();
   const auto tiers = appetites_.list();
   const decltype(surveyed_) lists{nodes, pods, capacities, tiers};

@@ -3,8 +3,10 @@
 #include <array>
 #include <string>
 
+#include "controllers/devices.h"
 #include "http/server.h"
 #include "kube/informer.h"
+#include "model/gpus/recount.h"
 #include "model/placement/placer.h"
 
 namespace goodput::app {
@@ -19,13 +21,16 @@ class Extender {
   http::Answer answer(const http::Call& call);
   void refresh();
 
+  controllers::DeviceCaches devices_;
+  kube::Informer<model::Pool> pools_;
   kube::Informer<model::Node> nodes_;
   kube::Informer<model::Pod> pods_;
   kube::Informer<model::placement::Capacity> capacities_;
   kube::Informer<model::ByName<double>> appetites_;
-  /// These three belong to the server's one thread.
+  /// These four belong to the server's one thread.
   std::chrono::steady_clock::time_point nextSurvey_;
   std::array<std::shared_ptr<const void>, 4> surveyed_;
+  model::Recount recount_;
   model::placement::Placer placer_;
   http::Server server_;
 };

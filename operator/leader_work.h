@@ -5,6 +5,7 @@
 #include "controllers/health/taint_controller.h"
 #include "controllers/jobs/job_controller.h"
 #include "controllers/placement/prefetch_controller.h"
+#include "controllers/prices/price_controller.h"
 #include "controllers/replicas/replica_controller.h"
 #include "controllers/reports/node_reports.h"
 #include "controllers/reports/statuses.h"
@@ -29,6 +30,7 @@ class LeaderWork {
         jobs_(context, nodeJobs_, results.health),
         prefetch_(context, results.assessment),
         karpenter_(context),
+        prices_(context, results),
         scaling_(context, results),
         accounting_(context, collector, results),
         taints_(context, collector, nodeJobs_, results.health) {}
@@ -43,6 +45,7 @@ class LeaderWork {
   controllers::JobController jobs_;
   controllers::PrefetchController prefetch_;
   controllers::KarpenterController karpenter_;
+  controllers::PriceController prices_;
   controllers::ScalingController scaling_;
   controllers::AccountingController accounting_;
   controllers::TaintController taints_;

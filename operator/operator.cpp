@@ -51,8 +51,10 @@ void lead(kube::Client& client, kube::Client* management, controllers::Caches& c
   const providers::Settings providers{management, options.externalGrpcTls,
                                       !options.expander.listen.empty(),
                                       [&election] { return election.leading(); }};
-  const controllers::Context context{client,   events,           caches,    permissions,
-                                     interval, options.taintKey, providers, options.jobNamespace};
+  const controllers::Context context{
+      client,           events,           caches,    permissions,
+      interval,         options.taintKey, providers, options.jobNamespace,
+      options.priceUrls};
   const LeaderWork work(context, collector, results);
   while (kube::sleepFor(1h, stop)) {
   }

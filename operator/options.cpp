@@ -39,6 +39,8 @@ CLI::Validator matching(const char* pattern, const char* what) {
 
 CLI::Validator hostAndPort() { return matching(".{0,255}:[0-9]{1,5}", "HOST:PORT"); }
 
+CLI::Validator httpUrl() { return matching("https?://[^/].{0,2000}", "an http or https URL"); }
+
 CLI::Option* addRules(CLI::App& app, const char* flag, std::vector<telemetry::ScrapeRule>& rules,
                       const char* help) {
   const auto parse = [flag, &rules](const std::vector<std::string>& texts) {
@@ -73,7 +75,7 @@ void addPrometheus(CLI::App& app, telemetry::PrometheusOptions& options,
                    std::vector<telemetry::ScrapeRule>& exporters) {
   auto* url = app.add_option("--prometheus-url", options.url,
                              "Read telemetry from Prometheus, or anything with its query API")
-                  ->check(matching("https?://[^/].{0,2000}", "an http or https URL"));
+                  ->check(httpUrl());
   app.add_option("--prometheus-token-file", options.tokenFile,
                  "A bearer token, read for each query")
       ->needs(url);
@@ -160,6 +162,11 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
       ->check(hostAndPort());
   addAdmission(app, options.admission);
   addProviders(app, options);
+  app.add_option("--opencost-url", options.priceUrls.openCost,
+                 "OpenCost's /metrics page, for pools that import its prices")
+      ->check(httpUrl());
+  app.add_option("--karpenter-url", options.priceUrls.karpenter, "The same for Karpenter's")
+      ->check(httpUrl());
   app.add_option("--job-namespace", options.jobNamespace,
                  "Where warm-ups and recovery tests run; not the operator's own");
   app.add_option("--scheduler-name", options.schedulerName,

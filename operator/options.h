@@ -4,6 +4,7 @@
 #include <variant>
 #include <vector>
 
+#include "controllers/context.h"
 #include "controllers/steering/expander.h"
 #include "controllers/telemetry/collector.h"
 #include "kube/config.h"
@@ -27,6 +28,7 @@ struct Options {
   std::string managementKubeconfig;
   rpc::Tls externalGrpcTls;
   std::string jobNamespace;
+  controllers::PriceUrls priceUrls;
   std::string schedulerName;
   /// With an address, it is a scheduler extender and nothing else.
   std::string extenderListen;

@@ -19,6 +19,17 @@ constexpr Metric receivedMetric{"node_network_receive_bytes_total", Kind::Counte
                                 "Bytes received."};
 constexpr Metric transmitWaitMetric{"node_infiniband_port_transmit_wait_total", Kind::Counter,
                                     "Ticks in which the port had data and could send none."};
+constexpr Metric adapterMetric{"node_infiniband_info", Kind::Gauge, "The adapter's model."};
+constexpr Metric portStateMetric{"node_infiniband_state_id", Kind::State,
+                                 "1 is down, and 4 active."};
+constexpr Metric portPhysicalMetric{"node_infiniband_physical_state_id", Kind::Gauge,
+                                    "3 is disabled, and 5 up."};
+constexpr Metric portRateMetric{"node_infiniband_rate_bytes_per_second", Kind::Gauge,
+                                "The link's signalling rate."};
+constexpr Metric portDownedMetric{"node_infiniband_link_downed_total", Kind::Counter,
+                                  "Times that the link went down."};
+constexpr Metric symbolErrorsMetric{"node_infiniband_symbol_error_total", Kind::Counter,
+                                    "Errors on the link's lanes."};
 
 /// The ethtool requests for one NIC.
 class Nic {
@@ -91,9 +102,21 @@ void readInfiniband(const Host& host, Page& page) {
   const auto folder = host.sys + "/class/infiniband/";
   for (const auto& device : entries(folder)) {
     const auto ports = folder + device + "/ports/";
+    page.add(adapterMetric,
+             {{"device", device}, {"board_id", attribute(folder + device + "/board_id")}}, 1);
     for (const auto& port : entries(ports)) {
-      page.add(transmitWaitMetric, {{"device", device}, {"port", port}},
-               parseNumber(attribute(ports + port + "/counters/port_xmit_wait")));
+      // As in "4: ACTIVE" and "400 Gb/sec (4X NDR)".
+      const auto add = [&](const Metric& metric, const char* file, double factor = 1) {
+        const std::string text = attribute(ports + port + file);
+        page.add(metric, {{"device", device}, {"port", port}},
+                 times(numberAt(split(text, ": "), 0), factor));
+      };
+      add(portStateMetric, "/state");
+      add(portPhysicalMetric, "/phys_state");
+      add(portRateMetric, "/rate", 1e9 / 8);
+      add(portDownedMetric, "/counters/link_downed");
+      add(symbolErrorsMetric, "/counters/symbol_error");
+      add(transmitWaitMetric, "/counters/port_xmit_wait");
     }
   }
 }

@@ -28,6 +28,9 @@ constexpr int slowdownThreshold = 1;
 constexpr int thermalPolicy = 1;
 constexpr int transmitCounter = 0;
 constexpr int receiveCounter = 1;
+constexpr int uncorrectedErrors = 1;
+constexpr int volatileCounter = 0;
+constexpr unsigned mostNvlinks = 18;
 constexpr Wide thermalReasons = 0x60;
 
 constexpr Metric utilizationMetric{"DCGM_FI_DEV_GPU_UTIL", Kind::Gauge,
@@ -47,6 +50,15 @@ constexpr Metric linkGenerationMetric{"DCGM_FI_DEV_PCIE_LINK_GEN", Kind::Gauge, 
 constexpr Metric linkWidthMetric{"DCGM_FI_DEV_PCIE_LINK_WIDTH", Kind::Gauge, "PCIe lanes."};
 constexpr Metric pcieReceivedMetric{"DCGM_FI_PROF_PCIE_RX_BYTES", Kind::Gauge, "Bytes a second."};
 constexpr Metric transmittedMetric{"DCGM_FI_PROF_PCIE_TX_BYTES", Kind::Gauge, "Bytes a second."};
+constexpr Metric doubleBitMetric{"DCGM_FI_DEV_ECC_DBE_VOL_TOTAL", Kind::State,
+                                 "Double-bit errors since the driver loaded."};
+constexpr Metric remappedMetric{"DCGM_FI_DEV_UNCORRECTABLE_REMAPPED_ROWS", Kind::State,
+                                "Rows remapped after such errors."};
+constexpr Metric remapPendingMetric{"DCGM_FI_DEV_ROW_REMAP_PENDING", Kind::State,
+                                    "1 if a row waits for a reset."};
+constexpr Metric remapFailedMetric{"DCGM_FI_DEV_ROW_REMAP_FAILURE", Kind::State,
+                                   "1 if a row could not be remapped."};
+constexpr Metric nvlinksMetric{"goodput_gpu_nvlinks_up", Kind::State, "NVLinks that are active."};
 
 template <typename... Arguments>
 int call(void* library, const char* function, Arguments... arguments) {
@@ -90,6 +102,28 @@ class Nvml::Gpu {
     add(reasonsMetric, reasons);
     // The other bits come and go with the load.
     page_.noteState(uuid_ + " " + std::to_string(reasons.value_or(0) & thermalReasons));
+  }
+
+  void addMemoryErrors() const {
+    add(doubleBitMetric,
+        get<Wide>("nvmlDeviceGetTotalEccErrors", uncorrectedErrors, volatileCounter));
+    unsigned correctable = 0, uncorrectable = 0, pending = 0;
+    const auto failed = get("nvmlDeviceGetRemappedRows", &correctable, &uncorrectable, &pending);
+    if (!failed) return;
+    add(remappedMetric, uncorrectable);
+    add(remapPendingMetric, pending != 0);
+    add(remapFailedMetric, *failed != 0);
+  }
+
+  void addNvlinks() const {
+    // A card that is cut into slices turns its NVLinks off.
+    unsigned sliced = 0;
+    if (get("nvmlDeviceGetMigMode", &sliced) && sliced != 0) return;
+    std::optional<double> up;
+    for (unsigned link = 0; link < mostNvlinks; ++link) {
+      if (const auto active = get("nvmlDeviceGetNvLinkState", link)) up = up.value_or(0) + *active;
+    }
+    add(nvlinksMetric, up);
   }
 
  private:
@@ -163,6 +197,8 @@ void Nvml::readGpus(Page& page) {
     }
     gpu.add(linkGenerationMetric, gpu.get("nvmlDeviceGetCurrPcieLinkGeneration"));
     gpu.add(linkWidthMetric, gpu.get("nvmlDeviceGetCurrPcieLinkWidth"));
+    gpu.addMemoryErrors();
+    gpu.addNvlinks();
   });
 }
 

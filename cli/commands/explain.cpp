@@ -166,6 +166,11 @@ void printEconomics(json::View status, model::Time now) {
         "  ", fmt::format("{} in all, of which {} was badput. It bought {} productive GPU-hours.",
                           money(totals->split.total().cost), money(totals->split.lost().cost),
                           quantity(totals->split.productive.gpus)));
+    for (const auto& [cause, amount] : totals->redone) {
+      printWrapped(
+          "  ", fmt::format("{} of those, worth {}, were done again after restarts that {} caused.",
+                            quantity(amount.gpus), money(amount.cost), cause));
+    }
   }
   for (const auto advice : status["advice"].items()) {
     printHeading("Storage advice");

@@ -55,6 +55,8 @@ class Checkup {
     checkCoverage();
     std::ranges::move(missingSignals(fleet_, session_.list(api::nodeReports)),
                       std::back_inserter(gaps_));
+    std::ranges::move(sharedPrices(fleet_), std::back_inserter(gaps_));
+    std::ranges::move(kueueGaps(session_, deployments_), std::back_inserter(gaps_));
     checkExporters();
     checkRivals();
     std::ranges::stable_sort(gaps_, std::greater(), &Gap::problem);
@@ -152,12 +154,12 @@ class Checkup {
       if (!gap.nodes.empty()) gaps_.push_back(gap);
     }
     if (!fleet_.members.empty()) return;
-    gaps_.push_back(
-        {true,
-         "resources",
-         "No node has GPUs, a pool or a policy.",
-         {},
-         "Install the GPU vendor's device plugin, so that nodes advertise their GPUs."});
+    gaps_.push_back({true,
+                     "resources",
+                     "No node has GPUs, a pool or a policy.",
+                     {},
+                     "Install the GPU vendor's device plugin or DRA driver, so that nodes "
+                     "advertise their GPUs."});
   }
 
   void checkExporters() {

@@ -25,4 +25,10 @@ std::vector<Gap> checkUp(Session& session);
 /// What the NodeReports show to be unmeasured on the fleet's nodes.
 std::vector<Gap> missingSignals(const model::Fleet& fleet, const Objects& nodeReports);
 
+/// Pools in which nodes that a cloud would price apart have one price.
+std::vector<Gap> sharedPrices(const model::Fleet& fleet);
+
+/// What works beside this cluster's Kueue and what does not. Empty where it has none.
+std::vector<Gap> kueueGaps(Session& session, const Objects& deployments);
+
 }  // namespace goodput::cli

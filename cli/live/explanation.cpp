@@ -160,7 +160,7 @@ Explanation explainWorkload(Session& session, const Workload& workload) {
 }
 
 Explanation explainPod(Session& session, const std::string& name) {
-  const model::Pod pod = api::decodePod(session.get(api::pods, name, session.ns()).root());
+  const model::Pod pod = *session.pod(name, session.ns());
   Explanation explanation = explainWorkload(session, *pod.workload);
   explanation.pods =
       fmt::format("{} is {}{}{}.", name,
@@ -181,6 +181,10 @@ Explanation explainNamed(Session& session, const std::string& kind, const std::s
   for (const auto& pod : pods) consider(*pod->workload);
   for (const auto& report : session.list(api::workloadReports, ns)) {
     consider(api::decodeReportedWorkload(report.root()));
+  }
+  // A job that waits in Kueue has neither pods nor a report.
+  for (const Decision& decision : decisionsOf(session)) {
+    if (ns.empty() || decision.workload().ns == ns) consider(decision.workload());
   }
   // People call a PyTorchJob or a JobSet a job too.
   const auto otherKind = [&](const Workload& each) { return canonical(each.kind) != kind; };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/devices.h"
 #include "api/fields.h"
 #include "api/node.h"
 #include "api/pod.h"
@@ -12,6 +13,7 @@
 #include "api/storage/tier.h"
 #include "cli/output/screen.h"
 #include "kube/time.h"
+#include "model/gpus/recount.h"
 
 namespace goodput::cli {
 namespace {
@@ -76,6 +78,30 @@ json::Document Session::get(const api::Kind& kind, std::string_view name, std::s
                                        ns.empty() ? "" : " in the namespace ", ns));
 }
 
+const Session::GpuSources& Session::gpuSources() {
+  if (gpuSources_) return *gpuSources_;
+  const auto read = [&]<typename T>(kube::Resource resource, T (*decode)(json::View),
+                                    bool namespaced = false) {
+    std::optional<Objects> objects = tryList(resource);
+    if (!objects && namespaced) objects = tryList(resource, ns_);
+    for (const std::string& version : api::dra::olderVersions) {
+      if (!objects) objects = tryList({resource.group, version, resource.plural});
+    }
+    model::List<T> all = decodeAll(objects.value_or(Objects()), decode);
+    if constexpr (requires { T::meta; }) {
+      std::ranges::sort(all, {},
+                        [](const auto& each) { return std::tie(each->meta.ns, each->meta.name); });
+    }
+    return std::make_shared<const model::List<T>>(std::move(all));
+  };
+  return gpuSources_.emplace(
+      GpuSources{{read(api::dra::slices, api::dra::decodeSlice),
+                  read(api::dra::classes, api::dra::decodeClass),
+                  read(api::dra::claims, api::dra::decodeClaim, true),
+                  read(api::dra::templates, api::dra::decodeTemplate, true)},
+                 decodeAll(tryList(api::pools).value_or(Objects()), api::decodePool)});
+}
+
 model::Cluster Session::cluster() {
   model::Cluster cluster{.policies = decodeAll(list(api::policies), api::decodePolicy),
                          .pools = decodeAll(list(api::pools), api::decodePool),
@@ -83,6 +109,8 @@ model::Cluster Session::cluster() {
   client_.list(api::nodes.path(), [&](json::View node) {
     cluster.nodes.push_back(std::make_shared<const model::Node>(api::decodeNode(node)));
   });
+  const auto nodes = std::make_shared<const model::List<model::Node>>(std::move(cluster.nodes));
+  cluster.nodes = *model::Recount().nodes(nodes, gpuSources().devices, cluster.pools);
   return cluster;
 }
 
@@ -93,7 +121,18 @@ model::List<model::Pod> Session::pods(std::string_view ns, const std::string& fi
     if (pod->phase != model::Pod::Phase::Finished) pods.push_back(std::move(pod));
   };
   client_.list(api::pods.path(ns), keep, {.fields = fields});
-  return pods;
+  const auto& [devices, pools] = gpuSources();
+  return *model::Recount().pods(std::make_shared<const model::List<model::Pod>>(std::move(pods)),
+                                devices, pools);
+}
+
+model::Shared<model::Pod> Session::pod(std::string_view name, std::string_view ns) {
+  const auto pod =
+      std::make_shared<const model::Pod>(api::decodePod(get(api::pods, name, ns).root()));
+  const auto& [devices, pools] = gpuSources();
+  return model::Recount()
+      .pods(std::make_shared<const model::List<model::Pod>>(1, pod), devices, pools)
+      ->front();
 }
 
 std::optional<bool> Session::operatorRuns() {

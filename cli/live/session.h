@@ -42,13 +42,24 @@ class Session {
   /// Those not finished. `fields` is a field selector.
   model::List<model::Pod> pods(std::string_view ns = {}, const std::string& fields = {});
 
+  /// With the GPUs that it has by claims or under a pool's names.
+  model::Shared<model::Pod> pod(std::string_view name, std::string_view ns);
+
   /// Whether an operator holds its Lease. Absent where the user may not look.
   std::optional<bool> operatorRuns();
   void warnIfStale();
 
  private:
+  /// What tells which claims and resources are GPUs, as far as the user may read it.
+  struct GpuSources {
+    model::Devices devices;
+    model::List<model::Pool> pools;
+  };
+  const GpuSources& gpuSources();
+
   kube::Client client_;
   std::string ns_;
+  std::optional<GpuSources> gpuSources_;
 };
 
 }  // namespace goodput::cli

@@ -38,7 +38,7 @@ void addDefaultPool(model::Cluster& cluster, const Prices& prices) {
 
 void nameHolders(model::Sample& sample, bool idleToo) {
   for (model::Gpu& gpu : sample.gpus) {
-    const bool busy = (gpu.utilization ? gpu.utilization : gpu.engineActivity) > 0;
+    const bool busy = model::loadOf(gpu, {}, {}).utilization > 0;
     if (gpu.pod->empty() && (busy || idleToo)) gpu.pod = "unknown/" + gpu.name;
   }
 }

@@ -1,5 +1,6 @@
 #include "controllers/accounting/accounting_controller.h"
 
+#include "api/devices.h"
 #include "api/economics.h"
 #include "api/fields.h"
 #include "api/kinds.h"
@@ -46,7 +47,7 @@ std::optional<model::Duration> AccountingController::reconcile() {
   if (!health) return context_.interval / 4;
   const model::Fleet& fleet = *health->fleet;
   restoreNewPools(fleet);
-  warnOfBadHints(fleet);
+  warnOfBadInput(fleet);
 
   Assessment assessment{
       now(), health->fleet, faultsAndTraffic(*health->diagnosis),
@@ -98,13 +99,26 @@ void AccountingController::learnReadRates(Assessment& assessment) {
   }
 }
 
-void AccountingController::warnOfBadHints(const model::Fleet& fleet) {
+void AccountingController::warnOfBadInput(const model::Fleet& fleet) {
   decltype(warnings_) standing;
   for (const auto& pod : fleet.cluster.pods) {
     for (const std::string& problem : pod->hints().problems) {
       if (warnings_.contains(*standing.emplace(pod->meta.uid, problem).first)) continue;
       context_.events.record(
           {api::pods.referTo(pod->meta), kube::EventType::Warning, "MalformedAnnotation", problem});
+    }
+  }
+  const model::Devices devices = context_.caches.devices.devices();
+  for (const auto& [kind, claims] : {std::pair(&api::dra::claims, devices.claims),
+                                     std::pair(&api::dra::templates, devices.templates)}) {
+    if (!claims || !context_.caches.devices.synced()) continue;
+    for (const auto& claim : *claims) {
+      const std::string problem = model::problemOf(*claim, devices);
+      if (problem.empty() || warnings_.contains(*standing.emplace(claim->meta.uid, problem).first))
+        continue;
+      context_.events.record({kind->referTo(claim->meta), kube::EventType::Warning,
+                              "MalformedClaim",
+                              "Goodput cannot count its GPUs, because " + problem + '.'});
     }
   }
   warnings_ = std::move(standing);

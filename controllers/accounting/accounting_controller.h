@@ -24,7 +24,7 @@ class AccountingController {
   void restoreWorkloads();
   void restoreNewPools(const model::Fleet& fleet);
   void learnReadRates(Assessment& assessment);
-  void warnOfBadHints(const model::Fleet& fleet);
+  void warnOfBadInput(const model::Fleet& fleet);
 
   const Context& context_;
   const Collector& collector_;

@@ -105,8 +105,9 @@ void TaintController::diagnose(const model::Shared<model::Fleet>& fleet) {
     }
     return collector_.store().sample(uid);
   };
-  health_.diagnosis = std::make_shared<const model::FleetDiagnosis>(model::diagnose(
-      *fleet, {newSample, collector_.podSamples(), warmingUp}, *health_.diagnosis, now()));
+  health_.diagnosis = std::make_shared<const model::FleetDiagnosis>(
+      model::diagnose(*fleet, {newSample, collector_.podSamples(), warmingUp, false, jobs_.list()},
+                      *health_.diagnosis, now()));
   health_.fleet = fleet;
   diagnosed_ = changes.revision;
 }

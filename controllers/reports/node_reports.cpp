@@ -31,6 +31,12 @@ ReportDigest digestOf(const model::FleetNode& member, const model::Diagnosis& di
     mix(urgent ? digest.urgentFacts : digest.facts, finding.check, finding.state, finding.reason);
     if (!digest.timeLeft) digest.timeLeft = finding.timeLeft;
   }
+  const model::GpuRecord& gpus = diagnosis.gpuRecord;
+  mix(digest.facts, diagnosis.seenGpus.cards, diagnosis.seenGpus.devices, gpus.watched);
+  // A mark that is lost would make an old Xid look new to the next leader.
+  for (const auto& mark : gpus.marks) mix(digest.urgentFacts, mark.gauge, mark.value);
+  for (const auto& fault : gpus.faults)
+    mix(digest.urgentFacts, fault.at.time_since_epoch().count());
   if (record) {
     mix(digest.urgentFacts, record->standing, record->checks.size(), record->offences.size(),
         record->releaseAt.has_value(), record->displaced);

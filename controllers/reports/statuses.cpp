@@ -42,8 +42,11 @@ void Statuses::writePool(const std::string& name) {
   if (!pool) return;
   const model::PoolAccount& account = assessment->accounts.pools.at(name);
   const auto advice = model::adviseOnStorage(*pool, account, fleet, *assessment->diagnosis);
-  writer_.write(api::pools, pool->meta, api::encodePoolStatus(account, advice),
-                api::poolConditions(*pool, fleet));
+  const auto imports = results_.prices.get();
+  const model::PriceImport* latest = imports ? model::lookUp(*imports, pool->meta.uid) : nullptr;
+  const model::PriceImport prices = latest ? *latest : model::PriceImport{pool->prices.imported};
+  writer_.write(api::pools, pool->meta, api::encodePoolStatus(*pool, account, advice, prices),
+                api::poolConditions(*pool, fleet, prices));
 }
 
 }  // namespace goodput::controllers

@@ -8,6 +8,7 @@
 #include "api/node.h"
 #include "api/scaling/gate.h"
 #include "api/scaling/status.h"
+#include "controllers/clock.h"
 
 namespace goodput::controllers {
 
@@ -35,7 +36,13 @@ bool Actuator::carryOut(const FleetPlan& plan) {
   failed_ = unreachable_ = false;
   stored_.clear();
   storedTiers_.clear();
+  sentences_.clear();
   for (const Plan& each : plan.plans) {
+    for (const Decision& decision : each.decisions) {
+      const auto& workload = decision.workload;
+      if (workload && workload->kind == api::provisioning::requests.name)
+        sentences_[workload->uid] = decision.message;
+    }
     const model::Meta& autoscaler = each.autoscaler->meta;
     attempt("status", autoscaler, [&] {
       statuses_.write(api::autoscalers, autoscaler, api::encodeAutoscalerStatus(each),
@@ -95,6 +102,15 @@ void Actuator::carryOut(const LiftGate& lift) {
     context_.caches.pods.accept(
         context_.client.patch(path, kube::PatchType::Strategic, patch).root());
   });
+}
+
+void Actuator::carryOut(const LetThrough& action) {
+  attempt("admit", action.workload, [&] { queues_.carryOut(action, now()); });
+}
+
+void Actuator::carryOut(const AnswerRequest& action) {
+  attempt("answer", action.request,
+          [&] { queues_.carryOut(action, sentences_[action.request.uid], now()); });
 }
 
 void Actuator::carryOut(const SetRemovalTaint& action) {

@@ -17,7 +17,9 @@ using Autoscalers = model::List<Autoscaler>;
 model::List<model::Pod> waitingPods(const model::List<model::Pod>& pods) {
   model::List<model::Pod> waiting;
   std::ranges::copy_if(pods, std::back_inserter(waiting), [](const auto& pod) {
-    return model::wantsGpus(*pod) || model::atOurGate(*pod);
+    // Only the fleet's pods show which claims and further resources are GPUs.
+    const bool mayWantGpus = !pod->image.empty() && pod->node.empty() && !pod->deleting;
+    return mayWantGpus || model::wantsGpus(*pod) || model::atOurGate(*pod);
   });
   return waiting;
 }
@@ -46,7 +48,12 @@ ScalingController::ScalingController(const Context& context, Results& results)
       groups_(context, [this] { changed_.notify(); }),
       tiers_(context),
       datasets_(context, [this] { changed_.notify(); }),
-      actuator_(context, groups_, tiers_, datasets_),
+      queues_(context,
+              [this] {
+                news_ = true;
+                changed_.notify();
+              }),
+      actuator_(context, groups_, tiers_, datasets_, queues_),
       queue_({.name = "scaling", .maxBackoff = 5s}, [this](const auto&) { return reconcile(); }) {
   const auto glance = [this] { queue_.addAfter("fleet", 40ms); };
   const auto news = [this] {
@@ -61,7 +68,8 @@ ScalingController::ScalingController(const Context& context, Results& results)
 
 std::optional<model::Duration> ScalingController::reconcile() {
   // Before the first assessment, a workload with no readings would look like one not yet started.
-  if (!results_.assessment.get() || !informers_.sync() || !datasets_.sync()) return std::nullopt;
+  if (!results_.assessment.get() || !informers_.sync() || !datasets_.sync() || !queues_.sync())
+    return std::nullopt;
   const auto autoscalers = context_.caches.autoscalers.list();
   learn(*autoscalers);
 
@@ -139,6 +147,7 @@ void ScalingController::planAndAct(const Autoscalers& autoscalers) {
   snapshot.mayEvict = context_.permissions.allow("create", api::pods, "eviction");
   informers_.addTo(snapshot, now());
   datasets_.addTo(snapshot);
+  queues_.addTo(snapshot, now());
   readGroups(autoscalers, snapshot);
   TierScalers storage{fleetEstimates(autoscalers),
                       tiers_.scalers(*fleet, results_.assessment.get())};

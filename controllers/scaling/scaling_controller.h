@@ -55,6 +55,7 @@ class ScalingController {
   NodeGroups groups_;
   Tiers tiers_;
   Datasets datasets_;
+  Queues queues_;
   Actuator actuator_;
   kube::WorkQueue queue_;
   std::vector<Subscription> subscriptions_;

@@ -20,7 +20,9 @@ Expansion decode(const wire::Expansion& option, const Caches& caches) {
   const auto& pods = option.pods().empty() ? option.old_pods() : option.pods();
   const auto mayWantGpus = [&](const wire::Pod& sent) {
     const auto pod = caches.pods.find(sent.metadata().ns(), sent.metadata().name());
-    return !pod || pod->requests.gpus() > 0;
+    return !pod ||
+           model::recounted(pod, caches.devices.devices(), *caches.pools.list())->requests.gpus() >
+               0;
   };
   return {option.node_group(), pods.empty() || std::any_of(pods.begin(), pods.end(), mayWantGpus)};
 }

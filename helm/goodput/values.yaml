@@ -25,9 +25,17 @@ storage:
   cacheGroups: [data.fluid.io]
 
 admission:
-  # The webhook that gates GPU pods in namespaces labelled goodput.dev/admission=enabled.
+  # The webhook that gates GPU pods and Kueue's jobs, in namespaces labelled
+  # goodput.dev/admission=enabled.
   enabled: false
   port: 9443
+
+# The /metrics pages from which a GPUPool with spec.price.importFrom reads its prices.
+prices:
+  # Such as http://opencost.opencost:9003/metrics.
+  openCostURL: ""
+  # Such as http://karpenter.kube-system:8080/metrics.
+  karpenterURL: ""
 
 clusterAPI:
   # For a separate management cluster: a Secret with a kubeconfig under the key `value`.

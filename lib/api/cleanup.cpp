@@ -10,6 +10,7 @@
 #include "api/kinds.h"
 #include "api/node.h"
 #include "api/pod.h"
+#include "api/queues/kueue.h"
 #include "api/scaling/gate.h"
 #include "api/scaling/steering.h"
 #include "api/workload.h"
@@ -63,6 +64,22 @@ CleanupPatches patchesForPod(json::View object) {
     Json patch;
     patch["metadata"]["annotations"][names::prefetchBatches] = nullptr;
     patches.push_back({"", kube::PatchType::Merge, patch, "prefetch depth"});
+  }
+  return patches;
+}
+
+CleanupPatches patchesForJob(json::View object) {
+  const Json patch = kueue::liftGatePatch(object);
+  if (patch.is_null()) return {};
+  return {{"", kube::PatchType::Merge, patch, "admission gate"}};
+}
+
+CleanupPatches patchesForWorkload(json::View object) {
+  CleanupPatches patches = patchesForJob(object);
+  if (object["metadata"]["annotations"][names::letThrough]) {
+    Json patch;
+    patch["metadata"]["annotations"][names::letThrough] = nullptr;
+    patches.push_back({"", kube::PatchType::Merge, patch, "annotation"});
   }
   return patches;
 }
@@ -170,6 +187,17 @@ Cleanup cleanUp(kube::Client& client, bool dryRun) {
   Cleaner cleaner(client, dryRun);
   cleaner.sweep(nodes, "node", patchesForNode);
   cleaner.sweep(pods, "pod", patchesForPod);
+  // Jobs come first, since Kueue copies their gates to their Workloads.
+  const auto sweepIfServed = [&](const kube::Resource& resource, auto patchesFor) {
+    const std::string noun = resource.plural.substr(0, resource.plural.size() - 1);
+    // Discovery needs no rights, where a list is forbidden even of a kind that is not there.
+    const auto served = client.find("/apis/" + resource.apiVersion());
+    const auto isIt = [&](json::View each) { return each["name"].text() == resource.plural; };
+    if (served && std::ranges::any_of((*served)["resources"].items(), isIt))
+      cleaner.sweep({resource}, noun, patchesFor);
+  };
+  for (const kube::Resource& kind : kueue::gatedKinds) sweepIfServed(kind, patchesForJob);
+  sweepIfServed(kueue::workloads, patchesForWorkload);
   if (client.find("/apis/" + nodePools.apiVersion())) {
     cleaner.sweep(nodePools, "nodepool", patchesForNodePool);
   }

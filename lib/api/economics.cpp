@@ -97,6 +97,9 @@ Json encodeTotals(const model::Totals& totals, bool priced) {
   for (const auto& [blame, amount] : largestFirst(split.badput)) {
     put(json["badput"].emplace_back(Json{{"cause", blame.cause}}), "gpuHours", "cost", amount);
   }
+  for (const auto& [cause, amount] : totals.redone) {
+    put(json["redone"].emplace_back(Json{{"cause", cause}}), "gpuHours", "cost", amount);
+  }
   return json;
 }
 
@@ -113,7 +116,11 @@ std::optional<model::Totals> decodeTotals(json::View totals) {
   for (const auto each : totals["badput"].items()) {
     split.addBadput({each["cause"].string()}, amount(each["gpuHours"], each["cost"]));
   }
-  return model::Totals{*since, decodeTime(totals["through"]).value_or(*since), split};
+  model::Totals decoded{*since, decodeTime(totals["through"]).value_or(*since), split};
+  for (const auto each : totals["redone"].items()) {
+    decoded.redone[each["cause"].string()] = amount(each["gpuHours"], each["cost"]);
+  }
+  return decoded;
 }
 
 }  // namespace goodput::api

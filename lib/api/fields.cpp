@@ -9,15 +9,17 @@
 #include "base/text.h"
 #include "kube/quantity.h"
 #include "kube/time.h"
+#include "model/names.h"
 
 namespace goodput::api {
 namespace {
 
-constexpr auto readAnnotations =
-    words("goodput.dev/", "cluster-autoscaler.kubernetes.io/", "karpenter.sh/", "cluster.x-k8s.io/",
-          "kueue.x-k8s.io/pod-group-name", "kueue.x-k8s.io/pod-group-total-count",
-          "kueue.x-k8s.io/pod-group-fast-admission", "scheduling.k8s.io/group-name",
-          "leaderworkerset.sigs.k8s.io/size", "kubernetes.io/config.mirror");
+constexpr auto readAnnotations = words(
+    "goodput.dev/", "cluster-autoscaler.kubernetes.io/", "karpenter.sh/", "cluster.x-k8s.io/",
+    "kueue.x-k8s.io/pod-group-name", "kueue.x-k8s.io/pod-group-total-count",
+    "kueue.x-k8s.io/pod-group-fast-admission", "scheduling.k8s.io/group-name",
+    "leaderworkerset.sigs.k8s.io/size", "kubernetes.io/config.mirror", model::names::kueueWorkload,
+    model::names::consumedRequest, model::names::consumedRequestOfOld);
 
 const char* patternOf(DurationForm form) {
   switch (form) {

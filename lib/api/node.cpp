@@ -23,10 +23,12 @@ model::Resources decodeAllocatable(json::View map) {
   return resources;
 }
 
-model::Resources decodeGpus(json::View map) {
-  model::Resources gpus{.others = decodeResources(map).others};
-  std::erase_if(gpus.others, [](const auto& each) { return !model::isGpu(each.name); });
-  return gpus;
+model::Resources decodeExtended(json::View map) {
+  model::Resources extended;
+  for (const auto& each : decodeResources(map).others) {
+    if (each.name.find('/') != std::string::npos) extended.add(each);
+  }
+  return extended;
 }
 
 }  // namespace
@@ -52,11 +54,12 @@ model::Node decodeNode(json::View object) {
                    .annotations = decodeAnnotations(meta["annotations"]),
                    .taints = decodeTaints(spec["taints"]),
                    .allocatable = decodeAllocatable(status["allocatable"]),
-                   .capacity = decodeGpus(status["capacity"]),
+                   .capacity = decodeExtended(status["capacity"]),
                    .providerId = spec["providerID"].string(),
                    .snoozedUntil = decodeTime(meta["annotations"][model::names::snoozeUntil]),
                    .cordoned = spec["unschedulable"].flag(),
-                   .deleting = static_cast<bool>(meta["deletionTimestamp"])};
+                   .deleting = static_cast<bool>(meta["deletionTimestamp"]),
+                   .bootId = status["nodeInfo"]["bootID"].string()};
   const auto conditions = status["conditions"].items();
   node.conditions.reserve(conditions.size());
   for (const auto each : conditions) {

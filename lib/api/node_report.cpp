@@ -14,9 +14,59 @@
 #include "kube/time.h"
 
 namespace goodput::api {
+
+template <>
+inline constexpr auto spellings<model::GpuRecord::Gauge> =
+    words("LastXid", "RecentXid", "DoubleBitErrors", "UncorrectableRows");
+
 namespace {
 
+using model::GpuRecord;
 using model::State;
+
+Json encodeGpus(const model::Diagnosis& diagnosis) {
+  const GpuRecord& record = diagnosis.gpuRecord;
+  Json json;
+  if (diagnosis.seenGpus.cards > 0) json["cards"] = diagnosis.seenGpus.cards;
+  if (diagnosis.seenGpus.devices > 0) json["devices"] = diagnosis.seenGpus.devices;
+  if (record.watched != 0) json["roster"] = record.roster;
+  if (record.tested) json["tested"] = true;
+  for (std::size_t i = 0; i < spellings<GpuRecord::Gauge>.size(); ++i) {
+    const auto gauge = static_cast<GpuRecord::Gauge>(i);
+    if (record.watches(gauge)) json["watched"].push_back(spell(gauge));
+  }
+  for (const auto& [gpu, gauge, value] : record.marks) {
+    json["readings"].push_back({{"gpu", gpu}, {"gauge", spell(gauge)}, {"value", value}});
+  }
+  for (const auto& [check, gpu, evidence, bootId, at] : record.faults) {
+    json["faults"].push_back({{"check", check},
+                              {"gpu", gpu},
+                              {"evidence", evidence},
+                              {"bootID", bootId},
+                              {"since", kube::formatTime(at)}});
+  }
+  return json;
+}
+
+GpuRecord decodeGpuRecord(json::View gpus) {
+  unsigned watched = 0;
+  for (const auto name : gpus["watched"].items()) {
+    if (const auto gauge = parseEnum<GpuRecord::Gauge>(name.text()))
+      watched |= GpuRecord::bitOf(*gauge);
+  }
+  std::vector<GpuRecord::Mark> marks;
+  for (const auto each : gpus["readings"].items()) {
+    const auto gauge = parseEnum<GpuRecord::Gauge>(each["gauge"].text());
+    if (gauge) marks.push_back({each["gpu"].string(), *gauge, each["value"].number().value_or(0)});
+  }
+  std::vector<GpuRecord::Fault> faults;
+  for (const auto each : gpus["faults"].items()) {
+    faults.push_back({each["check"].string(), each["gpu"].string(), each["evidence"].string(),
+                      each["bootID"].string(), decodeTime(each["since"]).value_or(model::Time{})});
+  }
+  return {std::move(marks), std::move(faults), watched, gpus["tested"].flag(),
+          gpus["roster"].integer()};
+}
 
 Json encodeFinding(const model::Finding& finding, model::Time now) {
   Json json{{"name", finding.check},
@@ -77,6 +127,7 @@ Json encodeNodeReport(const model::FleetNode& member, const model::Diagnosis& di
   for (const auto& finding : diagnosis.findings) {
     status["checks"].push_back(encodeFinding(finding, now));
   }
+  if (Json gpus = encodeGpus(diagnosis); !gpus.is_null()) status["gpus"] = std::move(gpus);
   if (record) status["taint"] = encodeRecord(*record);
   if (diagnosis.readMBps) status["readMBps"] = rounded(*diagnosis.readMBps, 0);
   if (diagnosis.localReadMBps) status["localReadMBps"] = rounded(*diagnosis.localReadMBps, 0);
@@ -99,8 +150,11 @@ model::Diagnosis decodeDiagnosis(json::View status) {
   const auto stateOf = [](json::View word) {
     return parseEnum<State>(word.text()).value_or(State::Unknown);
   };
-  model::Diagnosis diagnosis{.nodeUid = status["nodeUID"].string(),
-                             .health = stateOf(status["health"])};
+  model::Diagnosis diagnosis{
+      .nodeUid = status["nodeUID"].string(),
+      .health = stateOf(status["health"]),
+      .seenGpus = {status["gpus"]["cards"].integer(), status["gpus"]["devices"].integer()},
+      .gpuRecord = decodeGpuRecord(status["gpus"])};
   std::vector<model::Finding> findings;
   for (const auto check : status["checks"].items()) {
     const model::Verdict verdict{

@@ -23,11 +23,18 @@ model::Resources requestsOf(json::View container) {
   return requests;
 }
 
+/// Failing a known GPU, a claim or another extended resource may turn out to be one.
 std::string gpuImage(json::View spec) {
+  std::string likely;
   for (const auto container : spec["containers"].items()) {
-    if (requestsOf(container).gpus() > 0) return container["image"].string();
+    const model::Resources requests = requestsOf(container);
+    if (requests.gpus() > 0) return container["image"].string();
+    const bool extended = std::ranges::any_of(
+        requests.others, [](const auto& each) { return each.name.find('/') != std::string::npos; });
+    if (likely.empty() && (extended || container["resources"]["claims"]))
+      likely = container["image"].string();
   }
-  return {};
+  return likely;
 }
 
 model::Pod::Phase phaseOf(std::string_view phase) {
@@ -108,7 +115,28 @@ model::Pod decodePodKnowing(std::string_view ownScheduler, json::View object) {
   pod.constrained = controller.kind == "DaemonSet"
                         ? decodeDaemonConstraints(spec, pod.meta)
                         : decodeConstraints(spec, pod.meta, tieOf(meta), ownScheduler);
-  if (pod.requests.gpus() > 0) pod.image = gpuImage(spec);
+  if (!pod.requests.others.empty() || spec["resourceClaims"]) pod.image = gpuImage(spec);
+  return pod;
+}
+
+model::Constraints withGpuTolerations(const model::Pod& pod) {
+  model::Constraints constraints = pod.constraints();
+  for (const model::Resources::Other& each : pod.requests.others) {
+    if (each.isGpu()) constraints.tolerations.push_back({each.name, {}, model::Effect::NoSchedule});
+  }
+  return constraints;
+}
+
+model::Pod decodeStandIn(json::View podTemplate, const model::Workload& workload,
+                         model::Time created) {
+  model::Pod pod = decodePod(podTemplate);
+  pod.meta = {.name = workload.name, .ns = workload.ns, .created = created};
+  pod.workload = workload;
+  pod.gang = nullptr;
+  pod.node.clear();
+  pod.gates.clear();
+  pod.constrained = decodeConstraints(podTemplate["spec"], pod.meta);
+  pod.constrained = model::intern(withGpuTolerations(pod));
   return pod;
 }
 

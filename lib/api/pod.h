@@ -18,6 +18,12 @@ model::Pod decodePod(json::View object);
 /// The same, where the chart's scheduler has another name.
 model::Pod decodePodKnowing(std::string_view ownScheduler, json::View object);
 
+/// The pod that a template of this workload would give.
+model::Pod decodeStandIn(json::View podTemplate, const model::Workload& workload,
+                         model::Time created);
+/// Where GPU nodes are tainted with their resource's name, admission adds tolerations for that.
+model::Constraints withGpuTolerations(const model::Pod& pod);
+
 /// What a pod spec asks for, as the scheduler counts it.
 model::Resources decodeRequests(json::View spec);
 

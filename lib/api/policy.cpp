@@ -125,7 +125,7 @@ std::vector<Problem> problemsOfNewPolicy(json::View object) {
   const model::Policy policy = readPolicy(object, problems);
   for (std::size_t i = 0; i < policy.customRules.size(); ++i) {
     const std::string& name = policy.customRules[i].rule.check;
-    if (model::builtInCheck(name) || name == model::unexplained) {
+    if (model::isReservedName(name) || name == model::unexplained) {
       problems.add(customRuleField(i), "the name belongs to a built-in check");
     }
   }

@@ -29,6 +29,8 @@ inline constexpr auto spellings<model::Effect> =
 template <>
 inline constexpr auto spellings<model::Evacuation> = words("Never", "WhenCheaper", "Always");
 template <>
+inline constexpr auto spellings<model::PriceSource> = words("OpenCost", "Karpenter");
+template <>
 inline constexpr auto spellings<model::State> = words("Healthy", "Unknown", "Faulty");
 template <>
 inline constexpr auto spellings<model::Scope> = words("Node", "Shared", "Workload");

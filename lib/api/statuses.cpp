@@ -6,7 +6,10 @@
 #include <cmath>
 
 #include "api/economics.h"
+#include "api/spelling.h"
+#include "kube/time.h"
 #include "model/pause.h"
+#include "model/text.h"
 
 namespace goodput::api {
 namespace {
@@ -38,15 +41,40 @@ Condition spreadOf(const model::PolicyTally& tally) {
           message + "Look for a mistake in the rule, or a cause that the nodes share."};
 }
 
-Condition readinessOf(const model::Pool& pool, const model::Fleet& fleet) {
+Condition readinessOf(const model::Pool& pool, const model::Fleet& fleet,
+                      const model::PriceImport& prices) {
   if (!pool.problem.empty()) return notReady("InvalidSpec", pool.problem);
-  if (!pool.nodeHourly) {
-    return notReady("PriceMissing", "Without spec.price.nodeHourly only fractions are reported.");
+  std::vector<std::string> unpriced;
+  for (const model::FleetNode& member : fleet.members) {
+    if (member.pool.get() == &pool && !priceOf(pool, member.node->labels))
+      unpriced.push_back(member.name());
   }
-  if (fleet.hourlyPrice(pool)) return ready("Priced");
+  const std::string cause =
+      prices.problem.empty() ? "" : fmt::format(" Not imported: {}.", prices.problem);
+  if (!pool.nodeHourly && pool.prices.empty()) {
+    return notReady("PriceMissing",
+                    "Without spec.price.nodeHourly only fractions are reported." + cause);
+  }
+  if (!unpriced.empty()) {
+    return notReady("PriceMissing", fmt::format("Nothing in spec.price gives a price for {}.{}",
+                                                model::listSome(unpriced), cause));
+  }
+  if (fleet.isPriced(pool)) return ready("Priced");
   return notReady(
       "StorageTierNotFound",
       fmt::format("There is no StorageTier named {}, so the pool has no price.", pool.storageTier));
+}
+
+Json encodeImport(model::PriceSource source, const model::PriceImport& import) {
+  Json json{{"source", spell(source)}};
+  if (import.imported.updated) json["updated"] = kube::formatTime(*import.imported.updated);
+  if (!import.problem.empty()) json["problem"] = import.problem;
+  for (const auto& [kind, hourly] : import.imported.prices) {
+    Json labels = Json::object();
+    for (const auto& [key, value] : kind.pairs()) labels[key] = value;
+    json["prices"].push_back({{"labels", labels}, {"nodeHourly", rounded(hourly, 4)}});
+  }
+  return json;
 }
 
 }  // namespace
@@ -64,10 +92,12 @@ std::vector<Condition> policyConditions(const model::Policy& policy, const model
           conflictCondition(model::lookUp(fleet.policyConflicts, policy.meta.name), "policy")};
 }
 
-Json encodePoolStatus(const model::PoolAccount& account, const std::vector<model::Advice>& advice) {
+Json encodePoolStatus(const model::Pool& pool, const model::PoolAccount& account,
+                      const std::vector<model::Advice>& advice, const model::PriceImport& prices) {
   Json status{{"nodes", account.nodes},
               {"economics", encodeEconomics(account.economics)},
               {"totals", encodeTotals(account.totals, account.economics.priced)}};
+  if (pool.prices.source) status["importedPrices"] = encodeImport(*pool.prices.source, prices);
   for (const model::Advice& each : advice) {
     status["advice"].push_back({{"storageTier", each.tier},
                                 {"costPerProductiveHour", rounded(each.costPerProductiveHour, 2)},
@@ -77,8 +107,9 @@ Json encodePoolStatus(const model::PoolAccount& account, const std::vector<model
   return status;
 }
 
-std::vector<Condition> poolConditions(const model::Pool& pool, const model::Fleet& fleet) {
-  return {readinessOf(pool, fleet),
+std::vector<Condition> poolConditions(const model::Pool& pool, const model::Fleet& fleet,
+                                      const model::PriceImport& prices) {
+  return {readinessOf(pool, fleet, prices),
           conflictCondition(model::lookUp(fleet.poolConflicts, pool.meta.name), "pool")};
 }
 

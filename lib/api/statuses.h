@@ -5,6 +5,7 @@
 
 #include "api/conditions.h"
 #include "model/economics/advice.h"
+#include "model/economics/price_import.h"
 #include "model/health/plan.h"
 
 /// The status of policies and pools.
@@ -15,7 +16,9 @@ std::vector<Condition> policyConditions(const model::Policy& policy, const model
                                         const model::PolicyTally& tally, bool mayTaint,
                                         const std::optional<model::Pause>& pause);
 
-Json encodePoolStatus(const model::PoolAccount& account, const std::vector<model::Advice>& advice);
-std::vector<Condition> poolConditions(const model::Pool& pool, const model::Fleet& fleet);
+Json encodePoolStatus(const model::Pool& pool, const model::PoolAccount& account,
+                      const std::vector<model::Advice>& advice, const model::PriceImport& prices);
+std::vector<Condition> poolConditions(const model::Pool& pool, const model::Fleet& fleet,
+                                      const model::PriceImport& prices);
 
 }  // namespace goodput::api

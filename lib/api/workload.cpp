@@ -143,6 +143,8 @@ kube::ObjectReference referTo(const model::Workload& workload) {
       {"TrainJob", "trainer.kubeflow.org/v1alpha1"},
       {"PyTorchJob", "kubeflow.org/v1"},
       {"TFJob", "kubeflow.org/v1"},
+      {"Workload", "kueue.x-k8s.io/v1beta2"},
+      {"ProvisioningRequest", "autoscaling.x-k8s.io/v1"},
       {"LeaderWorkerSet", "leaderworkerset.x-k8s.io/v1"}};
   const std::string* apiVersion = model::lookUp(apiVersions, workload.kind);
   return {apiVersion ? *apiVersion : "", workload.kind, workload.ns, workload.name, workload.uid};

@@ -40,6 +40,9 @@ class Informer {
   /// empty.
   bool missing() const { return reflector_.missing(); }
 
+  /// In the version that the server has.
+  Resource resource() const { return reflector_.resource(); }
+
   /// Null if absent.
   std::shared_ptr<const T> find(std::string_view ns, std::string_view name) const {
     return std::static_pointer_cast<const T>(store_.find(ns, name));

@@ -19,8 +19,8 @@ class Reflector::Loop {
   Loop(Client& client, const Resource& resource, InformerOptions options, Store& store)
       : client_(client),
         store_(store),
-        plural_(resource.plural),
-        path_(resource.path(options.ns)),
+        ns_(std::move(options.ns)),
+        versions_(versionsOf(resource, options.olderVersions)),
         selectors_{std::move(options.labelSelector), std::move(options.fieldSelector)},
         watchTimeout_(options.watchTimeout),
         optional_(options.optional),
@@ -32,8 +32,19 @@ class Reflector::Loop {
   }
 
   bool missing() const { return missing_; }
+  const Resource& resource() const { return versions_[version_]; }
 
  private:
+  static std::vector<Resource> versionsOf(const Resource& resource,
+                                          const std::vector<std::string>& older) {
+    std::vector<Resource> all{resource};
+    for (const std::string& version : older)
+      all.push_back({resource.group, version, resource.plural});
+    return all;
+  }
+
+  std::string path() const { return resource().path(ns_); }
+
   void run(const std::stop_token& stop) {
     while (!stop.stop_requested()) {
       try {
@@ -42,14 +53,14 @@ class Reflector::Loop {
       } catch (const ApiError& error) {
         recover(error, stop);
       } catch (const std::exception& error) {
-        recover(ApiError(path_, 0, "BadReply", error.what()), stop);
+        recover(ApiError(path(), 0, "BadReply", error.what()), stop);
       }
     }
   }
 
   void list(const std::stop_token& stop) {
     store_.replace([&](const Store::Visitor& visit) {
-      std::string version = client_.list(path_, visit, selectors_, {.stop = stop});
+      std::string version = client_.list(path(), visit, selectors_, {.stop = stop});
       missing_ = false;
       return version;
     });
@@ -62,10 +73,10 @@ class Reflector::Loop {
     const auto onEvent = [this](std::string_view type, json::View object) {
       type == "OPENED" ? report({}) : store_.apply(type, object);
     };
-    client_.watch(path_, from, onEvent, selectors_,
+    client_.watch(path(), from, onEvent, selectors_,
                   {.timeout = jittered(watchTimeout_), .stop = stop});
     if (Clock::now() - began < 1s && store_.version() == from) {
-      throw ApiError("GET " + path_, 0, "Unreachable", "the watch ended at once");
+      throw ApiError("GET " + path(), 0, "Unreachable", "the watch ended at once");
     }
   }
 
@@ -75,8 +86,10 @@ class Reflector::Loop {
     if (!unreachable && error.code != 429) listed_ = false;
 
     if (error.isNotFound()) {
+      version_ = (version_ + 1) % versions_.size();
+      if (version_ > 0) return;
       missing_ = true;
-      report("the server has no resource at " + path_ + "; is its CRD installed?", optional_);
+      report("the server has no resource at " + path() + "; is its CRD installed?", optional_);
       store_.clear();
     } else if (error.code != 410) {  // A version that has expired is routine.
       report(error.what());
@@ -96,16 +109,17 @@ class Reflector::Loop {
     const std::lock_guard lock(mutex_);
     if (std::exchange(problem_, problem) == problem) return;
     if (problem.empty()) {
-      spdlog::info("watching again resource={}", plural_);
+      spdlog::info("watching again resource={}", resource().plural);
     } else if (!expected) {
-      spdlog::warn("cannot watch resource={} error=\"{}\"", plural_, problem);
+      spdlog::warn("cannot watch resource={} error=\"{}\"", resource().plural, problem);
     }
   }
 
   Client& client_;
   Store& store_;
-  const std::string plural_;
-  const std::string path_;
+  const std::string ns_;
+  const std::vector<Resource> versions_;
+  std::atomic<std::size_t> version_ = 0;
   const Selectors selectors_;
   const std::chrono::seconds watchTimeout_;
   const bool optional_;
@@ -127,6 +141,8 @@ Reflector::Reflector(Client& client, const Resource& resource, InformerOptions o
 Reflector::~Reflector() = default;
 
 std::string Reflector::problem() const { return loop_->problem(); }
+
+Resource Reflector::resource() const { return loop_->resource(); }
 
 bool Reflector::missing() const { return loop_->missing(); }
 

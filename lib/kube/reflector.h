@@ -3,6 +3,7 @@
 #include <chrono>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "kube/client.h"
 #include "kube/store.h"
@@ -20,6 +21,8 @@ struct InformerOptions {
   /// For a resource that the cluster may lack or forbid, and that its reader can do without. If the
   /// first list fails, the cache counts as synced and empty. A missing resource is not logged.
   bool optional = false;
+  /// Tried in turn where the server lacks the resource's own version.
+  std::vector<std::string> olderVersions;
 };
 
 /// Keeps a Store equal to a collection by listing and watching it, on a thread of its own, from
@@ -31,6 +34,7 @@ class Reflector {
 
   std::string problem() const;
   bool missing() const;
+  Resource resource() const;
 
  private:
   class Loop;

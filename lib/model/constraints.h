@@ -52,6 +52,17 @@ struct AntiAffinity {
   auto operator<=>(const AntiAffinity&) const = default;
 };
 
+/// A ResourceClaim that a pod names, or a template from which it gets one of its own.
+struct ClaimReference {
+  std::string name;
+  bool isTemplate = false;
+
+  auto operator<=>(const ClaimReference&) const = default;
+};
+
+/// In `Constraints::unmodelled`, until the claims turn out to ask for plain GPUs.
+inline constexpr std::string_view unmodelledClaims = "resource claims";
+
 /// What decides where a pod can run, apart from its requests, and what ties it there.
 struct Constraints {
   NodeAffinity nodes;
@@ -72,6 +83,7 @@ struct Constraints {
   bool preempts = true;
   /// Of the volumes that its spec describes in full, with no claim.
   std::vector<VolumeSource> inlineVolumes;
+  std::vector<ClaimReference> deviceClaims;
 
   bool tolerates(const Taint& taint) const;
   auto operator<=>(const Constraints&) const = default;

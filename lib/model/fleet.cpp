@@ -115,8 +115,10 @@ double hourlyOfUnusedTiers(const Fleet& fleet) {
 void priceNodes(Fleet& fleet) {
   double priced = 0;
   for (FleetNode& member : fleet.members) {
-    if (!member.pool || !fleet.hourlyPrice(*member.pool)) continue;
-    double& price = member.hourlyPrice.emplace(*member.pool->nodeHourly);
+    if (!member.pool || !fleet.isPriced(*member.pool)) continue;
+    member.hourlyPrice = priceOf(*member.pool, member.node->labels);
+    if (!member.hourlyPrice) continue;
+    double& price = *member.hourlyPrice;
     member.forEachTier([&](const Tier& tier) {
       const int nodes = fleet.nodesOnTier.at(tier.meta.name);
       price += tier.hourlyPerNode(nodes) + tier.stepHourly / nodes;
@@ -158,12 +160,17 @@ const FleetNode* Fleet::member(std::string_view name) const {
   return found != members.end() && found->name() == name ? &*found : nullptr;
 }
 
-std::optional<double> Fleet::hourlyPrice(const Pool& pool, int addedNodes) const {
-  if (!pool.nodeHourly || pool.storageTier.empty()) return pool.nodeHourly;
+std::optional<double> Fleet::withStorage(const Pool& pool, std::optional<double> nodeHourly,
+                                         int addedNodes) const {
+  if (!nodeHourly || pool.storageTier.empty()) return nodeHourly;
   const auto tier = named(cluster.tiers, pool.storageTier);
   if (!tier) return std::nullopt;
   const int* nodes = lookUp(nodesOnTier, pool.storageTier);
-  return *pool.nodeHourly + tier->hourlyPerNode((nodes ? *nodes : 0) + addedNodes);
+  return *nodeHourly + tier->hourlyPerNode((nodes ? *nodes : 0) + addedNodes);
+}
+
+bool Fleet::isPriced(const Pool& pool) const {
+  return (pool.nodeHourly || !pool.prices.empty()) && withStorage(pool, 0);
 }
 
 Fleet resolve(Cluster cluster) {

@@ -86,10 +86,13 @@ struct Fleet {
   List<Tier> tiersOf(const Pod& pod, const Shared<Tier>& poolTier) const;
   /// Whether the tier is among them.
   bool reads(const Pod& pod, const FleetNode& member, const Tier& tier) const;
-  /// What a node of the pool costs with `addedNodes` more on its tier. Absent where the pool has
-  /// no price or names a tier that does not exist. A tier's step is left out, since it costs the
-  /// same with that node as without.
-  std::optional<double> hourlyPrice(const Pool& pool, int addedNodes = 0) const;
+  /// Adds to a node's price its part of the pool's tier, with `addedNodes` more on that. Absent
+  /// with no price, or where the pool names a tier that does not exist. A tier's step is left out,
+  /// since it costs the same with that node as without.
+  std::optional<double> withStorage(const Pool& pool, std::optional<double> nodeHourly,
+                                    int addedNodes = 0) const;
+  /// Whether any of its nodes has a price, or would have one.
+  bool isPriced(const Pool& pool) const;
 };
 
 Fleet resolve(Cluster cluster);

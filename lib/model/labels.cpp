@@ -41,6 +41,11 @@ std::vector<Labels::Pair> Labels::pairs() const {
   return pairs;
 }
 
+Labels Labels::with(std::vector<Pair> more) const {
+  for (const Pair& pair : pairs()) more.push_back(pair);
+  return Labels(std::move(more));
+}
+
 bool Requirement::matches(const Labels& labels) const {
   const auto value = labels.find(key);
   const auto listed = [&] { return value && std::ranges::find(values, *value) != values.end(); };

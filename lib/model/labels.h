@@ -27,6 +27,8 @@ class Labels {
   /// Empty when absent.
   std::string_view operator[](std::string_view key) const { return find(key).value_or(""); }
   std::vector<Pair> pairs() const;
+  /// `more` outrank those that are there.
+  Labels with(std::vector<Pair> more) const;
 
   bool operator==(const Labels&) const = default;
 

@@ -18,6 +18,20 @@ inline constexpr std::string_view ignore = "goodput.dev/ignore";
 inline constexpr std::string_view snoozeUntil = "goodput.dev/snooze-until";
 
 inline constexpr std::string_view admissionGate = "goodput.dev/admission";
+/// Kueue admits no job while this annotation lists a name. Ours is `admissionGate`.
+inline constexpr std::string_view gatedBy = "kueue.x-k8s.io/admission-gated-by";
+/// On a Kueue Workload: when it was found worth running.
+inline constexpr std::string_view letThrough = "goodput.dev/let-through";
+/// The label by which a job names its LocalQueue, and the one that Kueue puts on its pods.
+inline constexpr std::string_view queueName = "kueue.x-k8s.io/queue-name";
+inline constexpr std::string_view localQueue = "kueue.x-k8s.io/local-queue-name";
+/// On a pod, the names of its Kueue Workload and of the ProvisioningRequest that it consumes.
+inline constexpr std::string_view kueueWorkload = "kueue.x-k8s.io/workload";
+inline constexpr std::string_view consumedRequest =
+    "autoscaling.x-k8s.io/consume-provisioning-request";
+/// Cluster Autoscaler still takes this name for it.
+inline constexpr std::string_view consumedRequestOfOld =
+    "cluster-autoscaler.kubernetes.io/consume-provisioning-request";
 /// Keeps new pods off a node that is about to be removed.
 inline constexpr std::string_view removalTaint =
     "status-taint.cluster-autoscaler.kubernetes.io/goodput-removing";

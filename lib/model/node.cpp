@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "model/names.h"
 
 namespace goodput::model {
@@ -28,10 +27,6 @@ const Taint* Node::ownTaint() const {
   const auto key = annotations.find(names::taintKey).value_or(names::defaultTaintKey);
   const auto found = std::ranges::find(taints, key, &Taint::key);
   return found == taints.end() ? nullptr : &*found;
-}
-
-double Node::replicasPerGpu() const {
-  return std::max(1.0, base::parseNumber(labels["nvidia.com/gpu.replicas"]).value_or(1));
 }
 
 }  // namespace goodput::model

@@ -43,13 +43,17 @@ struct Node {
   std::vector<Taint> taints;
   std::vector<NodeCondition> conditions;
   Resources allocatable;
-  /// Of GPUs alone. It is above `allocatable` while a GPU is unhealthy.
+  /// Of extended resources alone. It is above `allocatable` while a GPU is unhealthy.
   Resources capacity;
   std::string providerId;
   std::vector<std::string> addresses;
   std::optional<Time> snoozedUntil;
   bool cordoned = false;
   bool deleting = false;
+  /// The cards that it offers by resource claims.
+  int cardsOfClaims = 0;
+  /// Changes with every reboot.
+  std::string bootId;
 
   const NodeCondition* condition(std::string_view type) const;
   bool ready() const;
@@ -58,8 +62,6 @@ struct Node {
   bool ignored() const;
   /// The health taint that Goodput put there. Ownership goes by annotation, never by key alone.
   const Taint* ownTaint() const;
-  /// How many GPUs the device plugin advertises for each card; above 1 under time-slicing.
-  double replicasPerGpu() const;
 
   bool operator==(const Node&) const = default;
 };

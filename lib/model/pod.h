@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/constraints.h"
+#include "model/gpus/devices.h"
 #include "model/labels.h"
 #include "model/object.h"
 #include "model/resources.h"
@@ -69,7 +70,9 @@ struct Pod {
 
   /// As the scheduler counts them: with init containers, sidecars and overhead.
   Resources requests;
-  /// Of the container that asks for GPUs; empty for a pod with none.
+  /// The whole cards that its resource claims hold. Null for most pods.
+  Shared<std::vector<CardId>> cards;
+  /// Of the container that asks for GPUs. Empty for a pod that can have none.
   std::string image;
   int priority = 0;
   std::vector<std::string> gates;
@@ -86,6 +89,8 @@ struct Pod {
   /// The scheduler is preempting other pods to make room for it.
   bool nominated = false;
   bool deleting = false;
+  /// One of its resource claims does not exist, so it may yet turn out to want GPUs.
+  bool lacksClaim = false;
 
   const Hints& hints() const {
     static const Hints none;

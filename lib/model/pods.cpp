@@ -45,6 +45,11 @@ std::string requestKey(const Pod& pod) {
 
 std::string jobKey(const Pod& pod) { return pod.gang ? requestKey(pod) : pod.meta.key(); }
 
+std::string tenantOf(const Pod& pod) {
+  const auto queue = pod.labels.find(names::localQueue).value_or(pod.labels[names::queueName]);
+  return queue.empty() ? pod.meta.ns : (pod.meta.ns + '/').append(queue);
+}
+
 double gpusOf(std::span<const Shared<Pod>> pods) {
   double gpus = 0;
   for (const auto& pod : pods) gpus += pod->requests.gpus();

@@ -1,5 +1,6 @@
 #include "model/pool.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace goodput::model {
@@ -12,6 +13,28 @@ Labels Pool::impliedLabels() const {
     }
   }
   return Labels(std::move(labels));
+}
+
+std::optional<double> priceOf(const Pool& pool, const Labels& labels) {
+  for (const PriceOverride& each : pool.prices.overrides) {
+    if (each.nodes.matches(labels)) return each.nodeHourly;
+  }
+  if (pool.nodeHourly || !pool.prices.source) return pool.nodeHourly;
+  std::optional<double> alike;
+  for (const ImportedPrice& each : pool.prices.imported.prices) {
+    if (isOfKind(labels, each.kind)) return each.nodeHourly;
+    if (isOfMachine(labels, each.kind)) alike = std::max(alike, {each.nodeHourly});
+  }
+  return alike;
+}
+
+std::optional<double> priceOfNext(const Pool& pool, const Labels& labels) {
+  std::optional<double> price = priceOf(pool, labels);
+  if (price || !pool.prices.source) return price;
+  for (const ImportedPrice& each : pool.prices.imported.prices) {
+    if (mayBeOfKind(labels, each.kind)) price = std::max(price, {each.nodeHourly});
+  }
+  return price;
 }
 
 }  // namespace goodput::model

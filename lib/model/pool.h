@@ -8,6 +8,7 @@
 #include "model/labels.h"
 #include "model/object.h"
 #include "model/pool_scaling.h"
+#include "model/prices.h"
 #include "model/tier.h"
 
 namespace goodput::model {
@@ -28,6 +29,7 @@ struct PowerCurve {
 struct Pool {
   Meta meta;
   Selector nodeSelector;
+  /// For the nodes that no override selects.
   std::optional<double> nodeHourly;
   /// For the pods whose volumes match no tier. Empty for none.
   std::string storageTier;
@@ -38,6 +40,9 @@ struct Pool {
   std::optional<double> ioCpus;
   std::optional<JobRecipe> warmup;
   std::optional<PoolScaling> scaling;
+  Prices prices;
+  /// Further names under which GPUs are sold, each with how many units make a card.
+  ByName<double> gpuResources;
   /// What is wrong with it. Such a pool selects nothing.
   std::string problem;
 
@@ -46,5 +51,11 @@ struct Pool {
 
   bool operator==(const Pool&) const = default;
 };
+
+/// What a node with these labels costs an hour, without storage. A typed price always wins.
+std::optional<double> priceOf(const Pool& pool, const Labels& labels);
+/// The same for a node that is yet to come, whose labels may be incomplete. It is then taken to be
+/// of the dearest imported kind that it could be.
+std::optional<double> priceOfNext(const Pool& pool, const Labels& labels);
 
 }  // namespace goodput::model

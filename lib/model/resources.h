@@ -6,14 +6,28 @@
 
 namespace goodput::model {
 
-/// Whether Goodput counts this resource as GPUs, or as slices of one.
-bool isGpu(std::string_view resource);
+/// Kubernetes lets a pod ask for the devices of a class under this prefix and the class's name.
+/// GPUs that come by resource claims are counted under those names, on nodes and pods alike.
+inline constexpr std::string_view deviceClassPrefix = "deviceclass.resource.kubernetes.io/";
+
+/// Before a resource's name, on a node whose claims can also serve a request for that resource.
+/// Such an entry counts as no GPU, since the same cards are listed under their class.
+inline constexpr std::string_view servedByClaims = "by-claims/";
+
+/// How many GPUs one unit of a well-known resource is: 1, 3/7 for a `3g` MIG slice, or else 0.
+double gpusPerUnit(std::string_view resource);
+inline bool isGpu(std::string_view resource) { return gpusPerUnit(resource) > 0; }
 
 /// What a node offers or a pod asks for.
 struct Resources {
   struct Other {
     std::string name;
     double amount = 0;
+    /// A pool's declaration or the devices behind a claim may say otherwise than the name.
+    double gpusEach = gpusPerUnit(name);
+
+    bool isGpu() const { return gpusEach > 0; }
+    bool isMigSlice() const;
     bool operator==(const Other&) const = default;
   };
 
@@ -25,7 +39,9 @@ struct Resources {
   /// By Kubernetes' name, "cpu" and "memory" included. Zero when absent.
   double get(std::string_view name) const;
   void add(std::string_view name, double amount);
-  /// GPUs as the device plugin counts them, of any vendor. A MIG slice is its share of a card.
+  void add(const Other& more);
+  /// GPUs as they are sold, of any vendor: a time slice is one, and a MIG slice its sevenths.
+  /// `Cards` turns these into physical cards.
   double gpus() const;
   /// Whole cards and slices alike, as an exporter lists them.
   double gpuDevices() const;

@@ -55,6 +55,34 @@ struct Gpu {
   /// AMD counts throttled ticks among all ticks.
   Reading throttledTicksPerSecond, ticksPerSecond;
   Reading pcieReceivedBytesPerSecond, pcieGeneration, pcieLanes;
+  /// The code of its latest Xid, however long ago that was.
+  Reading lastXid;
+  Reading remapFailed, remapPending;
+  /// Counts: since the driver was loaded, and over the card's life.
+  Reading doubleBitErrors, uncorrectableRows;
+  /// `nvlinkHealth` is DCGM's verdict: 0 to pass, 10 to warn and 20 to fail.
+  Reading nvlinksUp, nvlinkHealth, nvlinkRecoveriesPerSecond;
+};
+
+/// An Xid of the last few minutes.
+struct RecentXid {
+  /// The card's name.
+  std::string gpu;
+  int code = 0;
+
+  bool operator==(const RecentXid&) const = default;
+};
+
+/// A port of an InfiniBand or RoCE adapter.
+struct Port {
+  /// As in "mlx5_0/1".
+  std::string name;
+  /// The adapter's model.
+  InternedText board;
+  /// By the kernel's numbers.
+  Reading state, physicalState;
+  Reading bytesPerSecond;
+  Reading timesDowned, downedPerSecond, symbolErrorsPerSecond;
 };
 
 struct Disk {
@@ -130,6 +158,8 @@ struct Sample {
   std::vector<Disk> disks;
   std::vector<Mount> mounts;
   std::vector<Interface> interfaces;
+  std::vector<Port> ports;
+  std::vector<RecentXid> xids;
   std::vector<CustomSeries> custom;
   Host host;
   Sights sights;
@@ -137,6 +167,8 @@ struct Sample {
   std::optional<Time> heardAt;
   /// The agent, which sees faults that exporters miss, is among them.
   bool fromAgent = false;
+  /// So is an exporter that lists GPUs, and would give their Xid gauge if they had one.
+  bool fromGpuExporter = false;
 };
 
 /// What a pod's own metrics say of it. Tenants write these, so none can make a `Node` finding.

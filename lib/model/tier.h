@@ -72,9 +72,12 @@ struct PresentStep {
 /// A team's claim to a tier's bandwidth.
 struct Share {
   std::string name;
-  Selector namespaces;
+  /// Absent where it names only queues.
+  std::optional<Selector> namespaces;
   double weight = 1;
   double reservedMBps = 0;
+  /// Kueue's, as "namespace/name".
+  std::vector<std::string> localQueues;
 
   bool operator==(const Share&) const = default;
 };

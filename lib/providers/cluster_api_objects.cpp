@@ -12,6 +12,7 @@
 #include "api/spelling.h"
 #include "api/workload.h"
 #include "kube/quantity.h"
+#include "model/gpus/devices.h"
 #include "model/text.h"
 
 namespace goodput::providers::cluster_api {
@@ -42,7 +43,10 @@ std::optional<model::NodeShape> declaredShape(json::View annotations) {
   offer("memory", "memory");
   offer("ephemeral-storage", "ephemeral-disk");
   offer("pods", "maxPods");
-  offer(capacity("gpu-type").text("nvidia.com/gpu"), "gpu-count");
+  const auto driver = capacity("dra-driver");
+  offer(driver ? model::resourceOfDriver(driver.text())
+               : capacity("gpu-type").string("nvidia.com/gpu"),
+        "gpu-count");
 
   std::vector<model::Labels::Pair> labels;
   for (const auto label : commaSeparated(capacity("labels").text())) {

@@ -89,6 +89,12 @@ struct Executor {
     return true;
   }
 
+  bool operator()(const scaling::LetThrough&) const {
+    throw std::logic_error("the simulator has no Kueue");
+  }
+  bool operator()(const scaling::AnswerRequest&) const {
+    throw std::logic_error("the simulator has no ProvisioningRequests");
+  }
   bool operator()(const scaling::LoadData&) const {
     throw std::logic_error("the modelled cluster has no dataset to load");
   }

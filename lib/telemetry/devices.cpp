@@ -128,4 +128,8 @@ Place interface(Sample& sample, const Series& series) {
   return isIgnored(device) ? std::nullopt : findOrAdd(sample.interfaces, device);
 }
 
+Place port(Sample& sample, const Series& series) {
+  return findOrAdd(sample.ports, fmt::format("{}/{}", series["device"], series["port"]));
+}
+
 }  // namespace goodput::telemetry::locate

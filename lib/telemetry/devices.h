@@ -18,7 +18,8 @@ namespace goodput::telemetry {
 using Field = std::variant<model::Reading model::Host::*, model::Reading model::RaidArray::*,
                            model::Reading model::Volume::*, model::Reading model::NvmeDrive::*,
                            model::Reading model::Gpu::*, model::Reading model::Disk::*,
-                           model::Reading model::Mount::*, model::Reading model::Interface::*>;
+                           model::Reading model::Mount::*, model::Reading model::Interface::*,
+                           model::Reading model::Port::*>;
 
 /// The sample's devices of one kind. `AnySample` may be const.
 template <typename Device, typename AnySample>
@@ -32,6 +33,7 @@ decltype(auto) devicesOf(AnySample& sample) {
   if constexpr (std::is_same_v<Device, Disk>) return (sample.disks);
   if constexpr (std::is_same_v<Device, Mount>) return (sample.mounts);
   if constexpr (std::is_same_v<Device, Interface>) return (sample.interfaces);
+  if constexpr (std::is_same_v<Device, Port>) return (sample.ports);
 }
 
 inline model::Reading& readingOf(model::Sample& sample, const Field& field, std::size_t device) {
@@ -78,6 +80,7 @@ Place probedPath(model::Sample& sample, const Series& series);
 Place nfsExport(model::Sample& sample, const Series& series);
 Place gcsfuse(model::Sample& sample, const Series& series);
 Place interface(model::Sample& sample, const Series& series);
+Place port(model::Sample& sample, const Series& series);
 
 }  // namespace locate
 }  // namespace goodput::telemetry

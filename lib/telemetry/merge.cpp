@@ -25,6 +25,7 @@ void overlayDevice(Device& older, const Device& newer) {
     if (field && newer.**field) older.** field = newer.**field;
   }
   if constexpr (requires { older.model; }) overlayText(older.model, newer.model);
+  if constexpr (requires { older.board; }) overlayText(older.board, newer.board);
   if constexpr (requires { older.pod; }) overlayText(older.pod, newer.pod);
   if constexpr (requires { older.device; }) overlayText(older.device, newer.device);
   if constexpr (requires { older.transport; }) overlayText(older.transport, newer.transport);
@@ -61,6 +62,9 @@ void overlay(Sample& older, const Sample& newer) {
   overlayDevices(older.disks, newer.disks);
   overlayDevices(older.mounts, newer.mounts);
   overlayDevices(older.interfaces, newer.interfaces);
+  overlayDevices(older.ports, newer.ports);
+  older.xids.insert(older.xids.end(), newer.xids.begin(), newer.xids.end());
+  older.fromGpuExporter |= newer.fromGpuExporter;
   overlayDevice(older.host, newer.host);
   older.custom.insert(older.custom.end(), newer.custom.begin(), newer.custom.end());
   for (const auto coverage : everyCoverage) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "model/text.h"
 #include "telemetry/merge.h"
 
 namespace goodput::telemetry {
@@ -67,6 +68,20 @@ const std::vector<PageBuilder::Note>& PageBuilder::notes() {
        [](PageBuilder&, Sample& sample, const Series& series) {
          const Place place = locate::sensorChip(sample, series);
          if (place) sample.drives[*place].device = series["device"];
+       }},
+      {"node_infiniband_info",
+       [](PageBuilder& self, Sample&, const Series& series) {
+         if (self.boards_.size() == mostDevicesOfAKind) return;
+         self.boards_.emplace(series["device"].substr(0, longestNameBytes),
+                              series["board_id"].substr(0, longestNameBytes));
+       }},
+      {"DCGM_EXP_XID_ERRORS_COUNT",
+       [](PageBuilder&, Sample& sample, const Series& series) {
+         const auto code = model::parseCount(series["xid"]);
+         if (!code || series.value <= 0 || sample.xids.size() == mostDevicesOfAKind) return;
+         sample.xids.push_back(
+             {std::string(series.firstOf("UUID", "uuid", "gpu").substr(0, longestNameBytes)),
+              *code});
        }},
       {"goodput_probe_info",
        [](PageBuilder&, Sample& sample, const Series& series) {
@@ -183,8 +198,8 @@ std::size_t PageBuilder::bytesHeld() const {
   const auto bytesOf = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
   const model::Sample& sample = page_.sample;
   return textBytes_ + bytesOf(sample.arrays, sample.volumes, sample.drives, sample.gpus,
-                              sample.disks, sample.mounts, sample.interfaces, sample.custom,
-                              page_.totals);
+                              sample.disks, sample.mounts, sample.interfaces, sample.ports,
+                              sample.xids, sample.custom, page_.totals);
 }
 
 void PageBuilder::keepOnlyNvmeDrives() {
@@ -196,6 +211,13 @@ void PageBuilder::keepOnlyNvmeDrives() {
     } else {
       drive = {};
     }
+  }
+}
+
+void PageBuilder::describePorts() {
+  for (model::Port& port : page_.sample.ports) {
+    const auto* board = model::lookUp(boards_, port.name.substr(0, port.name.rfind('/')));
+    if (board) port.board = *board;
   }
 }
 
@@ -220,6 +242,7 @@ void PageBuilder::judgeCoverage() {
   if (page_.listsArrays) sights.raid = SourceCoverage::Clear;
   if (ranWell("hwmon")) sights.nvme = SourceCoverage::Clear;
   page_.sample.fromAgent = page_.stateVersion.has_value();
+  page_.sample.fromGpuExporter = !page_.sample.fromAgent && !page_.sample.gpus.empty();
   if (page_.sample.fromAgent) sights.mounts = SourceCoverage::Clear;
 
   // The device that could not be read may be the faulty one.
@@ -235,6 +258,7 @@ void PageBuilder::judgeCoverage() {
 
 Page PageBuilder::finish() {
   keepOnlyNvmeDrives();
+  describePorts();
   distrustStaleRaidFiles();
   judgeCoverage();
   return std::move(page_);

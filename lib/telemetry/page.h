@@ -63,6 +63,7 @@ class PageBuilder {
   void read(const Signal& signal, const Series& series);
   void addCustom(const Series& series);
   void keepOnlyNvmeDrives();
+  void describePorts();
   void distrustStaleRaidFiles();
   void judgeCoverage();
 
@@ -77,6 +78,8 @@ class PageBuilder {
   std::string metric_;
   const std::vector<const Signal*>* signals_ = nullptr;
   MetricNames nvmeChips_;
+  /// By InfiniBand adapter.
+  model::ByName<std::string> boards_;
   MetricNames goodCollectors_, failedCollectors_;
   /// The kinds that had more devices than a sample holds.
   model::Sights overflowed_;

@@ -141,6 +141,14 @@ void addGpus(Table& table) {
     gauge({"DCGM_FI_PROF_PCIE_RX_BYTES"}, &Gpu::pcieReceivedBytesPerSecond).within(0, 1e12),
     gauge({"DCGM_FI_DEV_PCIE_LINK_GEN"}, &Gpu::pcieGeneration).within(1, 8),
     gauge({"DCGM_FI_DEV_PCIE_LINK_WIDTH"}, &Gpu::pcieLanes).within(1, 32),
+    gauge({"DCGM_FI_DEV_XID_ERRORS", "dcgm_xid_errors"}, &Gpu::lastXid).within(0, 1000),
+    gauge({"DCGM_FI_DEV_ROW_REMAP_FAILURE"}, &Gpu::remapFailed).within(0, 1),
+    gauge({"DCGM_FI_DEV_ROW_REMAP_PENDING"}, &Gpu::remapPending).within(0, 1),
+    gauge({"DCGM_FI_DEV_ECC_DBE_VOL_TOTAL"}, &Gpu::doubleBitErrors).within(0, 1e9),
+    gauge({"DCGM_FI_DEV_UNCORRECTABLE_REMAPPED_ROWS"}, &Gpu::uncorrectableRows).within(0, 1e6),
+    gauge({"goodput_gpu_nvlinks_up"}, &Gpu::nvlinksUp).within(0, 64),
+    gauge({"DCGM_EXP_GPU_HEALTH_STATUS"}, &Gpu::nvlinkHealth).where("health_watch", {"NVLINK"}).within(0, 20),
+    counter({"DCGM_FI_DEV_NVLINK_RECOVERY_ERROR_COUNT_TOTAL"}, &Gpu::nvlinkRecoveriesPerSecond),
   });
   // AMD's exporter is often set to prefix its names.
   const auto amd = [](const Names& metrics) {
@@ -210,6 +218,15 @@ void addMounts(Table& table) {
 }
 
 void addNetwork(Table& table) {
+  const Names downed{"node_infiniband_link_downed_total"};
+  table.add(locate::port, {
+    gauge({"node_infiniband_state_id"}, &Port::state).within(1, 5),
+    gauge({"node_infiniband_physical_state_id"}, &Port::physicalState),
+    gauge({"node_infiniband_rate_bytes_per_second"}, &Port::bytesPerSecond),
+    gauge(downed, &Port::timesDowned),
+    counter(downed, &Port::downedPerSecond),
+    counter({"node_infiniband_symbol_error_total"}, &Port::symbolErrorsPerSecond),
+  });
   table.add(locate::interface, {
     counter({"node_network_receive_bytes_total"}, &Interface::receivedBytesPerSecond),
     counter({"node_ethtool_transmitted_pause_storm_warning_events", "node_ethtool_transmitted_pause_storm_error_events"}, &Interface::stormsPerSecond).summed(),

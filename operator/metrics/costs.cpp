@@ -26,6 +26,10 @@ constexpr Metric poolGpuTotal{"goodput_pool_gpu_seconds_total",
                               "The pool's GPU time, by what came of it."};
 constexpr Metric poolCostTotal{"goodput_pool_cost_total",
                                "What the pool has cost, by what came of it."};
+constexpr Metric poolRedoneGpus{
+    "goodput_pool_redone_gpu_seconds_total",
+    "The part of its productive GPU time that jobs did again after a fault restarted them."};
+constexpr Metric poolRedoneCost{"goodput_pool_redone_cost_total", "What that redone work cost."};
 constexpr Metric poolProductive{"goodput_pool_productive_ratio",
                                 "The productive share of the pool's measured GPU time."};
 constexpr Metric poolUnitCost{"goodput_pool_cost_per_productive_gpu_hour",
@@ -50,6 +54,11 @@ void addPool(Page& page, const Labels& pool, const model::PoolAccount& account) 
   addBuckets(page, poolGpus, pool, split, &Amount::gpus);
   addBuckets(page, poolGpuTotal, pool, account.entered, &Amount::gpus, 3600);
   page.add(poolProductive, pool, split.productiveFraction());
+  for (const auto& [cause, amount] : account.enteredRedone) {
+    page.add(poolRedoneGpus, with(pool, {{"cause", cause}}), amount.gpus * 3600);
+    if (account.economics.priced)
+      page.add(poolRedoneCost, with(pool, {{"cause", cause}}), amount.cost);
+  }
   if (!account.economics.priced) return;
   addBuckets(page, poolCost, pool, split, &Amount::cost);
   addBuckets(page, poolCostTotal, pool, account.entered, &Amount::cost);

@@ -6,6 +6,7 @@
 #include "agent/sources/network.h"
 #include "agent/sources/nvme.h"
 #include "agent/sources/probe.h"
+#include "agent/sources/xids.h"
 #include "agent/text.h"
 #include "reading.h"
 
@@ -194,9 +195,30 @@ TEST(Network, ReadsThePublicNicsAndInfinibandPorts) {
   const TempDir tree;
   link(tree, "sys/class/infiniband", sample("infiniband") / entries(sample("infiniband")).at(0));
   const std::string wait = "node_infiniband_port_transmit_wait_total";
-  EXPECT_EQ(read(readInfiniband, hostIn(tree)),
-            (Series{{wait + "{device='mlx5_0',port='1'}", 2489603687},
-                    {wait + "{device='mlx5_bond_0',port='1'}", 2489603687}}));
+  EXPECT_THAT(read(readInfiniband, hostIn(tree)),
+              has({{wait + "{device='mlx5_0',port='1'}", 2489603687},
+                   {wait + "{device='mlx5_bond_0',port='1'}", 2489603687},
+                   {"node_infiniband_state_id{device='mlx5_0',port='1'}", 4},
+                   {"node_infiniband_physical_state_id{device='mlx5_0',port='1'}", 5},
+                   {"node_infiniband_rate_bytes_per_second{device='mlx5_0',port='1'}", 5e10}}));
+}
+
+TEST(Xids, AreTheDriversOwnOfTheLastFiveMinutes) {
+  const auto now =
+      std::chrono::steady_clock::now().time_since_epoch() / std::chrono::microseconds(1);
+  const auto record = [](int priority, long at, const std::string& text) {
+    return std::to_string(priority) + ",1," + std::to_string(at) + ",-;NVRM: " + text + '\n';
+  };
+  const TempDir tree;
+  tree.write("dev/kmsg",
+             record(4, 0, "GPU at PCI:0000:3b:00: GPU-a1") +
+                 record(4, now - 400'000'000, "Xid (PCI:0000:3b:00): 48, pid=1, old") +
+                 record(4, now, "Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.") +
+                 record(4, now, "Xid (PCI:0000:5e:00): 31, pid=7, name=python") +
+                 record(12, now, "Xid (PCI:0000:3b:00): 95, written by a program"));
+  EXPECT_EQ(read(XidReader(), hostIn(tree)),
+            (Series{{"DCGM_EXP_XID_ERRORS_COUNT{UUID='GPU-a1',xid='79'}", 1},
+                    {"DCGM_EXP_XID_ERRORS_COUNT{UUID='0000:5e:00',xid='31'}", 1}}));
 }
 
 TEST(Mounts, CountsAnNfsExportOnceHoweverManyPodsMountIt) {

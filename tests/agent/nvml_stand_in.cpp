@@ -117,3 +117,23 @@ nvmlReturn_t nvmlDeviceGetPcieThroughput(nvmlDevice_t device, nvmlPcieUtilCounte
                                          unsigned* kilobytes) {
   return give(device, kilobytes, counter == NVML_PCIE_UTIL_RX_BYTES ? 50'000'000 : 1);
 }
+
+nvmlReturn_t nvmlDeviceGetTotalEccErrors(nvmlDevice_t device, nvmlMemoryErrorType_t type,
+                                         nvmlEccCounterType_t counter, unsigned long long* errors) {
+  return give(device, errors, 2,
+              type == NVML_MEMORY_ERROR_TYPE_UNCORRECTED && counter == NVML_VOLATILE_ECC);
+}
+
+nvmlReturn_t nvmlDeviceGetRemappedRows(nvmlDevice_t device, unsigned* corrRows, unsigned* uncRows,
+                                       unsigned* isPending, unsigned* failureOccurred) {
+  *corrRows = 9;
+  *uncRows = 3;
+  *isPending = 1;
+  return give(device, failureOccurred, 0);
+}
+
+nvmlReturn_t nvmlDeviceGetNvLinkState(nvmlDevice_t device, unsigned link,
+                                      nvmlEnableState_t* isActive) {
+  return give(device, isActive, link == 0 ? NVML_FEATURE_DISABLED : NVML_FEATURE_ENABLED,
+              link < 12);
+}

@@ -46,6 +46,11 @@ TEST_F(ModelledGpus, AreReportedInDcgmExportersNamesAndUnits) {
                     {"DCGM_FI_DEV_THERMAL_VIOLATION" + kFirst, 5'002'000'000},
                     {"DCGM_FI_DEV_PCIE_LINK_GEN" + kFirst, 5},
                     {"DCGM_FI_DEV_PCIE_LINK_WIDTH" + kFirst, 16},
+                    {"DCGM_FI_DEV_ECC_DBE_VOL_TOTAL" + kFirst, 2},
+                    {"DCGM_FI_DEV_UNCORRECTABLE_REMAPPED_ROWS" + kFirst, 3},
+                    {"DCGM_FI_DEV_ROW_REMAP_PENDING" + kFirst, 1},
+                    {"DCGM_FI_DEV_ROW_REMAP_FAILURE" + kFirst, 0},
+                    {"goodput_gpu_nvlinks_up" + kFirst, 11},
                     {"DCGM_FI_PROF_PCIE_RX_BYTES" + kFirst, 51'200'000'000},
                     {"DCGM_FI_PROF_PCIE_TX_BYTES" + kFirst, 1024}}));
 }

@@ -12,10 +12,13 @@ function(goodput_bench name)
   endif()
 endfunction()
 
+goodput_bench(autoscaler LIBRARIES goodput::fleet PROGRAMS goodput-operator)
 goodput_bench(footprint LIBRARIES goodput::rig PROGRAMS goodput-agent)
 goodput_bench(gang LIBRARIES goodput::fleet PROGRAMS goodput-operator)
 goodput_bench(mdadm LIBRARIES goodput::rig PROGRAMS goodput-operator)
 goodput_bench(model LIBRARIES goodput::hardware goodput::telemetry goodput::api)
+goodput_bench(queues SOURCES loaded_cluster.cpp LIBRARIES goodput::rig goodput::api
+              PROGRAMS goodput-operator)
 goodput_bench(reaction LIBRARIES goodput::rig PROGRAMS goodput-operator)
 goodput_bench(scale SOURCES loaded_cluster.cpp LIBRARIES goodput::rig goodput::api
               PROGRAMS goodput-operator)

@@ -102,10 +102,7 @@ class Run {
   void runBare() {
     fleet::Operator replica({"goodput-operator", "--listen=:0"}, cluster_.plane.kubeconfig());
     figures.readySeconds = wallSeconds([&] { replica.start(); });
-    // Started here, since the test bed's own scheduler is tuned to trade memory for CPU.
-    const test::Process scheduler({"kube-scheduler", "--kubeconfig=" + cluster_.plane.kubeconfig(),
-                                   "--leader-elect=false", "--secure-port=0",
-                                   "--feature-gates=WatchListClient=false"});
+    const test::Process scheduler = cluster_.startScheduler();
     if (!test::eventually([&] { return !lastReportsHealth().empty(); }, 10min)) {
       throw std::runtime_error("the reports were not written:\n" + replica.log());
     }
@@ -148,12 +145,8 @@ class Run {
     figures.mebibytes = peakMebibytes(replica.process());
   }
 
-  /// Until the last report has its cost split, which comes after its checks.
   void awaitSteadiness(const fleet::Operator& replica) {
-    const auto path = api::nodeReports.path("", LoadedCluster::nodeName(nodes_ - 1));
-    const auto priced = [&] {
-      return bool(cluster_.client.get(path)["status"]["economics"]["costPerProductiveHour"]);
-    };
+    const auto priced = [&] { return cluster_.isLastNodePriced(); };
     if (!test::eventually(priced, 10min)) throw std::runtime_error(replica.log());
     std::this_thread::sleep_for(settling_);
   }

@@ -1,1 +1,1 @@
-goodput_test(diagnosis LIBRARIES goodput::telemetry goodput::support fmt::fmt)
+goodput_test(diagnosis LIBRARIES goodput::api goodput::telemetry goodput::support fmt::fmt)

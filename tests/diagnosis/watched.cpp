@@ -26,7 +26,7 @@ Watched& Watched::pass(Duration span) {
   }
   store_.expire(now);
   const auto sampleOf = [&](const FleetNode& member) { return store_.sample(member.name()); };
-  fleet = diagnose(resolve(cluster), {sampleOf, podSamples, warmingUp}, fleet, now);
+  fleet = diagnose(resolve(cluster), {sampleOf, podSamples, warmingUp, false, jobs}, fleet, now);
   now += span;
   return *this;
 }

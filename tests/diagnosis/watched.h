@@ -44,6 +44,7 @@ class Watched {
   ByName<PodSample> podSamples;
   telemetry::MetricNames customMetrics;
   bool warmingUp = false;
+  List<NodeJob> jobs;
   FleetDiagnosis fleet;
   Time now{1000h};
 

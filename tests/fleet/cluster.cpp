@@ -117,9 +117,14 @@ void Cluster::routeWebhookTo(const Operator& replica) {
   const std::string port = endpoint.substr(endpoint.find(':') + 1);
   kubectl({"patch", "service", "goodput-admission", "-n", kNamespace, "--type=merge", "-p",
            R"({"spec": {"type": "ExternalName", "externalName": "localhost"}})"});
+  Json patch;
+  for (const int webhook : {0, 1}) {
+    patch.push_back({{"op", "add"},
+                     {"path", fmt::format("/webhooks/{}/clientConfig/service/port", webhook)},
+                     {"value", std::stoi(port)}});
+  }
   kubectl({"patch", "mutatingwebhookconfiguration", "goodput-admission", "--type=json", "-p",
-           R"([{"op": "add", "path": "/webhooks/0/clientConfig/service/port", "value": )" + port +
-               "}]"});
+           patch.dump()});
 }
 
 ClusterApi& Cluster::clusterApi() {

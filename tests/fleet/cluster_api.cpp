@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "support/paths.h"
+#include "fleet/crds.h"
 
 namespace goodput::fleet {
 namespace {
@@ -13,31 +13,6 @@ namespace {
 constexpr auto kNamespace = "default";
 constexpr auto kCluster = "modelled";
 const kube::Resource kMachineSets{"cluster.x-k8s.io", "v1beta2", "machinesets"};
-
-std::string definition(const std::string& kind, const std::string& plural) {
-  if (const auto real = test::sharedData("crds/cluster.x-k8s.io_" + plural + ".yaml")) {
-    return test::readFile(*real);
-  }
-  constexpr auto kScale =
-      "scale: {specReplicasPath: .spec.replicas, statusReplicasPath: .status.replicas,"
-      " labelSelectorPath: .status.selector}";
-  return fmt::format(R"(
-apiVersion: apiextensions.k8s.io/v1
-kind: CustomResourceDefinition
-metadata: {{name: {1}.cluster.x-k8s.io}}
-spec:
-  group: cluster.x-k8s.io
-  scope: Namespaced
-  names: {{kind: {0}, plural: {1}}}
-  versions:
-    - name: v1beta2
-      served: true
-      storage: true
-      subresources: {{status: {{}}, {2}}}
-      schema: {{openAPIV3Schema: {{type: object, x-kubernetes-preserve-unknown-fields: true}}}}
-)",
-                     kind, plural, kind == "Machine" || kind == "Cluster" ? "" : kScale);
-}
 
 Labels groupLabels(const std::string& group) {
   return {{"cluster.x-k8s.io/cluster-name", kCluster}, {"cluster.x-k8s.io/deployment-name", group}};
@@ -71,12 +46,14 @@ Json ownedBy(Json object, const char* kind, const std::string& name, std::string
 
 ClusterApi::ClusterApi(const test::ControlPlane& plane, kube::Client& client, Fleet& fleet)
     : client_(client), fleet_(fleet), loop_("cluster-api", due_, [this] { step(); }) {
-  const std::string definitions =
-      fmt::format("{}\n---\n{}\n---\n{}\n---\n{}\n---\n{}", definition("Cluster", "clusters"),
-                  definition("MachineDeployment", "machinedeployments"),
-                  definition("MachineSet", "machinesets"),
-                  definition("MachinePool", "machinepools"), definition("Machine", "machines"));
-  plane.kubectl({"create", "--validate=false", "-f", "-"}, definitions).checked();
+  const auto ofClusterApi = [](const char* plural) {
+    return kube::Resource{kMachines.group, kMachines.version, plural};
+  };
+  installCrd(plane, ofClusterApi("clusters"), "Cluster");
+  installCrd(plane, kMachineDeployments, "MachineDeployment", {.scalable = true});
+  installCrd(plane, kMachineSets, "MachineSet", {.scalable = true});
+  installCrd(plane, ofClusterApi("machinepools"), "MachinePool", {.scalable = true});
+  installCrd(plane, kMachines, "Machine");
   for (const auto* resource : {&kMachineDeployments, &kMachineSets, &kMachines}) {
     if (!test::eventually([&] { return client_.find(resource->path()).has_value(); })) {
       throw std::runtime_error(resource->plural + " are not served");

@@ -25,7 +25,8 @@ Json nodeObject(const std::string& name, const NodeSpec& spec, const std::string
     taints.push_back({{"key", taint.key}, {"value", taint.value}, {"effect", taint.effect}});
   }
   Labels capacity{{"cpu", spec.cpu}, {"memory", spec.memory}, {"pods", "110"}};
-  if (spec.gpus > 0 && spec.gpusAdvertised) capacity[kGpuResource] = std::to_string(spec.gpus);
+  if (spec.gpus > 0 && spec.gpusAdvertised && !spec.gpusByClaims)
+    capacity[kGpuResource] = std::to_string(spec.gpus);
   const Json ready{{"type", "Ready"},
                    {"status", "True"},
                    {"reason", "KubeletReady"},
@@ -58,11 +59,14 @@ Fleet::Fleet(const test::ControlPlane& plane, kube::Client& client)
 
 void Fleet::addNode(const std::string& name, const NodeSpec& spec) {
   const std::lock_guard lock(mutex_);
-  Machine& machine = machines_[name] = {.address = newAddress(), .gpus = spec.gpus};
+  Machine& machine = machines_[name] = {
+      .address = newAddress(), .gpus = spec.gpus, .gpusByClaims = spec.gpusByClaims};
   simulation_.addNode(name, spec.gpus, spec.hardware);
   client_.create(kNodes.path(), nodeObject(name, spec, machine.address));
   kubelet_.wake();
   if (spec.gpus == 0) return;
+  if (spec.gpusByClaims)
+    client_.create(kResourceSlices.path(), Json::parse(sliceManifest(name, spec.gpus)));
 
   const std::string podAddress = newAddress();
   machine.nodeExporter = std::make_unique<Exporter>(
@@ -83,6 +87,7 @@ std::vector<std::string> Fleet::addNodes(const std::string& prefix, int count,
 
 void Fleet::advertiseGpus(const std::string& node) {
   const std::lock_guard lock(mutex_);
+  if (machines_.at(node).gpusByClaims) return;
   const Labels gpus{{kGpuResource, std::to_string(machines_.at(node).gpus)}};
   client_.patch(kNodes.path({}, node, "status"), kube::PatchType::Merge,
                 {{"status", {{"capacity", gpus}, {"allocatable", gpus}}}});

@@ -29,6 +29,8 @@ struct NodeSpec {
   std::string memory = "2Ti";
   /// False leaves that to advertiseGpus(), as when the device plugin is slow to start.
   bool gpusAdvertised = true;
+  /// They are published as NVIDIA's DRA driver does, and advertiseGpus() does nothing.
+  bool gpusByClaims = false;
 };
 
 /// One of a DaemonSet's pods, on the host's network.
@@ -80,6 +82,7 @@ class Fleet {
   struct Machine {
     std::string address;
     int gpus = 0;
+    bool gpusByClaims = false;
     std::unique_ptr<Exporter> nodeExporter;
     std::unique_ptr<Exporter> gpuExporter;
   };

@@ -1,5 +1,6 @@
 #include "fleet/objects.h"
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "json/value.h"
@@ -33,6 +34,25 @@ std::string podManifest(const PodSpec& pod) { return manifest(podTemplate(pod), 
 std::string jobManifest(const PodSpec& pod, int pods) {
   return manifest({{"spec", {{"parallelism", pods}, {"template", podTemplate(pod)}}}}, "batch/v1",
                   "Job", pod);
+}
+
+std::string sliceManifest(const std::string& node, int gpus) {
+  Json spec{{"driver", "gpu.nvidia.com"},
+            {"nodeName", node},
+            {"pool", {{"name", node}, {"generation", 1}, {"resourceSliceCount", 1}}}};
+  for (int i = 0; i < gpus; ++i) {
+    Json device{{"name", fmt::format("gpu-{}", i)},
+                {"capacity", {{"memory", {{"value", "80Gi"}}}}}};
+    for (const auto& [key, value] : Labels{{"type", "gpu"},
+                                           {"uuid", fmt::format("GPU-{}-{}", node, i)},
+                                           {"productName", "NVIDIA H100 80GB HBM3"},
+                                           {"brand", "Nvidia"},
+                                           {"architecture", "Hopper"}}) {
+      device["attributes"][key]["string"] = value;
+    }
+    spec["devices"].push_back(std::move(device));
+  }
+  return Json{{"metadata", {{"name", node}}}, {"spec", spec}}.dump();
 }
 
 }  // namespace goodput::fleet

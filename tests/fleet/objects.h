@@ -13,6 +13,7 @@ inline const kube::Resource kNamespaces{"", "v1", "namespaces"};
 inline const kube::Resource kNodes{"", "v1", "nodes"};
 inline const kube::Resource kPods{"", "v1", "pods"};
 inline const kube::Resource kJobs{"batch", "v1", "jobs"};
+inline const kube::Resource kResourceSlices{"resource.k8s.io", "v1", "resourceslices"};
 
 inline constexpr auto kGpuResource = "nvidia.com/gpu";
 
@@ -35,5 +36,7 @@ struct PodSpec {
 std::string podManifest(const PodSpec& pod);
 /// A Job that keeps `pods` pods running. Patching its parallelism asks for more.
 std::string jobManifest(const PodSpec& pod, int pods);
+/// A node's GPUs, with the UUIDs that its modelled exporter gives them.
+std::string sliceManifest(const std::string& node, int gpus);
 
 }  // namespace goodput::fleet

@@ -1,5 +1,6 @@
 #include <nlohmann/json.hpp>
 
+#include "api/devices.h"
 #include "api/economics.h"
 #include "api/extender.h"
 #include "api/node.h"
@@ -10,6 +11,8 @@
 #include "api/pod.h"
 #include "api/policy.h"
 #include "api/pool.h"
+#include "api/queues/kueue.h"
+#include "api/queues/provisioning.h"
 #include "api/scaling/cluster_objects.h"
 #include "api/scaling/gate.h"
 #include "api/scaling/spec.h"
@@ -22,6 +25,7 @@
 #include "api/storage/tier.h"
 #include "api/workload_autoscaler.h"
 #include "api/workload_report.h"
+#include "model/pods.h"
 #include "providers/cluster_api_objects.h"
 #include "targets.h"
 #include "telemetry/prometheus.h"
@@ -85,7 +89,7 @@ std::function<bool(const std::string&)> onJson(void (*decode)(const json::Docume
 
 void builtIn(const json::Document& object) {
   api::decodePod(object.root()).requests.gpus();
-  api::decodeNode(object.root()).replicasPerGpu();
+  model::countCards(api::decodeNode(object.root()));
   api::decodeDisruptionBudget(object.root());
   api::decodeDaemonSet(object.root());
   api::decodeVolume(object.root());
@@ -98,12 +102,30 @@ void builtIn(const json::Document& object) {
   api::decodeSucceededPod(object.root());
   api::volcano::decodeJob(object.root());
   api::volcano::decodeQueue(object.root());
+  api::dra::decodeSlice(object.root());
+  api::dra::decodeClass(object.root());
+  api::dra::decodeClaim(object.root());
+  api::kueue::decodeWorkload(object.root());
+  api::kueue::decodeQuotaHolder(object.root());
+  api::kueue::addGatePatch(object.root());
+  api::provisioning::decodeRequest(object.root());
   api::decodeHpa(object.root());
   api::decodeJob(object.root());
   api::decodeCandidates(object.root());
   providers::cluster_api::decodeMachine(object.root());
   providers::cluster_api::decodeGroup(object.root());
 }
+
+/// The fields of a Workload, a ClusterQueue, a ProvisioningRequest, a slice and a claim.
+const std::string kQueued = R"({
+  "metadata": {"name": "a", "labels": {"kueue.x-k8s.io/queue-name": "q"}, "ownerReferences": [{"apiVersion": "v1", "kind": "Pod"}],
+    "annotations": {"kueue.x-k8s.io/admission-gated-by": "a/b, goodput.dev/admission"}},
+  "spec": {"driver": "gpu.nvidia.com", "nodeName": "n", "provisioningClassName": "check-capacity.autoscaling.x-k8s.io",
+    "podSets": [{"count": 2, "minCount": 1, "template": {"spec": {"containers": [{}]}}}],
+    "resourceGroups": [{"flavors": [{"resources": [{"name": "gpu", "nominalQuota": "8"}]}]}],
+    "selectors": [{"cel": {"expression": "device.driver == 'gpu.nvidia.com'"}}],
+    "devices": {"requests": [{"exactly": {"count": 2}}]}},
+  "status": {"admission": {"podSetAssignments": [{"count": 2, "resourceUsage": {"gpu": "8"}}]}}})";
 
 void ours(const json::Document& object) {
   api::decodePolicy(object.root());
@@ -125,7 +147,8 @@ void ours(const json::Document& object) {
 }
 
 void review(const json::Document& request) {
-  const json::Document answer(api::answerAdmissionReview(request.root()));
+  const json::Document answer(api::answerAdmissionReview(
+      request.root(), true, [](const auto& pod) { return model::wantsGpus(*pod); }));
   require(answer["response"]["allowed"].flag(), "the webhook refuses no pod");
 }
 
@@ -152,7 +175,7 @@ void reply(const json::Document& answer) {
 }  // namespace
 
 std::vector<Target> objectTargets() {
-  return {{"builtInObject", onJson(builtIn), {kPod, kNode, kOthers}},
+  return {{"builtInObject", onJson(builtIn), {kPod, kNode, kOthers, kQueued}},
           {"ownObject", onJson(ours), {kResource}},
           {"admissionReview",
            onJson(review),

@@ -1,3 +1,3 @@
 find_package(rapidcheck REQUIRED)
 
-goodput_test(model LIBRARIES goodput::model fmt::fmt rapidcheck)
+goodput_test(model LIBRARIES goodput::api goodput::telemetry fmt::fmt rapidcheck)

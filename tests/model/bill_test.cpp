@@ -49,7 +49,7 @@ TEST(TheBill, IsAlwaysTheSumOfItsBucketsThroughChurnGapsAndRestarts) {
       const Accounts accounts =
           books.record(fleet, measureUsage(fleet, world.diagnosis(), {}), world.now);
 
-      const auto& [count, economics, totals, entered] = accounts.pools.at("p");
+      const auto& [count, economics, totals, entered, redone] = accounts.pools.at("p");
       RC_ASSERT(std::abs(economics.split.total().cost - hourly) < 1e-3);
       RC_ASSERT(std::abs(totals.split.total().cost - hourly * toHours(world.now - totals.since)) <
                 1e-6);

@@ -188,7 +188,7 @@ TEST_F(Shares, EveryOtherExpiryGoesToThatTeamAndOlderHoldsStillStartAsPromised) 
 
 TEST_F(Shares, AReservationIsLentUntilItsTeamComes) {
   namespaces["research-1"] = {{"team", "research"}};
-  tiers[0].shares = {{"research", {{{.key = "team", .values = {"research"}}}}, 1, 6500}};
+  tiers[0].shares = {{"research", Selector{{{.key = "team", .values = {"research"}}}}, 1, 6500}};
   step();
   EXPECT_THAT(nodesOf("c"), SizeIs(1));
   submitHeavy("within", "research-1", 2);
@@ -203,7 +203,8 @@ TEST(Teams, AreDueTheirReservationsAndTheRestByWeight) {
   throughput::Bandwidth tier;
   tier.ceilingMBps = 10'000;
   tier.add("modest", {1, 1000, 1});
-  const std::vector<Share> shares{{"heavyweight", {{{.key = "team", .values = {"a"}}}}, 3, 1000}};
+  const std::vector<Share> shares{
+      {"heavyweight", Selector{{{.key = "team", .values = {"a"}}}}, 3, 1000}};
   const ByName<Labels> namespaces{{"one", {{"team", "a"}}}, {"two", {{"team", "a"}}}};
   const throughput::Teams teams(shares, tier, namespaces, {"one", "two", "plain"});
   EXPECT_EQ(teams.of("one"), teams.of("two"));

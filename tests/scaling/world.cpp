@@ -251,7 +251,8 @@ FleetDiagnosis World::observe(const Fleet& fleet) const {
     const std::string tier = member.tier ? member.tier->meta.name : "";
     const double* level = lookUp(levels, tier);
     const Fault* fault = lookUp(faults_, member.name());
-    Diagnosis node{.health = fault ? State::Faulty : State::Healthy, .readMBps = 0};
+    Diagnosis node{
+        .health = fault ? State::Faulty : State::Healthy, .readMBps = 0, .seenGpus = seenGpus};
     std::vector<Finding> findings;
     if (fault) findings.push_back(fault->finding);
     if (level && member.tier->sharedMBps) {
@@ -296,6 +297,8 @@ Snapshot World::snapshotOf(const Fleet& fleet, const FleetDiagnosis& diagnosis) 
   snapshot.expectedPods = expectedPods;
   snapshot.namespaces = namespaces;
   snapshot.datasets = datasets;
+  snapshot.queues = queues;
+  snapshot.capacityRequests = share(capacityRequests);
   return snapshot;
 }
 
@@ -380,6 +383,25 @@ void World::carryOut(const LiftGate& lift) {
   constraints.nodes.require(
       {{std::string(NodeAffinity::nameField), Requirement::Operator::NotIn, lift.avoids}});
   constrain(std::move(constraints))(pod);
+}
+
+void World::carryOut(const LetThrough& action) {
+  auto& stored = *std::ranges::find(queues.workloads, action.workload, &QueuedWorkload::meta);
+  QueuedWorkload workload = *stored;
+  workload.gated = false;
+  if (action.approved) workload.letThrough = now;
+  stored = std::make_shared<const QueuedWorkload>(std::move(workload));
+}
+
+void World::carryOut(const AnswerRequest& action) {
+  using enum CapacityRequest::State;
+  using Answer = AnswerRequest::Answer;
+  CapacityRequest& request =
+      *std::ranges::find(capacityRequests, action.request, &CapacityRequest::meta);
+  request.state = action.answer == Answer::Waiting       ? Accepted
+                  : action.answer == Answer::Provisioned ? Provisioned
+                                                         : Closed;
+  if (request.state == Provisioned) request.provisionedAt = now;
 }
 
 void World::carryOut(const SetRemovalTaint& action) {

@@ -105,6 +105,11 @@ class World : public ::testing::Test {
   ByName<VolumeSource> claims;
   ByName<Labels> namespaces;
   ByName<Dataset> datasets;
+  /// With no model of Kueue or of a request's owner: tests play those.
+  Queues queues;
+  std::vector<CapacityRequest> capacityRequests;
+  /// What every node's telemetry has shown.
+  SeenGpus seenGpus;
   ByName<PodSample> podSamples;
   Driver driver;
 
@@ -157,6 +162,8 @@ class World : public ::testing::Test {
   ByName<double> fairShares(const Fleet& fleet) const;
   FleetDiagnosis observe(const Fleet& fleet) const;
   void carryOut(const LiftGate& lift);
+  void carryOut(const LetThrough& action);
+  void carryOut(const AnswerRequest& action);
   void carryOut(const ResizePool& action);
   void carryOut(const ResizeTier& resize);
   void carryOut(const LoadData& load);

@@ -12,11 +12,6 @@ using namespace ::testing;
 
 class Queue : public ScalingTest {
  protected:
-  std::string goodput(const test::Arguments& arguments) const {
-    return cli::screenOf(
-        cli::plugin(test::joined({"--kubeconfig", plane.kubeconfig()}, arguments)));
-  }
-
   /// Four nodes on premises, which are paid for and cannot become more.
   void addFixedPool() {
     applyTier("standard", 0.10);
@@ -70,7 +65,7 @@ TEST_F(Queue, AStarvedGangGetsTheFreedNodesAndOnlyShortJobsBackfill) {
   ASSERT_EVENTUALLY(decision("long"), StartsWith("Hold/Reserved"));
   createJob({.name = "brief", .specPatch = limitOf(60)}, 1);
   ASSERT_EVENTUALLY(nodesOfJob("brief"), ElementsAre("h100-0"));
-  EXPECT_THAT(goodput({"queue"}),
+  EXPECT_THAT(plugin({"queue"}),
               ContainsRegex("training pool/h100 1 Job default/gang AtMaximum [0-9ms]+ in [0-9hms]+ "
                             "training pool/h100 2 Job default/long AtMaximum"));
 
@@ -104,7 +99,7 @@ TEST_F(Queue, HeldJobsAreToldTheirPlacesAndTimesWhichOutlastARestart) {
   replica.start();
   linger();
   EXPECT_EQ(startsBy(1), promised);
-  EXPECT_THAT(goodput({"queue"}),
+  EXPECT_THAT(plugin({"queue"}),
               ContainsRegex("cost 1 Job default/first AboveCeiling .* cost 2 Job default/second"));
 
   applyAutoscaler({"h100"},
@@ -124,16 +119,16 @@ TEST_F(Queue, APauseBuysNothingKeepsStandingHoldsAndReleasesThemIfAsked) {
   resizeJob("slow", 2);
   ASSERT_EVENTUALLY(decision("slow"), StartsWith("Hold/AboveCeiling"));
 
-  goodput({"pause"});
+  plugin({"pause"});
   linger();
   createJob({"fast"}, 1);
   ASSERT_EVENTUALLY(decision("fast"), HasSubstr("Paused: nothing is done"));
   EXPECT_EQ(gatedPods("slow"), 1);
-  goodput({"pause", "--release"});
+  plugin({"pause", "--release"});
   ASSERT_EVENTUALLY(gatedPods("slow"), 0);
   EXPECT_THAT(resizes(), IsEmpty());
 
-  goodput({"resume"});
+  plugin({"resume"});
   ASSERT_EVENTUALLY(resizes(), Not(IsEmpty()));
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include "support/paths.h"
+
 namespace goodput::fleet {
 
 NodeSpec ScalingTest::Pool::shape() const {
@@ -76,6 +78,12 @@ Operator& ScalingTest::startWithGate() {
   };
   EXPECT_TRUE(test::eventually([&] { return bool(dryRun()["spec"]["schedulingGates"]); }));
   return replica;
+}
+
+std::string ScalingTest::plugin(const test::Arguments& arguments) const {
+  const auto result = test::run(test::joined({test::program("kubectl-goodput")}, arguments), {},
+                                {{"KUBECONFIG", plane.kubeconfig()}});
+  return result.out + result.err;
 }
 
 std::string ScalingTest::decision(const std::string& name) {

@@ -34,6 +34,8 @@ class ScalingTest : public ClusterTest {
   /// Installs the chart with its webhook, starts a replica, and opts `default` in.
   Operator& startWithGate();
 
+  /// What `kubectl goodput` prints.
+  std::string plugin(const test::Arguments& arguments) const;
   json::Document autoscaler() { return resource("poolautoscalers", "training"); }
   /// "ACTION/REASON: MESSAGE" of the decision about a workload, a node or a pool; empty if none.
   std::string decision(const std::string& name);

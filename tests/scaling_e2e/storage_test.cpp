@@ -49,11 +49,6 @@ spec:
     return fmt::format("{}/{}: {}", decision["action"].text(), decision["reason"].text(),
                        decision["message"].text());
   }
-  std::string goodput(const test::Arguments& arguments) const {
-    return test::run(test::joined({test::program("kubectl-goodput")}, arguments), {},
-                     {{"KUBECONFIG", plane.kubeconfig()}})
-        .checked();
-  }
 };
 
 class Claims : public Storage {
@@ -71,10 +66,10 @@ TEST_F(Claims, AStepIsShownThenBoughtMeasuredBilledAndGivenBack) {
   applyLadder(kVolumeLadder, "changeEvery: 3s", "Observe");
   ASSERT_EVENTUALLY(verdict(),
                     AllOf(StartsWith("ScaleUp/Pays"), HasSubstr("8,000 MB/s more cost 4.00")));
-  EXPECT_THAT(goodput({"status"}),
+  EXPECT_THAT(plugin({"status"}),
               AllOf(HasSubstr("ScaleUp: Pays"), HasSubstr("Job default/train")));
-  EXPECT_THAT(goodput({"explain", "job/train"}), HasSubstr("Tier disks"));
-  EXPECT_THAT(goodput({"report", "-o", "-"}), HasSubstr("Its heaviest readers: Job default/train"));
+  EXPECT_THAT(plugin({"explain", "job/train"}), HasSubstr("Tier disks"));
+  EXPECT_THAT(plugin({"report", "-o", "-"}), HasSubstr("Its heaviest readers: Job default/train"));
 
   applyLadder(kVolumeLadder);
   install(kAllPermissions);
@@ -93,7 +88,7 @@ TEST_F(Claims, AStepIsShownThenBoughtMeasuredBilledAndGivenBack) {
   EXPECT_NEAR(*tier()["status"]["lastChange"]["expectedMBps"].number(), 8000, 1500);
   ASSERT_EVENTUALLY(resource("gpupools", "h100")["status"]["economics"]["hourlyCost"].number(),
                     Optional(DoubleNear(2 * 32 + 5, 0.01)));
-  EXPECT_THAT(goodput({"explain", "tier/disks"}), HasSubstr("From small to large"));
+  EXPECT_THAT(plugin({"explain", "tier/disks"}), HasSubstr("From small to large"));
   EXPECT_THAT(replica.fetch("/metrics"),
               HasSubstr("goodput_tier_step_hourly_cost{tier=\"disks\"} 5"));
 

@@ -131,8 +131,9 @@ TEST(Names, OnlyChecksOfTheNodeItselfMayBeGivenATaint) {
   EXPECT_EQ(listedByRulesOf("spec.rules[]"), namesOfChecks(true));
 }
 
-TEST(Names, ACustomRuleMayTakeTheNameOfNoBuiltInCause) {
+TEST(Names, ACustomRuleMayTakeTheNameOfNoReservedCause) {
   Words causes = namesOfChecks();
+  std::erase_if(causes, [](const auto& name) { return !model::isReservedName(name); });
   causes.emplace(model::unexplained);
   EXPECT_EQ(listedByRulesOf("spec.customRules[]"), causes);
 }

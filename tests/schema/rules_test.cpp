@@ -69,7 +69,7 @@ std::vector<Case> checkCases() {
   for (const model::Check& check : model::builtInChecks()) {
     Values& side = check.scope == model::Scope::Node ? taints.accepted : taints.refused;
     side.push_back(std::string(check.name) + ", effect: PreferNoSchedule");
-    names.refused.emplace_back(check.name);
+    (model::isReservedName(check.name) ? names.refused : names.accepted).emplace_back(check.name);
   }
   return {taints, names};
 }
@@ -111,6 +111,15 @@ std::vector<Case> poolCases() {
         {"", "waitingFraction: 0.7, workingFraction: 0.8"},
         {"waitingFraction: 0.6", "workingFraction: 0.22"}},
        jobTimeout("warmup"),
+       {"spec.price",
+        "price: {@}",
+        {"nodeHourly: 1", "overrides: []", "importFrom: OpenCost"},
+        {""}},
+       {"spec.price.overrides[].nodeSelector.matchExpressions[]",
+        "price: {overrides: [{nodeHourly: 1, nodeSelector: {matchExpressions: [{key: a, operator: "
+        "@}]}}]}",
+        {"In, values: [b]", "Exists"},
+        {"In", "Exists, values: [b]"}},
        {"spec.scaling", scaling + "minNodes: @}", {"0", "4"}, {"5"}},
        {"spec.scaling", scaling + "committedNodes: @}", {"0", "4"}, {"5"}},
        {"spec.scaling",
@@ -145,6 +154,10 @@ std::vector<Case> tierCases() {
       {"spec.scaling.replicas", "scaling: {" + replicas + "min: @}}", {"4"}, {"5"}},
       duration("spec.scaling.replicas.refill", "scaling: {" + replicas + "refill: @}}"),
       duration("spec.preload.timeout", "{volumes: {}, preload: {timeout: @}}"),
+      {"spec.shares[]",
+       "shares: [{name: a, @}]",
+       {"namespaceSelector: {}", "localQueues: [{namespace: a, name: a}]"},
+       {"weight: 1"}},
       {"spec.shares[].namespaceSelector.matchExpressions[]",
        "shares: [{name: a, namespaceSelector: {matchExpressions: [{key: a, operator: @}]}}]",
        {"In, values: [b]", "Exists"},

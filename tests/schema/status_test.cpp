@@ -39,7 +39,7 @@ Economics fullEconomics() {
   return {.split = split, .priced = true};
 }
 
-Totals fullTotals() { return {now - 1h, now, fullEconomics().split}; }
+Totals fullTotals() { return {now - 1h, now, fullEconomics().split, {{"GpuXid", {1, 8, 32}}}}; }
 
 /// As StatusWriter completes it.
 Json withConditions(Json status) {
@@ -50,9 +50,10 @@ Json withConditions(Json status) {
 Json policyStatus() { return withConditions(api::encodePolicyStatus({})); }
 
 Json poolStatus() {
-  return withConditions(
-      api::encodePoolStatus({.economics = fullEconomics(), .totals = fullTotals()},
-                            {{"nvme", 35.26, 0.56, "Its reads fit."}}));
+  return withConditions(api::encodePoolStatus(
+      {.prices = {.source = PriceSource::OpenCost}},
+      {.economics = fullEconomics(), .totals = fullTotals()},
+      {{"nvme", 35.26, 0.56, "Its reads fit."}}, {{{{{{"zone", "a"}}, 32}}, now}, "It is down."}));
 }
 
 Json tierStatus() {
@@ -102,8 +103,15 @@ Json nodeReport() {
                   now};
   finding.devices = {"md0"};
   finding.needsAgent = true;
-  const Diagnosis diagnosis{
-      .findings = {finding}, .readMBps = 1, .localReadMBps = 1, .readLatencySeconds = 1};
+  const Diagnosis diagnosis{.findings = {finding},
+                            .readMBps = 1,
+                            .localReadMBps = 1,
+                            .readLatencySeconds = 1,
+                            .seenGpus = {1, 7},
+                            .gpuRecord = {.marks = {{"GPU-0", GpuRecord::Gauge::LastXid, 79}},
+                                          .faults = {{"GpuXid", "GPU-0", "Xid 79", "boot", now}},
+                                          .watched = 1,
+                                          .tested = true}};
   const TaintRecord record{.checks = {"RaidDegraded"},
                            .offences = {now},
                            .observed = true,

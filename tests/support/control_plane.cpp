@@ -13,7 +13,7 @@ const ProcessOptions kLazyCollector{.environment = {{"GOGC", "400"}, {"GOMEMLIMI
 
 constexpr auto kControllers =
     "job,deployment,replicaset,statefulset,disruption,garbagecollector,podgc,namespace,"
-    "clusterrole-aggregation";
+    "clusterrole-aggregation,resourceclaim-controller";
 
 void awaitReady(const Process& process, std::string_view name, const std::function<bool()>& ready) {
   if (eventually([&] { return !process.running() || ready(); }, 3 * kPatience) &&

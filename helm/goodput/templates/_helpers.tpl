@@ -92,3 +92,13 @@ the certificate: those who trust it would not see a new one in time.
 {{- define "goodput.agentRule" -}}
 {{ .Release.Namespace }}/app.kubernetes.io/instance={{ .Release.Name }},app.kubernetes.io/component=agent:{{ int .Values.agent.port }}
 {{- end }}
+
+{{/* The kinds of job that Kueue queues and the webhook gates, by API group. */}}
+{{- define "goodput.gatedKinds" -}}
+batch: [jobs]
+jobset.x-k8s.io: [jobsets]
+kubeflow.org: [jaxjobs, mpijobs, paddlejobs, pytorchjobs, tfjobs, xgboostjobs]
+ray.io: [rayjobs]
+trainer.kubeflow.org: [trainjobs]
+workload.codeflare.dev: [appwrappers]
+{{- end }}

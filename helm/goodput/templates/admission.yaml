@@ -42,4 +42,20 @@ webhooks:
     clientConfig:
       caBundle: {{ get $tls "ca.crt" }}
       service: {name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}, path: /gate}
+  - name: kueue.admission.goodput.dev
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: 2
+    # Kueue's own webhook may add the queue's name.
+    reinvocationPolicy: IfNeeded
+    namespaceSelector:
+      matchLabels: {goodput.dev/admission: enabled}
+    rules:
+      {{- range $group, $kinds := include "goodput.gatedKinds" . | fromYaml }}
+      - {apiGroups: [{{ $group }}], apiVersions: ["*"], resources: {{ toJson $kinds }}, operations: [CREATE]}
+      {{- end }}
+    clientConfig:
+      caBundle: {{ get $tls "ca.crt" }}
+      service: {name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}, path: /gate}
 {{- end }}

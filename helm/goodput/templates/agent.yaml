@@ -66,7 +66,7 @@ spec:
             - {{ print "--probe=" . | quote }}
             {{- end }}
             {{- if not $agent.smart }}
-            - --disable=smart
+            - --disable=smart,xids
             {{- end }}
             {{- if not $agent.hostNetwork }}
             - --disable=ethtool

@@ -28,6 +28,14 @@ rules:
   - apiGroups: [""]
     resources: [nodes/status]
     verbs: [patch]
+  {{- range $group, $kinds := include "goodput.gatedKinds" . | fromYaml }}
+  - apiGroups: [{{ $group }}]
+    resources: {{ toJson $kinds }}
+    verbs: [get, list, patch]
+  {{- end }}
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [workloads]
+    verbs: [get, list, patch]
   - apiGroups: [karpenter.sh]
     resources: [nodepools]
     verbs: [get, list, patch]

@@ -53,6 +53,12 @@ spec:
             {{- with .Values.jobs.namespace }}
             - --job-namespace={{ . }}
             {{- end }}
+            {{- with dig "prices" "openCostURL" "" .Values.AsMap }}
+            - {{ print "--opencost-url=" . | quote }}
+            {{- end }}
+            {{- with dig "prices" "karpenterURL" "" .Values.AsMap }}
+            - {{ print "--karpenter-url=" . | quote }}
+            {{- end }}
             {{- if $prometheus.url }}
             - {{ print "--prometheus-url=" $prometheus.url | quote }}
             {{- with list $prometheus.matchers $prometheus.extraMatchers | compact }}

@@ -58,6 +58,16 @@ rules:
   - {apiGroups: [batch.volcano.sh], resources: [jobs], verbs: [list, watch]}
   - {apiGroups: [scheduling.volcano.sh], resources: [queues], verbs: [list, watch]}
   - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch]}
+  # GPUs that come by resource claims.
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, resourceclaims, resourceclaimtemplates, resourceslices]
+    verbs: [list, watch]
+  # Work that waits for the cluster before it has pods, and whether Kueue has quota for it.
+  - apiGroups: [kueue.x-k8s.io]
+    resources: [clusterqueues, cohorts, localqueues, resourceflavors, workloads]
+    verbs: [list, watch]
+  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests], verbs: [list, watch]}
+  - {apiGroups: [""], resources: [podtemplates], verbs: [list, watch]}
   # An autoscaler in Observe mode has to see the groups that it would resize.
   - apiGroups: [cluster.x-k8s.io]
     resources: [clusters, machinedeployments, machinepools, machines, machinesets]
@@ -83,6 +93,14 @@ rules:
     resources: [machines]
     verbs: [patch]
   - {apiGroups: [karpenter.sh], resources: [nodepools], verbs: [patch]}
+  - {apiGroups: [autoscaling.x-k8s.io], resources: [provisioningrequests/status], verbs: [patch]}
+  {{- end }}
+  {{- if or .Values.permissions.scale .Values.admission.enabled }}
+  # To lift the admission gate of a job that waits in Kueue, also once the webhook is off.
+  - {apiGroups: [kueue.x-k8s.io], resources: [workloads], verbs: [get, patch]}
+  {{- range $group, $kinds := include "goodput.gatedKinds" . | fromYaml }}
+  - {apiGroups: [{{ $group }}], resources: {{ toJson $kinds }}, verbs: [get, patch]}
+  {{- end }}
   {{- end }}
   {{- if or .Values.permissions.scale .Values.jobs.namespace }}
   # For the removal taint and the warm-up taint.

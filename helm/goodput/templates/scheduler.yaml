@@ -35,7 +35,10 @@ metadata:
   name: {{ $name }}
   labels: {{- include "goodput.labels" . | nindent 4 }}
 rules:
-  - {apiGroups: [goodput.dev], resources: [nodereports, storagetiers], verbs: [list, watch]}
+  - {apiGroups: [goodput.dev], resources: [gpupools, nodereports, storagetiers], verbs: [list, watch]}
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, resourceclaims, resourceclaimtemplates, resourceslices]
+    verbs: [list, watch]
 {{- range $role := list $name "system:kube-scheduler" "system:volume-scheduler" }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -11,18 +11,6 @@ namespace {
 
 constexpr auto required = "requiredDuringSchedulingIgnoredDuringExecution";
 
-void addTolerations(json::View spec, model::Constraints& constraints) {
-  for (const auto each : spec["tolerations"].items()) {
-    // Every pod gets these two, and a node that is not ready takes no pods anyway.
-    const auto key = each["key"].text();
-    if (key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/unreachable") continue;
-    const bool anyValue = each["operator"].text() == "Exists";
-    constraints.tolerations.push_back(
-        {std::string(key), anyValue ? std::nullopt : std::optional(each["value"].string()),
-         parseEnum<model::Effect>(each["effect"].text())});
-  }
-}
-
 void addHostPorts(json::View spec, model::Constraints& constraints) {
   auto containers = spec["containers"].items();
   for (const auto each : spec["initContainers"].items()) {
@@ -82,7 +70,12 @@ void noteUnmodelled(json::View spec, model::Constraints& constraints) {
   if (!spec["affinity"]["podAffinity"][required].items().empty()) {
     constraints.unmodelled = "pod affinity";
   }
-  if (!spec["resourceClaims"].items().empty()) constraints.unmodelled = "resource claims";
+  for (const auto claim : spec["resourceClaims"].items()) {
+    const auto fromTemplate = claim["resourceClaimTemplateName"];
+    constraints.deviceClaims.push_back(
+        {fromTemplate.string(claim["resourceClaimName"].text()), static_cast<bool>(fromTemplate)});
+    if (constraints.unmodelled.empty()) constraints.unmodelled = model::unmodelledClaims;
+  }
   for (const auto spread : spec["topologySpreadConstraints"].items()) {
     if (spread["whenUnsatisfiable"].text() == "DoNotSchedule") {
       constraints.unmodelled = "topology spread";
@@ -107,6 +100,20 @@ model::Shared<model::Constraints> shared(model::Constraints constraints) {
 
 }  // namespace
 
+std::vector<model::Toleration> decodeTolerations(json::View spec) {
+  std::vector<model::Toleration> tolerations;
+  for (const auto each : spec["tolerations"].items()) {
+    // Every pod gets these two, and a node that is not ready takes no pods anyway.
+    const auto key = each["key"].text();
+    if (key == "node.kubernetes.io/not-ready" || key == "node.kubernetes.io/unreachable") continue;
+    const bool anyValue = each["operator"].text() == "Exists";
+    tolerations.push_back({std::string(key),
+                           anyValue ? std::nullopt : std::optional(each["value"].string()),
+                           parseEnum<model::Effect>(each["effect"].text())});
+  }
+  return tolerations;
+}
+
 model::NodeAffinity decodeNodeAffinity(json::View selector) {
   model::NodeAffinity affinity;
   for (const auto term : selector["nodeSelectorTerms"].items()) {
@@ -127,7 +134,7 @@ model::Shared<model::Constraints> decodeConstraints(json::View spec, const model
     constraints.nodes.require(
         {{std::string(key), model::Requirement::Operator::In, {value.string()}}});
   }
-  addTolerations(spec, constraints);
+  constraints.tolerations = decodeTolerations(spec);
   addHostPorts(spec, constraints);
   addAntiAffinities(spec, pod.ns, constraints);
   addVolumes(spec, pod, constraints);
@@ -138,7 +145,7 @@ model::Shared<model::Constraints> decodeConstraints(json::View spec, const model
 
 model::Shared<model::Constraints> decodeDaemonConstraints(json::View spec, const model::Meta& pod) {
   model::Constraints constraints;
-  addTolerations(spec, constraints);
+  constraints.tolerations = decodeTolerations(spec);
   addHostPorts(spec, constraints);
   addAntiAffinities(spec, pod.ns, constraints);
   return shared(std::move(constraints));

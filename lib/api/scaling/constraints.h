@@ -9,6 +9,7 @@
 
 namespace goodput::api {
 
+std::vector<model::Toleration> decodeTolerations(json::View spec);
 /// A NodeSelector: a list of `nodeSelectorTerms`.
 model::NodeAffinity decodeNodeAffinity(json::View selector);
 

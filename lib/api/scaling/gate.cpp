@@ -4,25 +4,37 @@
 #include <nlohmann/json.hpp>
 
 #include "api/pod.h"
+#include "api/queues/kueue.h"
 #include "model/names.h"
 #include "model/pods.h"
 
 namespace goodput::api {
 
-std::string answerAdmissionReview(json::View review, bool gates) {
-  const auto request = review["request"];
-  Json response{{"uid", request["uid"].text()}, {"allowed", true}};
+namespace {
 
-  const model::Pod pod = decodePod(request["object"]);
-  if (gates && request["operation"].text() == "CREATE" && model::wantsGpus(pod) &&
-      !model::atOurGate(pod)) {
-    const Json gate{{"name", model::names::admissionGate}};
-    const Json add{
-        {"op", "add"},
-        {"path", pod.gates.empty() ? "/spec/schedulingGates" : "/spec/schedulingGates/-"},
-        {"value", pod.gates.empty() ? Json::array({gate}) : gate}};
-    response["patchType"] = "JSONPatch";
-    response["patch"] = absl::Base64Escape(Json::array({add}).dump());
+Json gatePodPatch(json::View object, const MayWantGpus& mayWantGpus) {
+  const auto pod = std::make_shared<const model::Pod>(decodePod(object));
+  if (model::atOurGate(*pod) || !mayWantGpus(pod)) return {};
+  const Json gate{{"name", model::names::admissionGate}};
+  return Json::array(
+      {{{"op", "add"},
+        {"path", pod->gates.empty() ? "/spec/schedulingGates" : "/spec/schedulingGates/-"},
+        {"value", pod->gates.empty() ? Json::array({gate}) : gate}}});
+}
+
+}  // namespace
+
+std::string answerAdmissionReview(json::View review, bool gates, const MayWantGpus& mayWantGpus) {
+  const auto request = review["request"];
+  const auto object = request["object"];
+  Json response{{"uid", request["uid"].text()}, {"allowed", true}};
+  if (gates && request["operation"].text() == "CREATE") {
+    const bool isPod = request["kind"]["kind"].text("Pod") == "Pod";
+    const Json patch = isPod ? gatePodPatch(object, mayWantGpus) : kueue::addGatePatch(object);
+    if (!patch.is_null()) {
+      response["patchType"] = "JSONPatch";
+      response["patch"] = absl::Base64Escape(patch.dump());
+    }
   }
   return Json{
       {"apiVersion", "admission.k8s.io/v1"}, {"kind", "AdmissionReview"}, {"response", response}}

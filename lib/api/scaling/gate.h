@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,11 @@
 
 namespace goodput::api {
 
-/// Answers an AdmissionReview, always allowing the pod. If it `gates`, a new GPU pod that names no
-/// node gets our scheduling gate.
-std::string answerAdmissionReview(json::View review, bool gates = true);
+using MayWantGpus = std::function<bool(const model::Shared<model::Pod>&)>;
+
+/// Answers an AdmissionReview, always allowing the object. If it `gates`, a new pod that may want
+/// GPUs gets our scheduling gate, and a new job for Kueue gets our admission gate.
+std::string answerAdmissionReview(json::View review, bool gates, const MayWantGpus& mayWantGpus);
 
 /// A strategic merge patch that lifts our gate alone, from this pod and not from a namesake.
 Json liftGatePatch(const model::scaling::LiftGate& lift);

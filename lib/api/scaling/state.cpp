@@ -21,7 +21,7 @@ template <>
 inline constexpr auto spellings<CostHold> = words("", "AboveCeiling", "StorageBound");
 template <>
 inline constexpr auto spellings<Exemption> =
-    words("", "Priority", "GangStarted", "HoldExpired", "StandIn", "Resumed");
+    words("", "Priority", "GangStarted", "HoldExpired", "StandIn", "Resumed", "LetThrough");
 template <>
 inline constexpr auto spellings<BackOff::Kind> =
     words("", "Late", "MachineFailed", "Refused", "SetBack");
@@ -90,11 +90,15 @@ void eachField(T& value, Visit field) {
     field("firstOrder", value.firstOrder);
     field("strikes", value.faultyNewNodes);
     field("lastShape", value.lastShape);
+    field("lastSeenGpus", value.lastSeenGpus);
     field("lastResize", value.lastResize);
     field("lateNodes", value.lateNodes);
     field("failedMachines", value.failedMachines);
     field("timeoutsWithoutGpus", value.timeoutsWithoutGpus);
     field("bootTime", value.bootTime);
+  } else if constexpr (std::same_as<Plain, model::SeenGpus>) {
+    field("cards", value.cards);
+    field("devices", value.devices);
   } else if constexpr (std::same_as<Plain, Retirement>) {
     field("reason", value.reason);
     field("since", value.since);
@@ -201,7 +205,7 @@ std::int64_t wholeNumber(double number) {
 Json encodeShape(const model::NodeShape& shape) {
   const model::Resources& offered = shape.allocatable;
   Json json{{"allocatable", {{"cpu", offered.cpus}, {"memory", offered.memoryBytes}}}};
-  for (const auto& [name, amount] : offered.others) json["allocatable"][name] = amount;
+  for (const auto& each : offered.others) json["allocatable"][each.name] = each.amount;
   for (const auto& [key, value] : shape.labels.pairs()) json["labels"][key] = value;
   for (const model::Taint& taint : shape.taints) {
     json["taints"].push_back(

@@ -25,19 +25,13 @@ struct Expected {
   std::vector<Task> tasks;
 };
 
-/// `pairs` outrank the labels that are there.
-model::Labels with(const model::Labels& labels, std::vector<model::Labels::Pair> pairs) {
-  for (const auto& pair : labels.pairs()) pairs.push_back(pair);
-  return model::Labels(std::move(pairs));
-}
-
 Task decodeTask(json::View task, json::View job) {
   const auto spec = task["template"]["spec"];
   const model::Meta meta = decodeMeta(job);
   model::Pod pod = decodePod(task["template"]);
   pod.meta = {.name = meta.name + '-' + task["name"].string(), .ns = meta.ns};
-  pod.labels = with(pod.labels, {{"volcano.sh/job-name", meta.name},
-                                 {"volcano.sh/task-spec", task["name"].text()}});
+  pod.labels = pod.labels.with(
+      {{"volcano.sh/job-name", meta.name}, {"volcano.sh/task-spec", task["name"].text()}});
 
   // The template does not know its namespace, nor the volumes that the Job gives to every task.
   pod.constrained = decodeConstraints(spec, pod.meta);
@@ -91,7 +85,7 @@ std::vector<Task> evenShares(const PodGroup& group, int size) {
                     .requests = {total.cpus / size, total.memoryBytes / size}};
   model::Pod worker = helper;
   worker.meta.name = group.meta.name + "-worker";
-  for (const auto& [name, amount] : total.others) worker.requests.add(name, amount / workers);
+  for (const auto& each : total.others) worker.requests.add(each.name, each.amount / workers);
   return {{.pod = std::move(worker), .replicas = workers},
           {.pod = std::move(helper), .replicas = size - workers}};
 }
@@ -115,7 +109,7 @@ model::Resources requestsOf(const Expected& expected) {
     const model::Resources& each = task.pod.requests;
     total.cpus += each.cpus * task.replicas;
     total.memoryBytes += each.memoryBytes * task.replicas;
-    for (const auto& [name, amount] : each.others) total.add(name, amount * task.replicas);
+    for (const auto& other : each.others) total.add(other.name, other.amount * task.replicas);
   }
   return total;
 }
@@ -182,19 +176,12 @@ model::Pod standIn(model::Pod pod, const PodGroup& group) {
   pod.meta.created = group.meta.created;
   pod.workload = group.pending->owner;
   pod.controllerKind = pod.workload->kind;
-  pod.annotations = with(pod.annotations, {{volcanoGroupName, group.meta.name}});
+  pod.annotations = pod.annotations.with({{volcanoGroupName, group.meta.name}});
   pod.gang = gangOf(pod);
   if (podGroupOf(pod) && !group.isGang()) pod.gang = gangWithoutPodGroup(pod);
   pod.gates.clear();
   pod.unschedulable = true;
-
-  // Where GPU nodes are tainted with their resource's name, admission adds this toleration.
-  model::Constraints constraints = pod.constraints();
-  for (const auto& [name, amount] : pod.requests.others) {
-    if (model::isGpu(name))
-      constraints.tolerations.push_back({name, {}, model::Effect::NoSchedule});
-  }
-  pod.constrained = model::intern(std::move(constraints));
+  pod.constrained = model::intern(withGpuTolerations(pod));
   return pod;
 }
 

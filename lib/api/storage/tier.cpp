@@ -69,10 +69,20 @@ Ladder decodeLadder(json::View spec, Problems& problems) {
 std::vector<model::Share> decodeShares(json::View list, Problems& problems) {
   std::vector<model::Share> shares;
   for (const auto share : list.items()) {
-    const std::string field = fmt::format("spec.shares[{}].namespaceSelector", shares.size());
-    shares.push_back({share["name"].string(), problems.selector(share["namespaceSelector"], field),
-                      share["weight"].number().value_or(1),
-                      share["reservedMBps"].number().value_or(0)});
+    const std::string field = fmt::format("spec.shares[{}]", shares.size());
+    model::Share& decoded = shares.emplace_back(
+        model::Share{.name = share["name"].string(),
+                     .weight = share["weight"].number().value_or(1),
+                     .reservedMBps = share["reservedMBps"].number().value_or(0)});
+    if (const auto namespaces = share["namespaceSelector"]) {
+      decoded.namespaces = problems.selector(namespaces, field + ".namespaceSelector");
+    }
+    for (const auto queue : share["localQueues"].items()) {
+      decoded.localQueues.push_back(queue["namespace"].string() + '/' + queue["name"].string());
+    }
+    if (!decoded.namespaces && !share["localQueues"]) {
+      problems.add(field, "needs namespaceSelector or localQueues");
+    }
   }
   return shares;
 }

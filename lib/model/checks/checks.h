@@ -4,6 +4,7 @@
 #include <span>
 
 #include "model/checks/subject.h"
+#include "model/gpus/cards.h"
 
 /// Each check gives nothing where the sample has none of its signals.
 namespace goodput::model::checks {
@@ -22,6 +23,19 @@ std::optional<Verdict> raidSyncing(const Subject& subject);
 
 std::optional<Verdict> nvmeFailing(const Subject& subject);
 std::optional<Verdict> nvmeThermal(const Subject& subject);
+
+/// How many cards the node should have, and how many of those do not answer.
+struct GpuCensus {
+  SeenGpus seen;
+  double expected = 0;
+  double absent = 0;
+};
+GpuCensus takeCensus(const Subject& subject, SeenGpus before);
+
+std::optional<Verdict> gpuXid(const Subject& subject);
+std::optional<Verdict> gpuMemory(const Subject& subject);
+std::optional<Verdict> gpuMissing(const Subject& subject);
+std::optional<Verdict> fabricDegraded(const Subject& subject);
 
 std::optional<Verdict> gpuThermal(const Subject& subject);
 std::optional<Verdict> copyBound(const Subject& subject);

@@ -60,7 +60,7 @@ void noteMounts(Diagnosis& diagnosis, Subject subject) {
 }
 
 /// All but the findings.
-Diagnosis measure(const Subject& subject, const Diagnosis& before) {
+Diagnosis measure(const Subject& subject, const Diagnosis& before, const List<NodeJob>& jobs) {
   const Finding* stall = before.finding(checkNames::gpuStalled);
   const FleetNode& member = subject.member;
   const Sample& sample = subject.sample;
@@ -77,6 +77,12 @@ Diagnosis measure(const Subject& subject, const Diagnosis& before) {
   }
   if (!member.tierUses.empty()) diagnosis.byTier = std::move(reads);
   noteMounts(diagnosis, subject);
+  const checks::GpuCensus census = checks::takeCensus(subject, before.seenGpus);
+  diagnosis.seenGpus = census.seen;
+  diagnosis.expectedCards = census.expected;
+  diagnosis.absentCards = census.absent;
+  diagnosis.gpuRecord =
+      updated(before.gpuRecord, sample, *member.node, member.policy.get(), jobs, subject.now);
   return diagnosis;
 }
 
@@ -233,12 +239,13 @@ FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,
     if (sample || !known) {
       if (!sample) sample.emplace();
       const Diagnosis& before = known ? **known : nothingKnown;
-      const Subject subject{.member = member,
-                            .sample = *sample,
-                            .podSamples = observations.pods,
-                            .now = now,
-                            .last = observations.last};
-      auto after = std::make_shared<Diagnosis>(measure(subject, before));
+      Subject subject{.member = member,
+                      .sample = *sample,
+                      .podSamples = observations.pods,
+                      .now = now,
+                      .last = observations.last};
+      auto after = std::make_shared<Diagnosis>(measure(subject, before, observations.jobs));
+      subject.measured = after.get();
       conclude(*after, examine(subject, before), before, member, observations.warmingUp, now);
       examined.push_back({member, before, after});
       diagnosis = std::move(after);

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "model/checks/finding.h"
+#include "model/checks/gpu_record.h"
 #include "model/economics/gpu_load.h"
 #include "model/fleet.h"
+#include "model/gpus/cards.h"
 #include "model/sample.h"
 
 namespace goodput::model {
@@ -51,7 +53,13 @@ struct Diagnosis {
   bool readsGuessed = false;
   /// Empty unless the node has `tierUses`.
   std::vector<TierRead> byTier;
+  SeenGpus seenGpus;
+  /// The cards that the node should have, and those of them that do not answer.
+  double expectedCards = 0;
+  double absentCards = 0;
+  GpuRecord gpuRecord;
 
+  Cards cardsOf(const Node& node) const { return countCards(node, seenGpus); }
   /// Blank for a tier that the node does not use.
   TierRead readFrom(const Tier& tier, const FleetNode& member) const;
   const Finding* finding(std::string_view check) const;
@@ -101,6 +109,8 @@ struct Observations {
   bool warmingUp = false;
   /// No later sample will come, so a symptom that would have to last is reported as it stands.
   bool last = false;
+  /// A recovery test that has passed ends the faults that are kept for one.
+  List<NodeJob> jobs;
 };
 
 FleetDiagnosis diagnose(const Fleet& fleet, const Observations& observations,

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "model/checks/checks.h"
+#include "model/checks/gpu_record.h"
 #include "model/economics/gpu_load.h"
 #include "model/gpu_models.h"
 
@@ -18,8 +19,6 @@ constexpr double throttledShareLimit = 0.10;
 constexpr double fullLinkShare = 0.75;
 // Ranks also spin while one of them writes a checkpoint.
 constexpr Duration longestCheckpoint = 5min;
-
-std::string nameOf(const Gpu& gpu) { return "GPU " + (gpu.index.empty() ? gpu.name : gpu.index); }
 
 Reading throttledShare(const Gpu& gpu) {
   if (gpu.throttledTicksPerSecond && gpu.ticksPerSecond > 0) {

@@ -42,7 +42,7 @@ std::optional<bool> starves(const FleetNode& member, const Diagnosis& diagnosis)
   const double fedPower = std::lerp(curve.waiting, curve.working, fedShare);
   double idle = 0;
   for (const auto& pod : member.gpuPods) idle += pod->requests.gpus();
-  idle /= member.node->replicasPerGpu();
+  idle /= diagnosis.cardsOf(*member.node).replicas;
   for (const GpuLoad& gpu : diagnosis.gpus) {
     if (gpu.utilization >= fedShare && (gpu.memoryBound || gpu.power.value_or(1) >= fedPower))
       idle -= 1;

@@ -16,6 +16,8 @@ inline bool reaches(Reading reading, double threshold, bool reachedBefore) {
   return reading >= (reachedBefore ? threshold * 0.9 : threshold);
 }
 
+struct Diagnosis;
+
 /// All that one check may look at.
 struct Subject {
   const FleetNode& member;
@@ -27,6 +29,8 @@ struct Subject {
   const Finding* previous = nullptr;
   /// As in `Observations`.
   bool last = false;
+  /// What this sample has been found to show, but for the findings.
+  const Diagnosis* measured = nullptr;
 
   PowerCurve powerCurve() const { return member.pool ? member.pool->power : PowerCurve{}; }
   bool ignores(std::string_view device) const {

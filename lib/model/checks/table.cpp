@@ -13,6 +13,9 @@ using enum Effect;
 
 // clang-format off
 constexpr std::array table{
+  Check{checkNames::gpuXid, Domain::Gpu, gpuXid, &Sights::gpus, Scope::Node, NoSchedule, 0s},
+  Check{checkNames::gpuMemory, Domain::Gpu, gpuMemory, &Sights::gpus, Scope::Node, NoSchedule, 0s},
+  Check{checkNames::gpuMissing, Domain::Gpu, gpuMissing, nullptr, Scope::Node, NoSchedule, 1min},
   Check{checkNames::raidDegraded, Domain::Storage, raidDegraded, &Sights::raid, Scope::Node, NoSchedule, 0s,
         "Nothing, if these nodes have no RAID. Else set the chart's agent.enabled=true, or scrape"
         " node_exporter with --collector.mdadm."},
@@ -24,6 +27,7 @@ constexpr std::array table{
         "Set the chart's agent.enabled=true, or scrape node_exporter with --collector.hwmon."},
   Check{checkNames::gpuThermal, Domain::Gpu, gpuThermal, &Sights::gpus, Scope::Node, NoSchedule, 1min,
         "Add DCGM_FI_DEV_GPU_TEMP to dcgm-exporter's counters."},
+  Check{checkNames::fabricDegraded, Domain::Gpu, fabricDegraded, nullptr, Scope::Node, PreferNoSchedule, 1min},
   Check{checkNames::slowDisk, Domain::Storage, slowDisk, &Sights::disks, Scope::Node, PreferNoSchedule, 5min},
   Check{checkNames::pauseStorm, Domain::Storage, pauseStorm, &Sights::network, Scope::Node, PreferNoSchedule, 1min,
         "Set the chart's agent.hostNetwork=true, or run node_exporter with --collector.ethtool."},
@@ -81,6 +85,13 @@ const Rule* ruleFor(const Policy* policy, std::string_view check) {
     if (custom.rule.check == check) return &custom.rule;
   }
   return nullptr;
+}
+
+bool isReservedName(std::string_view name) {
+  constexpr std::array<std::string_view, 4> free{checkNames::gpuXid, checkNames::gpuMemory,
+                                                 checkNames::gpuMissing,
+                                                 checkNames::fabricDegraded};
+  return builtInCheck(name) && std::ranges::count(free, name) == 0;
 }
 
 bool definesCheck(const Policy* policy, std::string_view check) {

@@ -40,6 +40,10 @@ bool isStorageCause(std::string_view check);
 /// The policy's own rule for a check, built in or custom. Null if it has none, or is null itself.
 const Rule* ruleFor(const Policy* policy, std::string_view check);
 
+/// Whether a custom rule may not take it. Those of the GPU faults stay free, since manifests from
+/// before those checks are likely to use them.
+bool isReservedName(std::string_view name);
+
 /// Whether it has a custom rule of that name. A stored rule keeps its name, and so replaces a
 /// built-in check that a later release gives the same one.
 bool definesCheck(const Policy* policy, std::string_view check);

@@ -23,6 +23,8 @@ struct Totals {
   Time since;
   Time through;
   Split split;
+  /// By cause, the part of what was productive that a fault made a job do again.
+  ByName<Amount> redone;
 };
 
 struct NodeAccount {
@@ -37,6 +39,7 @@ struct PoolAccount {
   Totals totals;
   /// The part of the totals that was not restored. Unlike them it starts from zero and never falls.
   Split entered;
+  ByName<Amount> enteredRedone;
 };
 
 struct WorkloadAccount {

@@ -89,6 +89,11 @@ std::vector<Advice> adviseOnStorage(const Pool& pool, const PoolAccount& account
     return {};
   }
   const Demand demand = demandOf(pool, split, fleet, diagnosis);
+  double nodeHourly = 0;
+  for (const FleetNode& member : fleet.members) {
+    if (member.pool.get() != &pool) continue;
+    nodeHourly += priceOf(pool, member.node->labels).value_or(0) / account.nodes;
+  }
 
   std::vector<Advice> advice;
   for (const auto& tier : fleet.cluster.tiers) {
@@ -104,7 +109,7 @@ std::vector<Advice> adviseOnStorage(const Pool& pool, const PoolAccount& account
     for (const Tier& size : sizesOf(*tier)) {
       const double fraction = fedFraction(demand, size, load ? load->readMBps : 0);
       if (fraction <= 0) continue;
-      const double price = *pool.nodeHourly + size.hourlyPerNode(nodes) + size.stepHourly / nodes;
+      const double price = nodeHourly + size.hourlyPerNode(nodes) + size.stepHourly / nodes;
       const double cost = price / (fraction * demand.gpus / split.measured().gpus);
       if (best && best->costPerProductiveHour <= cost) continue;
       best = {name, cost, 1 - cost / *current, assumption(demand, size, fraction)};

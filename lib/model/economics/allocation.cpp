@@ -39,15 +39,8 @@ double cardsIn(LoadSpan loads) {
   return cards;
 }
 
-double cardsOf(const Node& node, const std::vector<GpuLoad>& loads, bool sliced) {
-  const double advertised = node.allocatable.gpus() / node.replicasPerGpu();
-  if (advertised > 0 && !sliced) return advertised;
-  double cards = 0;
-  for (const GpuLoad& load : loads) cards += load.cards;
-  return std::round(cards);
-}
-
 bool isHeldBy(const GpuLoad& load, const Pod& pod) {
+  if (pod.cards && !load.sliced) return std::ranges::count(*pod.cards, load.card) > 0;
   const std::string_view name = *load.pod;
   return name.size() == pod.meta.ns.size() + 1 + pod.meta.name.size() &&
          name.starts_with(pod.meta.ns) && name.ends_with(pod.meta.name);
@@ -103,16 +96,18 @@ bool isAmbiguous(const std::vector<Holding*>& holdings, LoadSpan loads) {
 void matchDevices(Allocation& allocation, Loads& loads, double silent) {
   std::vector<Holding*> unnamed;
   double devices = 0;
+  // Pods that share a claim hold the same GPUs, so each is matched against them all.
+  Loads all = loads;
   for (Holding& holding : allocation.holdings) {
     const double held = holding.pod->requests.gpuDevices();
-    const auto own = std::ranges::partition(
-        loads, [&](const GpuLoad* load) { return !isHeldBy(*load, *holding.pod); });
+    const auto isOwn = [&](const GpuLoad* load) { return isHeldBy(*load, *holding.pod); };
+    const auto own = std::ranges::partition(all, std::not_fn(isOwn));
     if (own.empty()) {
       unnamed.push_back(&holding);
       devices += held;
     }
     measure(holding, own, held);
-    loads.erase(own.begin(), own.end());
+    std::erase_if(loads, isOwn);
   }
   if (unnamed.empty()) return;
   const Loads shared = takeBusiest(loads, devices, silent);
@@ -124,7 +119,7 @@ void matchDevices(Allocation& allocation, Loads& loads, double silent) {
 }
 
 /// Divides what no pod holds. `rest` are the reporting GPUs that no pod was matched to.
-void divideTheRest(Allocation& allocation, Loads& rest, double silentShare) {
+void divideTheRest(Allocation& allocation, Loads& rest, double silentShare, double lostCards) {
   double free = 1;
   double silentAndHeld = 0;
   for (const Holding& holding : allocation.holdings) {
@@ -136,28 +131,36 @@ void divideTheRest(Allocation& allocation, Loads& rest, double silentShare) {
     allocation.unreported = free;
     return;
   }
+  allocation.lost = std::min(free, lostCards / allocation.cards);
+  free -= allocation.lost;
   std::erase_if(rest, std::not_fn(&GpuLoad::busy));
   measure(allocation.unclaimed, rest, 0);
   allocation.unclaimed.share = std::min(free, cardsIn(rest) / allocation.cards);
   free -= allocation.unclaimed.share;
-  allocation.unreported = std::clamp(silentShare - silentAndHeld, 0.0, free);
+  allocation.unreported = std::clamp(silentShare - silentAndHeld - allocation.lost, 0.0, free);
   allocation.idle = free - allocation.unreported;
 }
 
 }  // namespace
 
-Allocation allocate(const FleetNode& member, const std::vector<GpuLoad>& loads) {
-  const bool sliced = std::ranges::any_of(loads, &GpuLoad::sliced);
-  Allocation allocation{.cards = cardsOf(*member.node, loads, sliced)};
+Allocation allocate(const FleetNode& member, const Diagnosis& diagnosis) {
+  const std::vector<GpuLoad>& loads = diagnosis.gpus;
+  const Cards cards = diagnosis.cardsOf(*member.node);
+  const double absent = diagnosis.absentCards;
+  Allocation allocation{.cards = std::max(cards.count, absent > 0 ? diagnosis.expectedCards : 0.0),
+                        .timeSliced = cards.replicas > 1};
+  if (allocation.cards <= 0) {
+    for (const GpuLoad& load : loads) allocation.cards += load.cards;
+    allocation.cards = std::round(allocation.cards);
+  }
   double requested = 0;
   for (const auto& pod : member.gpuPods) {
-    const double gpus = pod->requests.gpus();
-    allocation.holdings.push_back({.pod = pod, .share = gpus});
-    requested += gpus;
+    const double held = cards.heldBy(pod->requests);
+    allocation.holdings.push_back({.pod = pod, .share = held});
+    requested += held;
   }
-  // Pods keep their GPUs when the device plugin withdraws some.
-  const double offered = std::max(member.node->allocatable.gpus(), requested);
-  for (Holding& holding : allocation.holdings) holding.share /= offered;
+  for (Holding& holding : allocation.holdings)
+    holding.share /= std::max(allocation.cards, requested);
 
   Loads reporting;
   reporting.reserve(loads.size());
@@ -165,17 +168,16 @@ Allocation allocate(const FleetNode& member, const std::vector<GpuLoad>& loads) 
     if (load.productivity) reporting.push_back(&load);
   }
   // Cards and slices that the node offers, or that an exporter lists, and that give no reading.
-  const Node& node = *member.node;
-  const double devices = std::max(node.allocatable.gpuDevices() / node.replicasPerGpu(),
-                                  static_cast<double>(loads.size()));
+  const double devices = std::max(cards.devices, static_cast<double>(loads.size()));
   const double silent = devices - static_cast<double>(reporting.size());
 
-  if (node.replicasPerGpu() > 1 && allocation.cards > 0) {
+  if (allocation.timeSliced && allocation.cards > 0) {
     shareTimeSlices(allocation, reporting, silent);
   } else {
     matchDevices(allocation, reporting, silent);
   }
-  divideTheRest(allocation, reporting, devices > 0 ? silent / devices : 1);
+  divideTheRest(allocation, reporting, devices > 0 ? silent / devices : 1,
+                std::max(cards.withdrawn, absent));
   return allocation;
 }
 

@@ -3,8 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/economics/gpu_load.h"
-#include "model/fleet.h"
+#include "model/checks/diagnosis.h"
 
 namespace goodput::model {
 
@@ -28,17 +27,20 @@ struct Holding {
 struct Allocation {
   /// Physical cards, however they are sliced.
   double cards = 0;
+  bool timeSliced = false;
   std::vector<Holding> holdings;
-  /// GPUs at work for a holder that cannot be told, such as one with a resource claim. Its `pod`
+  /// GPUs at work for a holder that cannot be told, such as a process outside Kubernetes. Its `pod`
   /// is null.
   Holding unclaimed;
-  /// The shares of the node that are left: reported and at rest, and not reported.
+  /// The shares of the node that are left: missing, reported and at rest, and not reported.
+  double lost = 0;
   double idle = 0;
   double unreported = 0;
 };
 
-/// Matches pods to GPUs by the exporter's labels. Pods that it does not name share the busiest of
-/// the remaining GPUs. A GPU that does not report is never judged by one that does.
-Allocation allocate(const FleetNode& member, const std::vector<GpuLoad>& loads);
+/// Matches pods to GPUs by their claims, or by the exporter's labels. Pods that it does not name
+/// share the busiest of the remaining GPUs. A GPU that does not report is never judged by one that
+/// does.
+Allocation allocate(const FleetNode& member, const Diagnosis& diagnosis);
 
 }  // namespace goodput::model

@@ -35,6 +35,7 @@ Accounts Books::record(const Fleet& fleet, const Usage& usage, Time now) {
   Time recordedTo = span.from;
   for (const auto& [uid, book] : pools_) recordedTo = std::min(recordedTo, book.totals.through);
 
+  for (const RedoneWork& work : restarts_.record(usage, span.from, now)) charge(work);
   Accounts accounts;
   recordNodes(usage, accounts);
   recordPools(fleet, usage, span, accounts);
@@ -50,6 +51,16 @@ void Books::accrue(Totals& totals, const Split& rate, Time began, Span span) {
   const auto hours = [](Time start, Time end) { return std::max(0.0, toHours(end - start)); };
   totals.split.unmeasured += rate.total() * hours(from, span.from);
   totals.split.addByCause(rate, hours(std::max(from, span.from), span.to));
+}
+
+void Books::charge(const RedoneWork& work) {
+  if (const auto pool = pools_.find(work.pool); pool != pools_.end()) {
+    pool->second.totals.redone[work.cause] += work.amount;
+    pool->second.enteredRedone[work.cause] += work.amount;
+  }
+  if (const auto workload = workloads_.find(work.workload); workload != workloads_.end()) {
+    workload->second.totals.redone[work.cause] += work.amount;
+  }
 }
 
 void Books::recordNodes(const Usage& usage, Accounts& accounts) {
@@ -74,23 +85,25 @@ void Books::recordNodes(const Usage& usage, Accounts& accounts) {
 
 void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accounts& accounts) {
   const auto priced = std::ranges::count_if(
-      fleet.cluster.pools, [&](const auto& pool) { return fleet.hourlyPrice(*pool).has_value(); });
+      fleet.cluster.pools, [&](const auto& pool) { return fleet.isPriced(*pool); });
   ByName<PoolBook> kept;
   for (const auto& pool : fleet.cluster.pools) {
     const PoolBook* known = lookUp(pools_, pool->meta.uid);
     PoolBook& book = kept[pool->meta.uid] = known ? *known : PoolBook{{span.from, span.from}};
     PoolAccount& account = accounts.pools[pool->meta.name];
-    account.economics.priced = fleet.hourlyPrice(*pool).has_value();
+    account.economics.priced = fleet.isPriced(*pool);
 
     Totals step{.through = book.totals.through};
     for (const NodeUsage& each : usage) {
       if (each.pool != pool) continue;
       const Meta& node = each.node->meta;
       ++account.nodes;
+      // With some hours free, every cost per hour would be too low.
+      account.economics.priced &= each.priced;
       account.economics.split.addByCause(accounts.nodes.at(node.name).economics.split);
       accrue(step, splitOf(each), node.created, span);
     }
-    if (account.economics.priced && fleet.hourlyWithoutNodes > 0) {
+    if (fleet.isPriced(*pool) && fleet.hourlyWithoutNodes > 0) {
       const Split storage{.idle = {.cost = fleet.hourlyWithoutNodes / static_cast<double>(priced)}};
       account.economics.split.add(storage);
       accrue(step, storage, pool->meta.created, span);
@@ -100,6 +113,7 @@ void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accou
     book.entered.add(step.split);
     account.totals = book.totals;
     account.entered = book.entered;
+    account.enteredRedone = book.enteredRedone;
   }
   pools_ = std::move(kept);
 }

@@ -6,6 +6,7 @@
 
 #include "model/economics/accounts.h"
 #include "model/economics/moving_split.h"
+#include "model/economics/redone.h"
 #include "model/economics/usage.h"
 
 namespace goodput::model {
@@ -34,6 +35,7 @@ class Books {
   struct PoolBook {
     Totals totals;
     Split entered;
+    ByName<Amount> enteredRedone;
   };
   struct RunningBook {
     MovingSplit history;
@@ -45,6 +47,7 @@ class Books {
   };
 
   static void accrue(Totals& totals, const Split& rate, Time began, Span span);
+  void charge(const RedoneWork& work);
   void recordNodes(const Usage& usage, Accounts& accounts);
   void recordPools(const Fleet& fleet, const Usage& usage, Span span, Accounts& accounts);
   void recordWorkloads(const Usage& usage, Span span, Time recordedTo, Accounts& accounts);
@@ -57,6 +60,7 @@ class Books {
   ByName<PoolBook> pools_;
   std::map<Workload, WorkloadBook> workloads_;
   std::map<Workload, RunningBook> running_;
+  Restarts restarts_;
 };
 
 }  // namespace goodput::model

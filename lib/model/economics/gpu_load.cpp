@@ -46,9 +46,12 @@ bool isStalled(const Gpu& gpu, const GpuLoad& load, bool stalledBefore) {
 
 GpuLoad loadOf(const Gpu& gpu, const PowerCurve& curve,
                std::span<const std::string> stalledBefore) {
+  // A card that is cut into slices has no utilisation of its own, and some exporters then give 0.
+  const bool byEngine = !gpu.utilization || (!gpu.slice.empty() && gpu.engineActivity);
   GpuLoad load{.pod = gpu.pod,
+               .card = cardIdOf(gpu.name),
                .memoryBound = memoryActivityOf(gpu) >= boundMemoryActivity,
-               .utilization = gpu.utilization ? gpu.utilization : gpu.engineActivity,
+               .utilization = byEngine ? gpu.engineActivity : gpu.utilization,
                .power = powerOf(gpu, curve)};
   load.stalled = isStalled(gpu, load, std::ranges::count(stalledBefore, gpu.name) > 0);
   if (load.stalled) {

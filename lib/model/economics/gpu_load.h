@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/gpus/devices.h"
 #include "model/pool.h"
 #include "model/sample.h"
 
@@ -22,6 +23,7 @@ struct Productivity {
 struct GpuLoad {
   /// "namespace/name" of the pod that holds it, where the exporter says.
   InternedText pod;
+  CardId card = 0;
   /// Its share of one card's readings: 1, or less for each of several slices.
   double cards = 1;
   bool sliced = false;

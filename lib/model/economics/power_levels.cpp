@@ -46,7 +46,7 @@ void PowerLevels::learn(const Usage& usage, Time now) {
   for (const NodeUsage& node : usage) {
     const std::string& pool = nameOf(node.pool.get());
     // Time-sliced pods draw their card's power together, so it is the level of none of them.
-    if (node.node->replicasPerGpu() > 1 && node.pods.size() > 1) continue;
+    if (node.timeSliced && node.pods.size() > 1) continue;
     const double waiting = curveOf(node.pool.get()).waiting;
     for (const PodUsage& each : node.pods) {
       const Pod& pod = *each.pod;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/checks/table.h"
 #include "model/economics/allocation.h"
 #include "model/economics/causes.h"
 #include "model/economics/power_levels.h"
@@ -23,7 +24,7 @@ PodUsage usageOf(const Holding& holding, const Amount& capacity) {
 
 /// By the GPUs' own readings, before causes and counters are known.
 NodeUsage measureNode(const FleetNode& member, const Diagnosis& diagnosis) {
-  const Allocation allocation = allocate(member, diagnosis.gpus);
+  const Allocation allocation = allocate(member, diagnosis);
   NodeUsage usage{
       .node = member.node,
       .pool = member.pool,
@@ -31,7 +32,18 @@ NodeUsage measureNode(const FleetNode& member, const Diagnosis& diagnosis) {
       .priced = member.hourlyPrice.has_value(),
       .measured = std::ranges::any_of(
           diagnosis.gpus, [](const GpuLoad& load) { return load.productivity.has_value(); }),
+      .timeSliced = allocation.timeSliced,
       .place = member.place};
+  if (diagnosis.health == State::Faulty) {
+    const auto ofNode = [&](const Finding& each) {
+      return each.scope == Scope::Node &&
+             effectiveRuleOf(member.policy.get(), each.check).bearsOnHealth;
+    };
+    if (const Finding* fault = diagnosis.rootCause(ofNode)) {
+      usage.fault = fault->check;
+      usage.faultySince = fault->since;
+    }
+  }
   member.forEachTier([&](const Tier& tier) { usage.tierSized |= tier.sharedMBps.has_value(); });
   usage.pods.reserve(allocation.holdings.size());
   for (const Holding& holding : allocation.holdings) {
@@ -41,6 +53,8 @@ NodeUsage measureNode(const FleetNode& member, const Diagnosis& diagnosis) {
   PodUsage unclaimed = usageOf(allocation.unclaimed, usage.capacity);
   if (unclaimed.stalled) unclaimed.blame = {std::string(checkNames::gpuStalled)};
   usage.unallocated = splitOf(unclaimed);
+  usage.unallocated.addBadput({std::string(checkNames::gpuMissing), member.name()},
+                              usage.capacity * allocation.lost);
   usage.unallocated.idle += usage.capacity * allocation.idle;
   usage.unallocated.unmeasured += usage.capacity * allocation.unreported;
   return usage;

@@ -49,6 +49,10 @@ struct NodeUsage {
   bool measured = false;
   /// One of its tiers has a known bandwidth, and so can be seen to be full.
   bool tierSized = false;
+  bool timeSliced = false;
+  /// The check that makes it Faulty, if any does.
+  InternedText fault;
+  Time faultySince;
   /// Those with GPUs.
   std::vector<PodUsage> pods;
   /// Its member's.

@@ -170,6 +170,7 @@ class Planner {
     wakeAt(causes.nextChange);
     wakeAt(setAside.nextChange);
     if (taint) orderTest(member, diagnosis, causes);
+    if (taint) orderTestOfKeptFaults(member, diagnosis, causes);
     if (taint) record.standing = Standing::Tainted;
     const bool deserving = !causes.findings.empty() || !setAside.findings.empty();
     const auto exemption = deserving ? exemptionOf(*member.node) : std::nullopt;
@@ -269,6 +270,7 @@ class Planner {
   bool owesTest(const FleetNode& member, const Diagnosis& diagnosis, const Finding& finding) const {
     const auto& test = member.policy->recoveryTest;
     if (!test || std::ranges::count(test->checks, finding.check) == 0) return false;
+    if (finding.reason == checkReasons::tested) return false;
     const auto job = named(settings_.jobs, testName(member, diagnosis));
     return !job || job->outcome != NodeJob::Outcome::Passed;
   }
@@ -279,6 +281,26 @@ class Planner {
     const std::string name = testName(member, diagnosis);
     if (named(settings_.jobs, name)) return;
     plan_.tests.push_back({name, member.node, member.policy->recoveryTest->recipe});
+  }
+
+  /// Such a fault never looks healthy by itself. Its test waits `clearAfter`, so that a person can
+  /// reset the GPU first.
+  void orderTestOfKeptFaults(const FleetNode& member, const Diagnosis& diagnosis,
+                             const TaintCauses& causes) {
+    const auto& test = member.policy->recoveryTest;
+    const GpuRecord& record = diagnosis.gpuRecord;
+    if (!test || causes.findings.empty()) return;
+    Time due;
+    for (const Finding* cause : causes.findings) {
+      if (!record.keeps(cause->check) || std::ranges::count(test->checks, cause->check) == 0)
+        return;
+    }
+    for (const GpuRecord::Fault& fault : record.faults) {
+      due = std::max(due, fault.at + effectiveRuleOf(member.policy.get(), fault.check).clearAfter);
+    }
+    if (now_ < due) return wakeAt(due);
+    const std::string name = record.testName(*member.node);
+    if (!named(settings_.jobs, name)) plan_.tests.push_back({name, member.node, test->recipe});
   }
 
   void admit(Claim& candidate) {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "model/gpus/cards.h"
 #include "model/placement/storage.h"
 
 namespace goodput::model::placement {
@@ -32,7 +33,7 @@ double bytesOnEachCard(const Node& node) {
 
 Vector capacityOf(const Node& node) {
   Vector capacity = amountsOf(node.allocatable);
-  capacity[GpuMemory] = capacity[Gpus] / node.replicasPerGpu() * bytesOnEachCard(node);
+  capacity[GpuMemory] = capacity[Gpus] / countCards(node).replicas * bytesOnEachCard(node);
   return capacity;
 }
 

@@ -9,8 +9,10 @@
 
 #include "model/scaling/actions/actions.h"
 #include "model/scaling/actions/fleet_actions.h"
+#include "model/scaling/actions/queued.h"
 #include "model/scaling/actions/tier_actions.h"
 #include "model/scaling/admission/admission.h"
+#include "model/scaling/admission/queued.h"
 #include "model/scaling/demand/demand.h"
 #include "model/scaling/explain/explain.h"
 #include "model/scaling/inventory/inventory.h"
@@ -98,11 +100,13 @@ class Planner {
     for (Scaler& scaler : scalers_) takeStock(scaler);
 
     for (Draft& each : drafts_) {
-      // 3. Waiting pods become requests, by priority and then age.
-      std::vector<Request> requests = gatherRequests(each);
+      // 3. Waiting pods and queued jobs become requests, by priority and then age.
+      Demand demand = gatherRequests(each);
+      honourBookings(each.round, each.ledger, demand.bookings);
 
       // 4. Each request is priced in each pool, and gets a place or a refusal.
-      each.admission = admit(each.round, each.ledger, std::move(requests), each.plan.state);
+      each.admission = admit(each.round, each.ledger, std::move(demand.requests), each.plan.state);
+      each.admission.fulfilled = std::move(demand.fulfilled);
       await(each.admission.deadline);
     }
 
@@ -162,17 +166,17 @@ class Planner {
     draft.removals = cancelOverdue(draft.round, ledger, plan.state);
   }
 
-  std::vector<Request> gatherRequests(Draft& draft) {
+  Demand gatherRequests(Draft& draft) {
     ByName<Wait>& waits = draft.plan.state.waits;
     Demand demand = gatherDemand(draft.round, draft.ledger, std::move(waits), moves_, covered_);
     waits = std::move(demand.dormant);
     if (draft.standing != Standing::Observing) covered_.merge(demand.covered);
     await(demand.deadline);
-    return std::move(demand.requests);
+    return demand;
   }
 
   void sizeTiers() {
-    ByName<TierDemand> demands = runningDemand(snapshot_.fleet, *storage_.estimates);
+    ByName<TierDemand> demands = runningDemand(snapshot_, *storage_.estimates);
     for (const auto& tier : snapshot_.fleet.cluster.tiers) {
       result_.tiers.push_back({tier, storage_.estimates->heaviestReaders(tier->meta.name),
                                teamsOf(*tier, demands.at(tier->meta.name).readers)});
@@ -235,7 +239,10 @@ class Planner {
     for (const Plan& plan : result_.plans) {
       for (const auto& [node, retirement] : plan.state.retirements) retiring.insert(node);
     }
-    append(result_.actions, fleetActions(snapshot_.fleet, retiring, withheld, moves_));
+    Timers timers(now_);
+    append(result_.actions, fleetActions(snapshot_, retiring, withheld, moves_, timers));
+    append(result_.actions, endQueued(snapshot_, withheld, timers));
+    await(timers.next());
     if (!pause_) append(result_.actions, planLoads(snapshot_, result_.actions));
   }
 

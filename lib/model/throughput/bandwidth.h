@@ -53,7 +53,7 @@ class Bandwidth {
   bool doubtful = false;
 
   void add(std::string_view ns, const Readers& readers);
-  /// By namespace.
+  /// By `tenantOf` their pods.
   const ByName<Tenant>& tenants() const { return tenants_; }
   double wantedMBps() const;
   /// Its readers want more than it can deliver.

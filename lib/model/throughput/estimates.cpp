@@ -221,11 +221,12 @@ void Estimates::learnTier(const Tier& tier, const TierLoad& load, const Survey& 
   // With headroom a slow pod is slow for reasons of its own, and wants no more than it takes.
   for (const auto& [part, unmetDemand] : survey.measured) {
     const double growth = bandwidth.saturated ? unmetDemand : 1;
-    bandwidth.add(part.usage->pod->meta.ns,
+    bandwidth.add(tenantOf(*part.usage->pod),
                   {part.usage->held.gpus, part.readMBps * growth, part.vouchedGpus() * growth});
   }
   for (const auto& [usage, tiers] : survey.unmeasured) {
-    bandwidth.add(usage->pod->meta.ns, readers(*usage->pod, usage->held.gpus, 1, bandwidth, tiers));
+    bandwidth.add(tenantOf(*usage->pod),
+                  readers(*usage->pod, usage->held.gpus, 1, bandwidth, tiers));
   }
 }
 
@@ -273,17 +274,17 @@ ByName<double> Estimates::learnedMBps() const {
   return learned;
 }
 
-ByName<Bandwidth> Estimates::bandwidths(const Fleet& fleet) const {
+ByName<Bandwidth> Estimates::bandwidths(const Fleet& fleet, const FleetDiagnosis& diagnosis) const {
   ByName<Bandwidth> all = tiers_;
   for (const auto& tier : fleet.cluster.tiers) all.try_emplace(tier->meta.name);
   for (const FleetNode& member : fleet.members) {
     for (const auto& pod : member.gpuPods) {
       if (showsInReadings(*pod)) continue;
-      const double gpus = pod->requests.gpus() / member.node->replicasPerGpu();
+      const double gpus = diagnosis.of(member).cardsOf(*member.node).heldBy(pod->requests);
       const List<Tier> tiers = fleet.tiersOf(*pod, member.tier);
       for (const auto& tier : tiers) {
         Bandwidth& bandwidth = all.at(tier->meta.name);
-        bandwidth.add(pod->meta.ns, readers(*pod, gpus, 1, bandwidth, tiers.size()));
+        bandwidth.add(tenantOf(*pod), readers(*pod, gpus, 1, bandwidth, tiers.size()));
       }
     }
   }

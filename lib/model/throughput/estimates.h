@@ -41,7 +41,7 @@ class Estimates {
   Checkpoint checkpoint() const;
 
   /// By tier, with the pods that started too lately to show in the readings.
-  ByName<Bandwidth> bandwidths(const Fleet& fleet) const;
+  ByName<Bandwidth> bandwidths(const Fleet& fleet, const FleetDiagnosis& diagnosis) const;
   /// What `gpus` GPUs of this pod's workload would read from the tier, at `fraction`. A pod on
   /// several `tiers` is taken to read evenly from them until its image has been measured there.
   Readers readers(const Pod& pod, double gpus, double fraction, const Bandwidth& tier,

@@ -8,31 +8,38 @@ Teams::Teams(const std::vector<Share>& shares, const Bandwidth& bandwidth,
   double reserved = 0;
   for (const Share& share : shares) reserved += share.reservedMBps;
   if (reserved > ceilingMBps_) honoured_ = ceilingMBps_ / reserved;
-  for (const auto& [ns, tenant] : bandwidth.tenants()) enter(ns).wantedMBps += tenant.wantedMBps;
-  for (const std::string_view ns : waiting) enter(ns).waiting = true;
+  for (const auto& [tenant, reads] : bandwidth.tenants())
+    enter(tenant).wantedMBps += reads.wantedMBps;
+  for (const std::string_view tenant : waiting) enter(tenant).waiting = true;
   divide();
 }
 
-Team& Teams::enter(std::string_view ns) {
-  if (const std::string* key = lookUp(keys_, ns)) return teams_.at(*key);
-  Team team{std::string(ns)};
-  std::string key = team.name;
-  const Labels* labels = labels_ ? lookUp(*labels_, ns) : nullptr;
-  for (std::size_t i = 0; labels && i < shares_->size(); ++i) {
-    const Share& share = (*shares_)[i];
-    if (!share.namespaces.matches(*labels)) continue;
-    team = {share.name, share.weight, honoured_ * share.reservedMBps};
-    // No namespace has a slash in its name.
-    key = '/' + share.name;
-    break;
+const Share* Teams::shareOf(std::string_view tenant, std::string_view ns) const {
+  if (!shares_) return nullptr;
+  for (const Share& share : *shares_) {
+    if (std::ranges::count(share.localQueues, tenant) > 0) return &share;
   }
+  const Labels* labels = lookUp(*labels_, ns);
+  for (const Share& share : *shares_) {
+    if (labels && share.namespaces && share.namespaces->matches(*labels)) return &share;
+  }
+  return nullptr;
+}
+
+Team& Teams::enter(std::string_view tenant) {
+  if (const std::string* key = lookUp(keys_, tenant)) return teams_.at(*key);
+  const std::string ns(tenant.substr(0, tenant.find('/')));
+  const Share* share = shareOf(tenant, ns);
+  Team team = share ? Team{share->name, share->weight, honoured_ * share->reservedMBps} : Team{ns};
+  // No namespace has a slash in its name.
+  const std::string key = share ? '/' + share->name : ns;
   team.shareMBps = dueOf(team, level_);
-  keys_.emplace(ns, key);
+  keys_.emplace(tenant, key);
   return teams_.try_emplace(key, team).first->second;
 }
 
-const Team* Teams::of(std::string_view ns) const {
-  const std::string* key = lookUp(keys_, ns);
+const Team* Teams::of(std::string_view tenant) const {
+  const std::string* key = lookUp(keys_, tenant);
   return key ? &teams_.at(*key) : nullptr;
 }
 

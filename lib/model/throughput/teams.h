@@ -11,7 +11,7 @@
 
 namespace goodput::model::throughput {
 
-/// The namespaces of one of a tier's shares, or else a single namespace.
+/// The namespaces and queues of one of a tier's shares, or else a single namespace.
 struct Team {
   std::string name;
   double weight = 1;
@@ -31,19 +31,20 @@ struct Team {
 class Teams {
  public:
   Teams() = default;
-  /// `waiting` names the namespaces with work that is held for the tier.
+  /// `waiting` names the tenants with work that is held for the tier.
   Teams(const std::vector<Share>& shares, const Bandwidth& bandwidth,
         const ByName<Labels>& namespaces, const std::set<std::string_view>& waiting);
 
-  /// Enters the namespace, if it is new.
-  Team& enter(std::string_view ns);
-  /// Null for a namespace that was never entered.
-  const Team* of(std::string_view ns) const;
+  /// Enters the tenant, as `tenantOf` names it, if it is new.
+  Team& enter(std::string_view tenant);
+  /// Null for a tenant that was never entered.
+  const Team* of(std::string_view tenant) const;
   std::size_t size() const { return teams_.size(); }
   /// Those that read from the tier or wait for it, heaviest first.
   std::vector<Team> active() const;
 
  private:
+  const Share* shareOf(std::string_view tenant, std::string_view ns) const;
   void divide();
   double dueOf(const Team& team, double level) const;
 
@@ -55,7 +56,7 @@ class Teams {
   /// What each unit of weight is due.
   double level_ = 0;
   ByName<Team> teams_;
-  /// By namespace.
+  /// By tenant.
   ByName<std::string> keys_;
 };
 

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/pods.h"
+#include "model/scaling/actions/queued.h"
 #include "model/scaling/actions/steering.h"
 #include "model/scaling/capacity/datasets.h"
 
@@ -47,6 +48,9 @@ void commitGrants(const Outcome& outcome, Wait& wait, Time now) {
 
 void storeWaits(const Admission& admission, Standing standing, PersistedState& state, Time now) {
   for (const Outcome& outcome : admission.outcomes) {
+    // Time in Kueue's queue is no hold of ours, and must not count towards `maxHold`.
+    const bool neverHeld = outcome.request.wait.heldFor == CostHold::None;
+    if (is<AwaitingQuota>(outcome.refusal) && neverHeld) continue;
     Wait& wait = state.waits[outcome.request.key] = outcome.request.wait;
     wait.granted.clear();
     if (standing == Standing::Observing) continue;
@@ -91,7 +95,7 @@ void liftGates(const Snapshot& snapshot, const Admission& admission, std::vector
   std::vector<LiftGate> lifts;
   for (const Outcome& outcome : admission.outcomes) {
     for (const auto& [pod, pool, avoids] : outcome.admitted) {
-      if (!atOurGate(*pod)) continue;
+      if (!atOurGate(*pod) || !outcome.request.isWithheld(*pod)) continue;
       lifts.push_back({pod, pool ? pool->pool->impliedLabels() : Labels{}, avoids,
                        labelsOfCachedData(*pod, snapshot)});
     }
@@ -120,7 +124,8 @@ PodSet keepStandingHolds(const Pause& pause, Admission& admission) {
   PodSet kept;
   for (Outcome& outcome : admission.outcomes) {
     if (!outcome.refusal || is<NoPoolFits>(outcome.refusal)) continue;
-    if (!outcome.request.wait.held || pause.release) {
+    const bool stands = outcome.request.wait.held || is<AwaitingQuota>(outcome.refusal);
+    if (!stands || pause.release) {
       outcome.refusal = Paused{};
       outcome.reservation.reset();
       outcome.position = 0;
@@ -160,6 +165,7 @@ Deeds act(const Round& round, const Ledger& ledger, const Admission& admission,
   }
   for (const List<Pod>& pods : removals.drains) deeds.actions.emplace_back(Evict{autoscaler, pods});
   liftGates(round.snapshot, admission, deeds.actions);
+  std::ranges::move(actOnQueued(admission), std::back_inserter(deeds.actions));
   return deeds;
 }
 

@@ -12,6 +12,8 @@ using Preference = Steering::Preference;
 /// Whether the other autoscaler might buy a node in the pool for a pod that we would not buy it
 /// for. It sees no pod at our gate, and such a pod is confined to its pool when the gate lifts.
 bool needsCap(const Ledger& ledger, const PoolStock& pool, const Outcome& outcome) {
+  // Nor does it see the stand-ins of a Workload or of our own ProvisioningRequest.
+  if (outcome.request.queued || outcome.request.provisions) return false;
   if (outcome.request.evacuating || is<Paused>(outcome.refusal)) return false;
   const auto wouldBuyFor = [&](const Shared<Pod>& pod) {
     return !atOurGate(*pod) && ledger.suits(pool, *pod);
@@ -34,9 +36,10 @@ bool hadRivals(const PoolStock& pool, const Outcome& outcome) {
 /// node by its capacity, and a new one by the cards of its instance type.
 ByName<int> gpuLimitsOf(const PoolStock& pool, int newNodes) {
   ByName<int> limits;
-  for (const auto& [name, each] : pool.newNode->allocatable.others) {
-    if (!isGpu(name)) continue;
-    const double cards = cardsOf(pool, each);
+  for (const auto& [name, each, gpusEach] : pool.newNode->allocatable.others) {
+    // Karpenter knows nothing of resource claims.
+    if (gpusEach <= 0 || name.starts_with(deviceClassPrefix)) continue;
+    const double cards = each / pool.cards.replicas;
     double gpus = cards * newNodes;
     for (const FleetNode* member : pool.nodes) {
       const double own =

@@ -1,7 +1,9 @@
 #include "model/scaling/admission/admission.h"
 
 #include <algorithm>
+#include <deque>
 #include <iterator>
+#include <ranges>
 #include <span>
 #include <utility>
 
@@ -9,6 +11,7 @@
 #include "model/scaling/admission/allowance.h"
 #include "model/scaling/admission/order.h"
 #include "model/scaling/admission/queue.h"
+#include "model/scaling/admission/queued.h"
 #include "model/scaling/admission/screening.h"
 #include "model/scaling/admission/turn.h"
 
@@ -17,7 +20,7 @@ namespace {
 
 /// Past `maxHold` the oldest held workload is let through, one for each window. On a contended tier
 /// every other turn may go to the team that is furthest below its share.
-void releaseOne(const Round& round, std::vector<Turn>& turns, const PersistedState& state,
+void releaseOne(const Round& round, std::deque<Turn>& turns, const PersistedState& state,
                 Timers& timers) {
   const Autoscaler& autoscaler = round.autoscaler;
   if (!autoscaler.scaleUpOnHoldExpiry) return;
@@ -99,8 +102,7 @@ Admission admit(const Round& round, Ledger& ledger, std::vector<Request> request
 
   Common common{round, ledger, state, timers};
   const std::vector<Circumstances> circumstances = circumstancesOf(common, outcomes, screenings);
-  std::vector<Turn> turns;
-  turns.reserve(outcomes.size());
+  std::deque<Turn> turns;
   for (std::size_t first = 0, end = 0; first < outcomes.size(); first = end) {
     const int priority = outcomes[first].request.priority;
     while (end < outcomes.size() && outcomes[end].request.priority == priority) ++end;
@@ -112,11 +114,15 @@ Admission admit(const Round& round, Ledger& ledger, std::vector<Request> request
       outcome.refusal = notForNow(round, ledger, outcome.request, timers);
       if (outcome.refusal) {
         outcome.granted = outcome.request.wait.granted;
-      } else {
+      } else if (!settleWithoutQuota(round, ledger, outcome)) {
         turns.emplace_back(common, outcome, circumstances[first + *next]).play();
+        const Request& request = outcome.request;
+        if (request.queued &&
+            (request.pods.empty() || (request.kueuePreempts && !turns.back().heldOnCost())))
+          ledger.quotas.take(*request.queued);
       }
     }
-    for (Turn& turn : std::span(turns).subspan(firstTurn)) turn.takeWhatIsLeft();
+    for (Turn& turn : turns | std::views::drop(firstTurn)) turn.takeWhatIsLeft();
   }
   releaseOne(round, turns, state, timers);
   for (Turn& turn : turns) turn.finish();

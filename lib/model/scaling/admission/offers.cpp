@@ -164,11 +164,18 @@ Packing tryPacking(Ledger& ledger, const PoolStock& pool, const List<Pod>& pods,
   return packing;
 }
 
+bool isOfFlavor(const PoolStock& pool, const Labels* flavor) {
+  return !flavor || std::ranges::all_of(flavor->pairs(), [&](const Labels::Pair& label) {
+    return pool.newNode && pool.newNode->labels[label.first] == label.second;
+  });
+}
+
 std::vector<Offer> offersFor(const Round& round, Ledger& ledger, const Batch& batch) {
   std::vector<std::pair<const PoolStock*, List<Pod>>> candidates;
   std::size_t most = 1;
   for (const PoolStock& pool : round.pools) {
-    if (batch.onlyIn && batch.onlyIn != &pool) continue;
+    if ((batch.onlyIn && batch.onlyIn != &pool) || (batch.onlyResized && !pool.group)) continue;
+    if (!isOfFlavor(pool, batch.flavor)) continue;
     List<Pod>& pods = candidates.emplace_back(&pool, List<Pod>{}).second;
     std::ranges::copy_if(batch.pods, std::back_inserter(pods),
                          [&](const Shared<Pod>& pod) { return ledger.suits(pool, *pod); });

@@ -26,6 +26,10 @@ struct Batch {
   std::optional<Refusal> noPurchase;
   /// Since when they have waited.
   Time since;
+  /// Only pools that we resize ourselves are asked.
+  bool onlyResized = false;
+  /// Labels that a pool's nodes must have. May be null.
+  const Labels* flavor = nullptr;
 };
 
 /// Puts as many of the pods in the ledger as fit, with up to `maxNew` new nodes.
@@ -38,5 +42,8 @@ Packing tryPacking(Ledger& ledger, const PoolStock& pool, const List<Pod>& pods,
 
 /// One from each pool that suits the batch, best first. The ledger is left as it was.
 std::vector<Offer> offersFor(const Round& round, Ledger& ledger, const Batch& batch);
+
+/// Whether its nodes have the labels of a Kueue flavor, which may be null.
+bool isOfFlavor(const PoolStock& pool, const Labels* flavor);
 
 }  // namespace goodput::model::scaling

@@ -8,7 +8,7 @@ FairOrder::FairOrder(const Ledger& ledger, std::span<const Outcome> outcomes) : 
     const Request& request = outcomes[i].request;
     const bool settled = request.evacuating || request.wait.exemption != Exemption::None ||
                          request.completion != Exemption::None || !request.wait.granted.empty();
-    (contended && !settled ? byNamespace_[request.workload.ns] : first_).push_back(i);
+    (contended && !settled ? byNamespace_[request.tenant] : first_).push_back(i);
   }
   for (const auto& [ns, queue] : byNamespace_) heads_.emplace(0, queue.front(), ns);
 }

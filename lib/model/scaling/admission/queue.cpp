@@ -102,8 +102,8 @@ void promiseUpgrades(const Round& round, const Ledger& ledger, const std::vector
     const Pod& pod = *offer.pods.front();
     const auto readers = readersOf(round, *offer.pool, pod, offer.packing.gpus,
                                    round.snapshot.fleet.tiersOf(pod, offer.pool->tier), then);
-    if (then.gainFrom(pod.meta.ns, readers) < nearlyFed * readers.productiveGpus) continue;
-    then.add(pod.meta.ns, readers);
+    if (then.gainFrom(each->request.tenant, readers) < nearlyFed * readers.productiveGpus) continue;
+    then.add(each->request.tenant, readers);
     each->refusal = AwaitingBandwidth{offer.tierName(), upgrade->sharedMBps};
     const Time start = promised(upgrade->by + offer.pool->bootTime);
     each->startsBy = std::min(each->startsBy.value_or(start), start);
@@ -123,6 +123,7 @@ void makePromises(const Round& round, const Ledger& ledger, const PersistedState
   Releases releases(state);
   std::vector<Outcome*> heldOnCost;
   std::map<const PoolStock*, int> waitingFor;
+  ByName<int> inClusterQueue;
   int loading = 0;
   for (Outcome& each : outcomes) {
     if (each.released) releases.add(each.taken.back().offer, round.now);
@@ -130,6 +131,10 @@ void makePromises(const Round& round, const Ledger& ledger, const PersistedState
     if (what == WaitsFor::Nothing) continue;
     if (what == WaitsFor::Worth) {
       heldOnCost.push_back(&each);
+      continue;
+    }
+    if (what == WaitsFor::Quota) {
+      each.position = ++inClusterQueue[std::get<AwaitingQuota>(*each.refusal).clusterQueue];
       continue;
     }
     if (what == WaitsFor::Data) {

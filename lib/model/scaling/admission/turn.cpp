@@ -22,8 +22,13 @@ constexpr int mostAvoided = 128;
 Exemption exemptionOf(const Autoscaler& autoscaler, const Request& request) {
   if (request.evacuating) return Exemption::StandIn;
   if (request.wait.exemption == Exemption::StandIn) return Exemption::StandIn;
+  if (request.letThrough) return Exemption::LetThrough;
   const auto from = autoscaler.alwaysScaleFromPriority;
   return from && request.priority >= *from ? Exemption::Priority : Exemption::None;
+}
+
+bool onlyChecks(const Request& request) {
+  return request.provisions && !request.provisions->scalesUp;
 }
 
 /// The leading pods that ask for no more than `gpus` in all.
@@ -42,8 +47,9 @@ Turn::Turn(Common& common, Outcome& outcome, const Circumstances& circumstances)
       circumstances_(circumstances),
       outcome_(outcome),
       request_(outcome.request),
-      search_{
-          .ready = !circumstances.needsNewNodes, .coming = true, .faulty = !request_.evacuating},
+      search_{.ready = !circumstances.needsNewNodes,
+              .coming = !onlyChecks(request_),
+              .faulty = !request_.evacuating},
       exemption_(exemptionOf(round_.autoscaler, request_)) {}
 
 void Turn::play() {
@@ -64,7 +70,10 @@ Batch Turn::nextBatch() const {
               .heldFor = request_.wait.heldFor,
               .search = search_,
               .noPurchase = whyNoPurchase(round_, ledger_, request_),
-              .since = since()};
+              .since = since(),
+              .onlyResized = request_.provisions != nullptr,
+              .flavor = request_.flavor};
+  if (onlyChecks(request_)) batch.noPurchase = NoFreeCapacity{};
   // An expired hold lets through the pods that it kept waiting, and no later ones.
   const auto wasReleased = [&](const Shared<Pod>& pod) {
     return request_.wait.exemption == Exemption::HoldExpired && pod->meta.created <= since();
@@ -210,7 +219,8 @@ Turn::Lending Turn::lendingOf(const Offer& offer) const {
   const bool mixed = ready > 0 && packing.awaitedNodes > 0 && pool.group;
   const bool wholeGang =
       request_.together == std::ssize(request_.pods) && offer.pods == request_.pods;
-  if (!mixed || !wholeGang || !request_.isWithheld(*offer.pods.front())) return Lending::Keep;
+  if (!mixed || !wholeGang || request_.queued || !request_.isWithheld(*offer.pods.front()))
+    return Lending::Keep;
   const bool urgent = exemption_ != Exemption::None || request_.wait.exemption != Exemption::None ||
                       request_.completion != Exemption::None ||
                       round_.now >= since() + patienceOf(round_.autoscaler);
@@ -244,7 +254,8 @@ void Turn::take(Outcome::Taken taken, bool together) {
   int needed = together ? request_.gang->minimum : 0;
   for (const Packing::Place& place : offer.packing.places) {
     // No other autoscaler sees a withheld pod, so where one buys the nodes the pod goes first.
-    if (place.ready || !pool.group) {
+    // Nor is anything bought for a Workload, which has no quota yet.
+    if (place.ready || !pool.group || request_.queued) {
       berths_.push_back({place, &pool});
     } else {
       ++outcome_.granted[pool.name()];
@@ -260,7 +271,7 @@ void Turn::take(Outcome::Taken taken, bool together) {
 }
 
 bool Turn::buy(const PoolStock& pool, int nodes, bool together) {
-  if (!request_.needsDecision) {
+  if (!request_.needsDecision || request_.queued) {
     ledger_.accountOf(pool).planned += nodes;
     return false;
   }
@@ -274,7 +285,9 @@ bool Turn::buy(const PoolStock& pool, int nodes, bool together) {
 // A single pod that needs a whole node starves among small ones as a gang does.
 void Turn::reserveIfStarved() {
   // A gang that runs at its minimum size is not starved.
-  if (refused_.empty() || request_.evacuating || (request_.gang && request_.together == 0)) return;
+  if (refused_.empty() || request_.evacuating || onlyChecks(request_) ||
+      (request_.gang && request_.together == 0))
+    return;
   const Autoscaler& autoscaler = round_.autoscaler;
   const auto& refusal = refused_.front().refusal;
   auto& lacksRoomSince = request_.wait.lacksRoomSince;
@@ -307,7 +320,7 @@ std::optional<double> Turn::standing() const {
   const Offer& best = refused_.front();
   const TierAccount& tier = ledger_.accountOf(best.quote.tier);
   if (!tier.contended || !waitsForStorage(best.refusal)) return std::nullopt;
-  return tier.teams.of(request_.workload.ns)->standing();
+  return tier.teams.of(request_.tenant)->standing();
 }
 
 bool Turn::release(bool byShare) {
@@ -351,7 +364,13 @@ void Turn::finish() {
   if (waitsFor(outcome_.refusal) != WaitsFor::Room || request_.evacuating || incomplete_) return;
   const auto withheld = [&](const Shared<Pod>& pod) { return request_.isWithheld(*pod); };
   if (std::ranges::none_of(request_.pods, withheld)) return;
-  const bool preempts = mayPreempt();
+  if (request_.provisions) return;
+  // Kueue may also admit a part of a job.
+  const bool shrinks =
+      request_.queued && std::ranges::any_of(request_.queued->templates.sets, [](const auto& set) {
+        return set.minCount < set.count;
+      });
+  const bool preempts = request_.kueuePreempts || shrinks || mayPreempt();
   if (!preempts && !fitsElsewhere()) return;
   const auto pods =
       preempts && request_.together > 0 ? request_.together : std::ssize(request_.pods);
@@ -391,7 +410,8 @@ std::vector<std::string> Turn::nodesToAvoid(const Pod& pod, const Node* own) con
 
 bool Turn::mayPreempt() {
   const Pod& first = *request_.pods.front();
-  const int priority = request_.priority;
+  // The scheduler knows nothing of a Workload's priority.
+  const int priority = request_.queued ? first.priority : request_.priority;
   return first.constraints().preempts &&
          std::ranges::any_of(round_.pools, [&](const PoolStock& pool) {
            if (pool.lowestPriority >= priority || !ledger_.suits(pool, first)) return false;

@@ -45,9 +45,11 @@ std::string unmetLabel(const Pod& pod, const Node& node) {
 
 /// A resource that a node does not advertise may be about to come, or be known only to an extender
 /// and to the pool's template.
-double offered(const Slot& slot, const std::string& resource) {
+double offered(const Slot& slot, const Resources::Other& wanted) {
+  const std::string& resource = wanted.name;
   const double advertised = slot.node->allocatable.get(resource);
-  if (advertised > 0 || isGpu(resource)) return advertised;
+  if (advertised > 0) return advertised;
+  if (wanted.isGpu()) return slot.node->allocatable.get(std::string(servedByClaims) + resource);
   if (slot.expected) return slot.expected->allocatable.get(resource);
   const bool declared = slot.pool && slot.pool->scaling && slot.pool->scaling->shape;
   return declared ? slot.pool->scaling->shape->allocatable.get(resource) : 0;
@@ -57,10 +59,10 @@ double offered(const Slot& slot, const std::string& resource) {
 std::string_view scarceResource(const Pod& pod, const Slot& slot) {
   const double podLimit = slot.node->allocatable.get("pods");
   if (podLimit > 0 && static_cast<double>(slot.pods.size()) >= podLimit) return "pods";
-  for (const auto& [name, amount] : pod.requests.others) {
-    double free = offered(slot, name);
-    for (const Pod* other : slot.pods) free -= other->requests.get(name);
-    if (amount > free + slack) return name;
+  for (const Resources::Other& wanted : pod.requests.others) {
+    double free = offered(slot, wanted);
+    for (const Pod* other : slot.pods) free -= other->requests.get(wanted.name);
+    if (wanted.amount > free + slack) return wanted.name;
   }
   return {};
 }

@@ -4,6 +4,8 @@
 #include <set>
 #include <utility>
 
+#include "model/pods.h"
+
 namespace goodput::model::scaling {
 namespace {
 
@@ -19,12 +21,16 @@ Slot blankOf(const PoolStock& pool, const Snapshot& snapshot) {
 }  // namespace
 
 Ledger::Ledger(const Snapshot& snapshot, const Cutoffs& cutoffs, Time now)
-    : capacity(snapshot, cutoffs, now), budgets(snapshot.budgets), snapshot_(snapshot) {}
+    : capacity(snapshot, cutoffs, now),
+      budgets(snapshot.budgets),
+      quotas(snapshot.queues, now),
+      snapshot_(snapshot) {}
 
 void Ledger::open(const Round& round) {
   // Each autoscaler has estimates of its own, and those of the oldest stand for the fleet.
   if (tiers_.empty()) {
-    ByName<throughput::Bandwidth> bandwidths = round.estimates.bandwidths(snapshot_.fleet);
+    ByName<throughput::Bandwidth> bandwidths =
+        round.estimates.bandwidths(snapshot_.fleet, snapshot_.diagnosis);
     for (const auto& tier : snapshot_.fleet.cluster.tiers) {
       const std::string& name = tier->meta.name;
       tiers_[name] = {tier, std::move(bandwidths.at(name))};
@@ -62,7 +68,7 @@ void Ledger::divideTiers(const Round& round, std::span<const Request> requests) 
       const Pod& pod = *request.pods.front();
       if (!suits(pool, pod)) continue;
       for (const auto& tier : snapshot_.fleet.tiersOf(pod, pool.tier))
-        waiting[tier.get()].insert(request.workload.ns);
+        waiting[tier.get()].insert(request.tenant);
     }
   }
   for (auto& [name, account] : tiers_) {
@@ -70,7 +76,7 @@ void Ledger::divideTiers(const Round& round, std::span<const Request> requests) 
     const auto& held = waiting[account.tier.get()];
     account.owed.clear();
     account.teams = {account.tier->shares, account.bandwidth, snapshot_.namespaces, held};
-    for (const Request& request : requests) account.teams.enter(request.workload.ns);
+    for (const Request& request : requests) account.teams.enter(request.tenant);
     account.contended = !held.empty() && account.teams.size() > 1;
   }
 }
@@ -104,7 +110,8 @@ double Ledger::hourlyBill(const Round& round) const {
   for (const PoolStock& pool : round.pools) {
     const int nodes =
         sizeOf(pool) + accountOf(pool).heldBack + static_cast<int>(pool.leaving.size());
-    bill += std::max(nodes, pool.limits().committedNodes) * pool.hourlyPrice.value_or(0);
+    bill += std::max(nodes, pool.limits().committedNodes) * pool.hourlyPrice.value_or(0) +
+            pool.hourlyAboveNext;
   }
   return bill;
 }
@@ -115,7 +122,7 @@ void Ledger::book(const Round& round, const PoolStock& pool, const Pod& pod, dou
   for (const auto& tier : tiers) {
     TierAccount& account = tiers_.at(tier->meta.name);
     if (!account.bandwidth.ceilingMBps) continue;
-    account.book(pod.meta.ns, readersOf(round, pool, pod, gpus, tiers, account.bandwidth));
+    account.book(tenantOf(pod), readersOf(round, pool, pod, gpus, tiers, account.bandwidth));
   }
 }
 
@@ -124,7 +131,7 @@ void Ledger::claim(const Round& round, const PoolStock& pool, const Pod& pod, do
   for (const auto& tier : tiers) {
     TierAccount& account = tiers_.at(tier->meta.name);
     if (!account.contended) continue;
-    account.claim(pod.meta.ns, readersOf(round, pool, pod, gpus, tiers, account.bandwidth));
+    account.claim(tenantOf(pod), readersOf(round, pool, pod, gpus, tiers, account.bandwidth));
   }
 }
 
@@ -140,9 +147,7 @@ bool Ledger::order(const PoolStock& pool, Order order) {
   return true;
 }
 
-double cardsOf(const PoolStock& pool, double gpus) {
-  return pool.newNode ? gpus / pool.newNode->replicasPerGpu() : gpus;
-}
+double cardsOf(const PoolStock& pool, double gpus) { return gpus * pool.cards.perGpu; }
 
 throughput::Readers readersOf(const Round& round, const PoolStock& pool, const Pod& pod,
                               double gpus, const List<Tier>& tiers,

@@ -8,6 +8,7 @@
 
 #include "model/scaling/capacity/budgets.h"
 #include "model/scaling/capacity/free_capacity.h"
+#include "model/scaling/capacity/quotas.h"
 #include "model/scaling/capacity/tier_account.h"
 #include "model/scaling/types/request.h"
 #include "model/scaling/types/round.h"
@@ -39,9 +40,9 @@ struct PoolAccount {
   std::vector<Deletion> deletions;
 };
 
-/// All that a plan can spend: free room, bandwidth, disruption budgets and money. It is the one
-/// thing that changes while a plan is made, and the whole fleet has one, so that no two autoscalers
-/// or evacuations spend the same thing.
+/// All that a plan can spend: free room, bandwidth, disruption budgets, quota and money. It is the
+/// one thing that changes while a plan is made, and the whole fleet has one, so that no two
+/// autoscalers or evacuations spend the same thing.
 class Ledger {
  public:
   Ledger(const Snapshot& snapshot, const Cutoffs& cutoffs, Time now);
@@ -77,6 +78,7 @@ class Ledger {
 
   FreeCapacity capacity;
   DisruptionBudgets budgets;
+  Quotas quotas;
   /// By tier.
   ByName<Upgrade> upgrades;
   /// Where pods that are left to the scheduler have been entered, so that none is entered twice.
@@ -88,7 +90,7 @@ class Ledger {
   ByName<TierAccount> tiers_;
 };
 
-/// How many cards the device plugin's count stands for: time-sliced GPUs are parts of one.
+/// How many cards the device plugin's count stands for: slices of any kind are parts of one.
 double cardsOf(const PoolStock& pool, double gpus);
 
 /// What that many of the workload's GPUs would read from one of the pod's `tiers`, if it fed them.

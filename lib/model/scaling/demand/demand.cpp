@@ -7,6 +7,7 @@
 
 #include "model/pods.h"
 #include "model/scaling/demand/gangs.h"
+#include "model/scaling/demand/queued.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -26,6 +27,7 @@ bool isDelayed(const Pod& pod, Timers& timers) {
 void add(Request& request, const Shared<Pod>& pod) {
   if (request.pods.empty()) {
     request.workload = *pod->workload;
+    request.tenant = tenantOf(*pod);
     request.isWithheld = atOurGate;
     request.priority = pod->priority;
     request.oldest = pod->meta.created;
@@ -74,6 +76,19 @@ std::vector<Request> collect(const Round& round, const Ledger& ledger, std::span
   return requests;
 }
 
+/// What Kueue has admitted, or a ProvisioningRequest has been made for, is not ours to withhold.
+void heedQueues(Request& request, const QueueIndex& index) {
+  const auto passes = [&](const Shared<Pod>& pod) { return index.passesGate(*pod); };
+  if (!std::ranges::all_of(request.pods, passes)) return;
+  request.isWithheld = [](const Pod&) { return false; };
+  const QueuedWorkload* workload = index.workloadOf(*request.pods.front());
+  if (!workload) return;
+  request.priority = workload->priority;
+  // No more pods are exempt than were priced.
+  request.letThrough =
+      workload->letThrough && gpusOf(request.pods) <= gpusOf(workload->templates.pods()) + slack;
+}
+
 /// Leaves the pods that are to be decided now, largest first.
 void keepDecidablePods(Request& request, Timers& timers) {
   std::erase_if(request.pods, [&](const Shared<Pod>& pod) {
@@ -81,8 +96,8 @@ void keepDecidablePods(Request& request, Timers& timers) {
            (behindOthersGate(*pod) || pod->nominated || isDelayed(*pod, timers));
   });
   request.needsDecision =
-      request.evacuating || std::ranges::any_of(request.pods, [](const Shared<Pod>& pod) {
-        return pod->unschedulable || atOurGate(*pod);
+      request.evacuating || std::ranges::any_of(request.pods, [&](const Shared<Pod>& pod) {
+        return pod->unschedulable || request.isWithheld(*pod);
       });
   std::ranges::stable_sort(request.pods, {}, [](const Shared<Pod>& pod) {
     return std::tuple(-pod->requests.gpus(), -pod->requests.cpus, pod->meta.created);
@@ -165,16 +180,25 @@ auto rankOf(const Request& request) {
 Demand gatherDemand(const Round& round, const Ledger& ledger, ByName<Wait> waits,
                     std::span<const Move> moves, const PodSet& taken) {
   Timers timers(round.now);
-  Demand demand{collect(round, ledger, moves, taken)};
+  const QueueIndex index(round.snapshot.queues, round.snapshot.capacityRequests);
+  Demand demand;
+  addWorkloads(demand, round, ledger, index, taken, timers);
+  PodSet leftOut = addCapacityRequests(demand, round, ledger, index, taken, timers);
+  demand.covered.insert(leftOut.begin(), leftOut.end());
+  leftOut.insert(taken.begin(), taken.end());
+  std::vector<Request> podless =
+      std::exchange(demand.requests, collect(round, ledger, moves, leftOut));
   for (Request& request : demand.requests) {
     if (!request.unfit) {
       for (const auto& pod : request.pods) demand.covered.insert(pod.get());
     }
+    heedQueues(request, index);
     keepDecidablePods(request, timers);
   }
   std::erase_if(demand.requests, [](const Request& request) { return request.pods.empty(); });
   findResumableGpus(round, demand.requests);
   sizeGangs(round.snapshot, demand.requests);
+  std::ranges::move(podless, std::back_inserter(demand.requests));
 
   exemptSuccessors(waits, moves, round.now);
   demand.dormant = attachWaits(demand.requests, std::move(waits), timers, round.now);

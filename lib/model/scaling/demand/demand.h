@@ -18,9 +18,14 @@ struct Demand {
   /// The pods that it answers for, with those that are not to be decided yet.
   PodSet covered;
   Deadline deadline;
+  /// Pods that are yet to be made, and have been promised room and bandwidth.
+  std::vector<Booking> bookings;
+  /// As in `Admission`.
+  std::vector<const CapacityRequest*> fulfilled;
 };
 
-/// Groups the waiting GPU pods into requests, but for those that older autoscalers have `taken`.
+/// Groups the waiting GPU pods, real or not yet made, into requests, but for those that older
+/// autoscalers have `taken`.
 Demand gatherDemand(const Round& round, const Ledger& ledger, ByName<Wait> waits,
                     std::span<const Move> moves, const PodSet& taken);
 

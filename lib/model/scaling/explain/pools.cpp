@@ -86,8 +86,8 @@ Warning explain(const Trouble& trouble) {
       return notReady(
           "PoolNotUnderstood",
           "{} is not understood, and is not resized: {} is ready, but no node advertises a GPU "
-          "resource that Goodput knows. Check the device plugin. Resource claims are not "
-          "supported.",
+          "resource that Goodput knows. Check the device plugin or the DRA driver, or name the "
+          "resource in the GPUPool's spec.gpuResources.",
           pool, stock->notUnderstood->name());
     case ResizeInDoubt:
       return notReady("ResizeInDoubt",

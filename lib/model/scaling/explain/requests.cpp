@@ -76,6 +76,24 @@ class WhyRefused {
         load.dataset, clockTime(load.until));
   }
 
+  std::string operator()(const AwaitingQuota& quota) const {
+    const QueuedWorkload& workload = *outcome_.request.queued;
+    const std::string obstacle =
+        workload.gatedByOthers ? "It has another admission gate"
+        : !workload.active     ? "Its Workload is not active"
+        : quota.clusterQueue.empty()
+            ? "Its LocalQueue is stopped, or leads to no ClusterQueue"
+            : fmt::format("The ClusterQueue {} has no quota for it", quota.clusterQueue);
+    return obstacle +
+           (quota.heavy
+                ? ". It could fill a storage tier, so it is decided once Kueue can admit it."
+                : ". It keeps its place behind an older job that waits for that too.");
+  }
+
+  std::string operator()(const NoFreeCapacity&) const {
+    return noRoom("it asks only for room that is there. It is tried again as room comes free");
+  }
+
   std::string operator()(const AtMaximum& maximum) const {
     const PoolScaling& limits = pool().limits();
     return noRoom(
@@ -217,6 +235,7 @@ Grounds groundsOf(Exemption exemption, const Autoscaler& autoscaler) {
     case Exemption::GangStarted: return {"GangStarted", "; the rest of the gang runs already"};
     case Exemption::StandIn: return {"StandIn", ", so that they can leave a faulty node"};
     case Exemption::Resumed: return {"Resumed", "; it had as many GPUs before it restarted"};
+    case Exemption::LetThrough: return {"LetThrough", "; Kueue has admitted it"};
     case Exemption::HoldExpired:
       return {"HoldExpired", "; it has waited " + formatDuration(autoscaler.maxHold)};
     case Exemption::None: break;
@@ -251,6 +270,13 @@ void sayTaken(Decision& decision, const Round& round, const Request& request,
               const Outcome::Taken& taken) {
   const Offer& offer = taken.offer;
   const Grounds grounds = groundsOf(taken.exemption, round.autoscaler);
+  if (request.queued) {
+    const auto cost = offer.quote.marginalCost();
+    const std::string price = cost ? fmt::format(", at {:.2f} a productive GPU-hour", *cost) : "";
+    return say(decision, Verb::Admit, grounds.reason,
+               fmt::format("Kueue may admit it, to run in {}{}{}.", offer.pool->name(), price,
+                           grounds.clause));
+  }
   const std::string sentence = sentenceOf(offer, grounds);
   if (offer.packing.awaitedNodes > 0 && offer.pool->group) {
     if (decision.action < Verb::ScaleUp) decision.followUp = !taken.ordered;
@@ -267,6 +293,8 @@ std::string queueOf(const Outcome& outcome) {
   const WaitsFor what = waitsFor(outcome.refusal);
   if (what == WaitsFor::Room) return "pool/" + outcome.refused->pool->name();
   if (what == WaitsFor::Data) return "data";
+  if (what == WaitsFor::Quota)
+    return "quota/" + std::get<AwaitingQuota>(*outcome.refusal).clusterQueue;
   return what == WaitsFor::Worth ? "cost" : "scheduler";
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "model/gpus/recount.h"
 #include "model/scaling/capacity/nodes.h"
 
 namespace goodput::model::scaling {
@@ -95,13 +96,15 @@ Resources fullResources(const Nodes& nodes, const NodeShape* prior) {
   Resources mostGpus;
   for (const FleetNode* member : nodes) {
     Resources whole = member->node->allocatable;
-    whole.raiseTo(member->node->capacity);
+    for (const Resources::Other& each : member->node->capacity.others) {
+      if (each.isGpu()) whole.raiseTo({.others = {each}});
+    }
     most.raiseTo(whole);
     if (whole.gpus() > mostGpus.gpus()) mostGpus = std::move(whole);
   }
   // Nodes that sell their cards under different names would otherwise add up.
-  for (auto& [name, amount] : most.others) {
-    if (!isGpu(name)) continue;
+  for (auto& [name, amount, gpusEach] : most.others) {
+    if (gpusEach <= 0) continue;
     amount = mostGpus.get(name);
     const bool mayHaveLostOne = nodes.size() == 1 && prior && amount > 0;
     if (mayHaveLostOne) amount = std::max(amount, prior->allocatable.get(name));
@@ -117,14 +120,12 @@ NodeShape commonShape(const Nodes& nodes, const NodeShape* prior, const Nodes& w
 
 /// What is declared stands. A resource that nodes do not advertise may be an extender's.
 NodeShape overlaid(NodeShape live, const NodeShape& declared) {
-  auto labels = declared.labels.pairs();
-  std::ranges::copy(live.labels.pairs(), std::back_inserter(labels));
-  live.labels = Labels(std::move(labels));
+  live.labels = live.labels.with(declared.labels.pairs());
   for (const Taint& taint : declared.taints) {
     if (!has(live.taints, taint)) live.taints.push_back(taint);
   }
-  for (const auto& [name, amount] : declared.allocatable.others) {
-    if (!isGpu(name) && live.allocatable.get(name) == 0) live.allocatable.add(name, amount);
+  for (const Resources::Other& each : declared.allocatable.others) {
+    if (!each.isGpu() && live.allocatable.get(each.name) == 0) live.allocatable.add(each);
   }
   return live;
 }
@@ -160,6 +161,7 @@ Node completed(const NodeShape& shape, const Pool& pool, const Snapshot& snapsho
   Node node{.labels = Labels(std::move(labels)),
             .taints = shape.taints,
             .allocatable = shape.allocatable};
+  countDeclared(node.allocatable, snapshot.fleet.cluster.pools);
   constexpr double plenty = 1e18;
   for (const std::string_view name : {"cpu", "memory", "ephemeral-storage"}) {
     if (node.allocatable.get(name) == 0) node.allocatable.add(name, plenty);

@@ -59,7 +59,7 @@ bool hasGpus(const FleetNode* member) { return member->node->allocatable.gpus() 
 
 /// Even with an amount of zero.
 bool listsGpus(const FleetNode* member) {
-  return std::ranges::any_of(member->node->allocatable.others, isGpu, &Resources::Other::name);
+  return std::ranges::any_of(member->node->allocatable.others, &Resources::Other::isGpu);
 }
 
 /// What the pool's nodes have shown outlasts them, and a restart of their device plugin.
@@ -73,12 +73,13 @@ void rememberNodes(const PoolStock& stock, PoolRecord& record, Time now) {
 
 bool sellsUnknownGpus(const FleetNode* member) {
   return std::ranges::any_of(member->node->allocatable.others, [](const Resources::Other& each) {
-    return each.name.find("gpu") != std::string::npos && !isGpu(each.name);
+    return each.name.find("gpu") != std::string::npos && !each.isGpu();
   });
 }
 
-/// Only nodes are evidence: a template names `nvidia.com/gpu` also where resource claims hand the
-/// GPUs out. A pool can move to those, so its past explains only a few nodes that show no GPU.
+/// Only nodes are evidence: a template names `nvidia.com/gpu` also where a driver that we do not
+/// know hands the GPUs out. A pool can move to that, so its past explains only a few nodes that
+/// show no GPU.
 bool isKnownToSellGpus(const PoolStock& stock) {
   constexpr int mostTimeouts = 3;
   if (std::ranges::any_of(stock.nodes, hasGpus)) return true;
@@ -182,6 +183,32 @@ void findUnlikeNodes(PoolStock& stock, Timers& timers) {
   }
 }
 
+/// Only telemetry may show that what the nodes sell are slices, and an empty pool has none.
+void countNextCards(PoolStock& stock, const FleetDiagnosis& diagnosis, PoolRecord& record) {
+  for (const FleetNode* member : stock.nodes) {
+    const SeenGpus& seen = diagnosis.of(*member).seenGpus;
+    if (seen.cards == 0 || member->node->allocatable.gpus() != stock.newNode->allocatable.gpus())
+      continue;
+    const bool tells = countCards(*member->node, seen).count != countCards(*stock.newNode).count;
+    record.lastSeenGpus = tells ? seen : SeenGpus{};
+    break;
+  }
+  stock.cards = countCards(*stock.newNode, record.lastSeenGpus);
+}
+
+void price(PoolStock& stock, const Fleet& fleet) {
+  const Pool& pool = *stock.pool;
+  const auto next = priceOfNext(pool, stock.newNode ? stock.newNode->labels : pool.impliedLabels());
+  stock.hourlyPrice = fleet.withStorage(pool, next, stock.awaited);
+  if (pool.prices.empty()) return;
+  const double counted = next.value_or(0);
+  for (const auto* members : {&stock.nodes, &stock.leaving}) {
+    for (const FleetNode* member : *members) {
+      stock.hourlyAboveNext += priceOf(pool, member->node->labels).value_or(counted) - counted;
+    }
+  }
+}
+
 /// Our last order with a margin. Before the first, a node's registering is taken for half the way.
 Duration bootTimeOf(const PoolStock& stock) {
   const Duration timeout = stock.limits().provisionTimeout;
@@ -226,10 +253,13 @@ PoolStock takeStock(const Shared<Pool>& pool, const Snapshot& snapshot, PoolReco
     for (const Order& order : record.orders) ordered += order.nodes;
     stock.awaited = std::max(0, ordered - static_cast<int>(stock.starting.size()));
   }
-  stock.hourlyPrice = fleet.hourlyPrice(*pool, stock.awaited);
   // No pod suits a pool with no shape, so none is held for one that is not understood.
   if (!stock.notUnderstood) stock.newNode = nextNodeOf(stock, snapshot, now);
-  if (stock.newNode) findUnlikeNodes(stock, timers);
+  if (stock.newNode) {
+    findUnlikeNodes(stock, timers);
+    countNextCards(stock, snapshot.diagnosis, record);
+  }
+  price(stock, fleet);
   stock.bootTime = bootTimeOf(stock);
   return stock;
 }

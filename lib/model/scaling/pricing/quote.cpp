@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/pods.h"
+
 namespace goodput::model::scaling {
 namespace {
 
@@ -52,7 +54,7 @@ Shares sharesOf(const Estimates& estimates, const PoolStock& pool, const TierAcc
     return estimates.readers(ask.pod, cardsOf(pool, gpus), productivity.whenFed, tier.bandwidth,
                              tiers);
   };
-  const std::string& ns = ask.pod.meta.ns;
+  const std::string ns = tenantOf(ask.pod);
   const throughput::Readers all = readers(ask.gpusBefore + ask.gpus);
   if (tier.reservedFor(ns, all)) return {};
 
@@ -99,7 +101,7 @@ bool doesHarm(double share, const Ask& ask) {
 }
 
 OverShare overShare(const TierAccount& tier, const Ask& ask) {
-  const throughput::Team& team = *tier.teams.of(ask.pod.meta.ns);
+  const throughput::Team& team = *tier.teams.of(tenantOf(ask.pod));
   return {tier.tier->meta.name, team.name, team.wantedMBps, team.shareMBps};
 }
 

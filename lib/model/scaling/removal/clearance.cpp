@@ -22,8 +22,9 @@ std::optional<Blocker> blockerOfProvider(const PoolStock& pool) {
   return std::nullopt;
 }
 
-/// Whether a GPU works for anyone but the pods that ask for GPUs and would be moved. A resource
-/// claim, a daemon and a process outside Kubernetes all show here, and in no pod's requests.
+/// Whether a GPU works for anyone but the pods that ask for GPUs and would be moved. A claim that
+/// we cannot count, a daemon and a process outside Kubernetes all show here, and in no pod's
+/// requests.
 bool hasOtherGpuWork(const FleetNode& member, const Diagnosis& diagnosis, bool podsAreMoved) {
   const auto isMoved = [&](const Shared<Pod>& pod) {
     return !isDaemon(*pod) && (podsAreMoved || pod->deleting);

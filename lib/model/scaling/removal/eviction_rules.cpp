@@ -29,9 +29,11 @@ const std::string* volumeToLose(const Pod& pod) {
 
 /// The count of a network device is all that there is to know of it. Any other extended resource
 /// may be a GPU under another name, or be handed out by a scheduler's extender.
-bool isKnownResource(std::string_view name) {
-  return name.find('/') == std::string_view::npos || isGpu(name) || name.starts_with("rdma/") ||
-         name == "vpc.amazonaws.com/efa" || name.starts_with("networking.gke.io.networks/");
+bool isKnownResource(const Resources::Other& resource) {
+  const std::string_view name = resource.name;
+  return name.find('/') == std::string_view::npos || resource.isGpu() ||
+         name.starts_with("rdma/") || name == "vpc.amazonaws.com/efa" ||
+         name.starts_with("networking.gke.io.networks/");
 }
 
 }  // namespace
@@ -62,8 +64,8 @@ std::optional<Blocker> EvictionRules::unmodelled(const Pod& pod) const {
   const Constraints& constraints = pod.constraints();
   if (!constraints.unmodelled.empty()) return Blocker{OwnConstraint, &pod, constraints.unmodelled};
   if (!constraints.unmovable.empty()) return Blocker{Unmovable, &pod, constraints.unmovable};
-  for (const auto& [name, amount] : pod.requests.others) {
-    if (!isKnownResource(name)) return Blocker{UnknownResource, &pod, name};
+  for (const Resources::Other& each : pod.requests.others) {
+    if (!isKnownResource(each)) return Blocker{UnknownResource, &pod, each.name};
   }
   for (const std::string& claim : constraints.claims) {
     if (!snapshot_.sharedClaims.contains(claim)) return Blocker{AttachedVolume, &pod, claim};

@@ -8,11 +8,11 @@
 namespace goodput::model::scaling {
 namespace {
 
-void addPrice(TierDemand& demand, const Pool* pool, const Node& node, double gpus) {
-  const double ofNode = node.allocatable.gpus();
-  if (!pool || !pool->nodeHourly || ofNode <= 0) return;
-  demand.hourly += *pool->nodeHourly * gpus / ofNode;
-  demand.pricedGpus += gpus / node.replicasPerGpu();
+void addPrice(TierDemand& demand, std::optional<double> nodeHourly, double cardsOfNode,
+              double cards) {
+  if (!nodeHourly || cardsOfNode <= 0) return;
+  demand.hourly += *nodeHourly * cards / cardsOfNode;
+  demand.pricedGpus += cards;
 }
 
 double gpusLeftIn(const PoolStock& pool, const Ledger& ledger) {
@@ -29,9 +29,10 @@ double TierDemand::hourlyLossAt(double mbps, double growth) const {
   return std::max(0.0, lostGpus) * growth * hourly / pricedGpus;
 }
 
-ByName<TierDemand> runningDemand(const Fleet& fleet, const throughput::Estimates& estimates) {
+ByName<TierDemand> runningDemand(const Snapshot& snapshot, const throughput::Estimates& estimates) {
+  const Fleet& fleet = snapshot.fleet;
   ByName<TierDemand> demands;
-  for (auto& [tier, readers] : estimates.bandwidths(fleet)) {
+  for (auto& [tier, readers] : estimates.bandwidths(fleet, snapshot.diagnosis)) {
     TierDemand& demand = demands[tier];
     demand.runningMBps = readers.wantedMBps();
     const bool measured = readers.ceilingMBps && !readers.blind && !readers.down;
@@ -40,10 +41,12 @@ ByName<TierDemand> runningDemand(const Fleet& fleet, const throughput::Estimates
   }
   for (const FleetNode& member : fleet.members) {
     member.forEachTier([&](const Tier& tier) {
-      if (!tier.ladder) return;
+      if (!tier.ladder || !member.pool) return;
+      const Cards cards = snapshot.diagnosis.of(member).cardsOf(*member.node);
+      const auto price = priceOf(*member.pool, member.node->labels);
       for (const auto& pod : member.gpuPods) {
         if (!fleet.reads(*pod, member, tier)) continue;
-        addPrice(demands.at(tier.meta.name), member.pool.get(), *member.node, pod->requests.gpus());
+        addPrice(demands.at(tier.meta.name), price, cards.count, cards.heldBy(pod->requests));
       }
     });
   }
@@ -59,12 +62,14 @@ void addWaitingDemand(ByName<TierDemand>& demands, const Round& round, const Led
     const List<Tier> tiers = round.snapshot.fleet.tiersOf(pod, pool.tier);
     for (const auto& tier : tiers) {
       TierDemand& demand = demands.at(tier->meta.name);
-      demand.readers.add(pod.meta.ns,
+      demand.readers.add(tenantOf(pod),
                          readersOf(round, pool, pod, gpus, tiers, demand.readers).vouchedFor());
-      addPrice(demand, pool.pool.get(), *pool.newNode, gpus);
+      addPrice(demand, priceOfNext(*pool.pool, pool.newNode->labels), pool.cards.count,
+               cardsOf(pool, gpus));
     }
   };
   std::map<const PoolStock*, double> room;
+  Quotas quotas = ledger.quotas;
   for (const Outcome& outcome : outcomes) {
     if (outcome.request.evacuating) continue;
     for (const Outcome::Taken& taken : outcome.taken) add(taken.offer);
@@ -72,6 +77,7 @@ void addWaitingDemand(ByName<TierDemand>& demands, const Round& round, const Led
     const Offer& offer = *outcome.refused;
     double& left = room.try_emplace(offer.pool, gpusLeftIn(*offer.pool, ledger)).first->second;
     if (left < gpusOf(offer.pods)) continue;
+    if (outcome.request.queued && !quotas.take(*outcome.request.queued)) continue;
     left -= gpusOf(offer.pods);
     add(offer);
   }

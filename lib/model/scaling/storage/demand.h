@@ -27,7 +27,7 @@ struct TierDemand {
 };
 
 /// By tier, of the running pods alone.
-ByName<TierDemand> runningDemand(const Fleet& fleet, const throughput::Estimates& estimates);
+ByName<TierDemand> runningDemand(const Snapshot& snapshot, const throughput::Estimates& estimates);
 
 /// Adds what one autoscaler's waiting pods would read, as far as their pools have room for them.
 void addWaitingDemand(ByName<TierDemand>& demands, const Round& round, const Ledger& ledger,

@@ -7,6 +7,7 @@
 #include "model/node.h"
 #include "model/pod.h"
 #include "model/scaling/types/node_group.h"
+#include "model/scaling/types/queues.h"
 #include "model/tier.h"
 
 namespace goodput::model::scaling {
@@ -19,6 +20,23 @@ struct LiftGate {
   std::vector<std::string> avoids;
   /// Labels of the nodes that have its data, which its node affinity is made to prefer.
   std::vector<std::string> prefers;
+};
+
+/// Takes our name from the gates of a Kueue Workload's job.
+struct LetThrough {
+  Meta workload;
+  QueuedWorkload::Owner owner;
+  /// It was found worth running. Otherwise it is only not ours to hold.
+  bool approved = false;
+};
+
+/// Sets the conditions of a ProvisioningRequest.
+struct AnswerRequest {
+  enum class Answer { Waiting, Provisioned, NoCapacity, BookingExpired, Expired };
+
+  Meta request;
+  Answer answer = Answer::Waiting;
+  bool scalesUp = false;
 };
 
 struct ResizePool {
@@ -53,6 +71,7 @@ struct SetRemovalTaint {
 
 /// All that a plan does to the world. Carry it out with `std::visit`, so that a new kind fails the
 /// build wherever it is not handled.
-using Action = std::variant<LiftGate, ResizePool, ResizeTier, LoadData, Evict, SetRemovalTaint>;
+using Action = std::variant<LiftGate, LetThrough, AnswerRequest, ResizePool, ResizeTier, LoadData,
+                            Evict, SetRemovalTaint>;
 
 }  // namespace goodput::model::scaling

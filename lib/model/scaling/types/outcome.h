@@ -129,6 +129,8 @@ struct Admission {
   /// The nodes that are ordered only to bring a pool to its minimum.
   std::vector<std::pair<const PoolStock*, int>> toMinimum;
   Deadline deadline;
+  /// The ProvisioningRequests whose pods all have nodes already.
+  std::vector<const CapacityRequest*> fulfilled;
 };
 
 }  // namespace goodput::model::scaling

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/fleet.h"
+#include "model/gpus/cards.h"
 #include "model/scaling/types/node_group.h"
 #include "model/scaling/types/state.h"
 
@@ -32,7 +33,11 @@ struct PoolStock {
   const PoolRecord* record = nullptr;
   /// What its next node will look like. Null where neither a node nor a template shows that.
   Shared<Node> newNode;
+  /// Of that node.
+  Cards cards;
   std::optional<double> hourlyPrice;
+  /// What the present nodes cost beyond that price each, where prices differ by label.
+  double hourlyAboveNext = 0;
   /// From an order until its nodes can be expected to take pods.
   Duration bootTime{};
 

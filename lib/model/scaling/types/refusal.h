@@ -20,6 +20,8 @@ enum class WaitsFor {
   Room,
   /// Its data, which is being loaded.
   Data,
+  /// Kueue to be able to admit it.
+  Quota,
   /// A person: we know of nothing that would get it scheduled.
   Help,
   /// Nothing that makes it a hold. It is undecided, or not ours to decide.
@@ -73,6 +75,19 @@ struct LoadingData {
   std::string dataset;
   /// When its nodes are ordered at the latest.
   Time until;
+};
+
+struct AwaitingQuota {
+  static constexpr std::string_view reason = "AwaitingQuota";
+  static constexpr WaitsFor waitsFor = WaitsFor::Quota;
+  std::string clusterQueue;
+  /// It could fill a tier. Otherwise it only keeps its place behind one that could.
+  bool heavy = false;
+};
+
+struct NoFreeCapacity {
+  static constexpr std::string_view reason = "NoFreeCapacity";
+  static constexpr WaitsFor waitsFor = WaitsFor::Room;
 };
 
 struct AtMaximum {
@@ -157,10 +172,11 @@ struct Paused {
   static constexpr WaitsFor waitsFor = WaitsFor::Nothing;
 };
 
-using Refusal = std::variant<AboveCeiling, StorageBound, OverShare, AwaitingBandwidth, LoadingData,
-                             AtMaximum, OverBudget, Reserved, Unpriced, BackingOff,
-                             ProviderUnavailable, NewNodesFaulty, ClusterUnready, SchedulerRefuses,
-                             NewNodeDidNotHelp, NoPoolFits, Gathering, Measuring, Paused>;
+using Refusal =
+    std::variant<AboveCeiling, StorageBound, OverShare, AwaitingBandwidth, LoadingData,
+                 AwaitingQuota, NoFreeCapacity, AtMaximum, OverBudget, Reserved, Unpriced,
+                 BackingOff, ProviderUnavailable, NewNodesFaulty, ClusterUnready, SchedulerRefuses,
+                 NewNodeDidNotHelp, NoPoolFits, Gathering, Measuring, Paused>;
 
 inline std::string_view reasonOf(const Refusal& refusal) {
   return std::visit([](const auto& each) { return each.reason; }, refusal);

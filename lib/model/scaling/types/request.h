@@ -6,6 +6,7 @@
 
 #include "model/pod.h"
 #include "model/pool.h"
+#include "model/scaling/types/queues.h"
 #include "model/scaling/types/state.h"
 
 namespace goodput::model::scaling {
@@ -29,6 +30,8 @@ struct Request {
 
   std::string key;
   Workload workload;
+  /// As `tenantOf` names it.
+  std::string tenant;
   /// Those that still need a place, largest first.
   List<Pod> pods;
   /// Whether the scheduler is kept from one of those pods until we admit it.
@@ -53,6 +56,15 @@ struct Request {
   double resumableGpus = 0;
   const Pool* resumesIn = nullptr;
   Wait wait;
+  /// What its stand-ins are of, where that is a Workload at our gate or a ProvisioningRequest.
+  const QueuedWorkload* queued = nullptr;
+  const CapacityRequest* provisions = nullptr;
+  /// The node labels that Kueue would give its pods. May be null.
+  const Labels* flavor = nullptr;
+  /// Kueue would evict other work to admit it, so it needs no free room.
+  bool kueuePreempts = false;
+  /// It was found worth running before Kueue admitted it, and is not priced again.
+  bool letThrough = false;
 };
 
 }  // namespace goodput::model::scaling

@@ -9,6 +9,7 @@
 #include "model/health/widespread.h"
 #include "model/scaling/types/dataset.h"
 #include "model/scaling/types/node_group.h"
+#include "model/scaling/types/queues.h"
 
 namespace goodput::model::scaling {
 
@@ -51,6 +52,8 @@ struct Snapshot {
   ByName<Labels> namespaces;
   /// By "namespace/name". Empty while no tier may preload.
   ByName<Dataset> datasets;
+  Queues queues;
+  List<CapacityRequest> capacityRequests;
   WidespreadRules widespread = findWidespread(fleet, diagnosis);
 };
 

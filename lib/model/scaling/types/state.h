@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/gpus/cards.h"
 #include "model/health/replacement.h"
 #include "model/object.h"
 #include "model/pool_scaling.h"
@@ -16,7 +17,7 @@ namespace goodput::model::scaling {
 enum class CostHold { None, AboveCeiling, StorageBound };
 
 /// The reason that the ceiling does not apply to a request.
-enum class Exemption { None, Priority, GangStarted, HoldExpired, StandIn, Resumed };
+enum class Exemption { None, Priority, GangStarted, HoldExpired, StandIn, Resumed, LetThrough };
 
 /// A request's time in the queue.
 struct Wait {
@@ -117,6 +118,8 @@ struct PoolRecord {
   std::vector<FaultyNewNode> faultyNewNodes;
   /// What its nodes had in common, so that a pool with no template can still grow from zero.
   std::optional<NodeShape> lastShape;
+  /// What telemetry showed of such a node.
+  SeenGpus lastSeenGpus;
   /// The latest resize that took effect, for as long as its undoing would be taken for a refusal.
   std::optional<Intent> lastResize;
   /// Nodes that registered, and were given up on before they had started.
