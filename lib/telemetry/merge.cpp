@@ -32,9 +32,9 @@ void overlayDevice(Device& older, const Device& newer) {
 }
 
 template <typename Device>
-void overlayDevices(std::vector<Device>& older, const std::vector<Device>& newer) {
+void overlayDevices(std::vector<Device>& older, std::vector<Device>& newer) {
   if (older.empty()) {
-    older = newer;
+    older = std::move(newer);
     return;
   }
   for (const Device& device : newer) {
@@ -54,7 +54,7 @@ void overlayDevices(std::vector<Device>& older, const std::vector<Device>& newer
 
 }  // namespace
 
-void overlay(Sample& older, const Sample& newer) {
+void overlay(Sample& older, Sample newer) {
   overlayDevices(older.arrays, newer.arrays);
   overlayDevices(older.volumes, newer.volumes);
   overlayDevices(older.drives, newer.drives);

@@ -29,7 +29,7 @@ void Store::put(const Origin& origin, Page page, model::Time takenAt, model::Tim
   if (feed.instance != origin.instance && feed.stale) feed = {origin.job};
   feed.instance = origin.instance;
   feed.departed = false;
-  feed.sample = feed.source.update(std::move(page), takenAt, interval_ / 2);
+  feed.sample = PackedSample(feed.source.update(std::move(page), takenAt, interval_ / 2));
   feed.takenAt = takenAt;
   feed.heardAt = now;
   feed.stale = false;
@@ -65,7 +65,7 @@ void Store::expire(model::Time now) {
     for (Feed& feed : node.feeds) {
       if (feed.stale || now - feed.heardAt <= staleIntervals * interval_) continue;
       feed.stale = true;
-      feed.sample = {.sights = feed.sample.sights};
+      feed.sample = PackedSample({.sights = feed.sample.sights()});
       noteChange(node, now);
     }
     const auto forgotten = std::erase_if(node.feeds, [&](const Feed& feed) {
@@ -104,12 +104,14 @@ model::Sample Store::sample(const std::string& node) const {
   for (const Feed& feed : feeds) {
     const auto standsIn = [&](const Feed& other) { return !other.stale && other.job == feed.job; };
     if (!feed.stale) {
-      overlay(merged, feed.sample);
+      model::Sample sample = feed.sample.unpacked();
+      const bool fromAgent = sample.fromAgent;
+      overlay(merged, std::move(sample));
       if (feed.tenant) continue;
       merged.heardAt = std::min(merged.heardAt.value_or(feed.heardAt), feed.heardAt);
-      merged.fromAgent |= feed.sample.fromAgent;
+      merged.fromAgent |= fromAgent;
     } else if (std::ranges::none_of(feeds, standsIn)) {
-      markLost(merged, feed.sample.sights);
+      markLost(merged, feed.sample.sights());
     }
   }
   return merged;

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "model/time.h"
+#include "telemetry/packed_sample.h"
 #include "telemetry/source.h"
 
 namespace goodput::telemetry {
@@ -55,7 +56,7 @@ class Store {
     std::string job;
     std::string instance;
     Source source;
-    model::Sample sample;
+    PackedSample sample;
     model::Time takenAt;
     model::Time heardAt;
     bool stale = false;

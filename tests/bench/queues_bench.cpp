@@ -25,8 +25,11 @@ void measure(Targets& targets) {
   if (!test::eventually([&] { return cluster.isLastNodePriced(); }, 15min)) {
     throw std::runtime_error(replica.log());
   }
+  fmt::print("peak MiB once every node is priced: kube-scheduler {:.0f}, operator {:.0f}\n",
+             peakMebibytes(scheduler), peakMebibytes(replica.process()));
+  // As long as the means of the reports take to settle.
   const double cpu = cpuMilliseconds(replica.process());
-  const double seconds = wallSeconds([] { std::this_thread::sleep_for(60s); });
+  const double seconds = wallSeconds([] { std::this_thread::sleep_for(21 * 15s); });
   const double peer = peakMebibytes(scheduler);
   const double mebibytes = peakMebibytes(replica.process());
   fmt::print("peak MiB: kube-scheduler {:.0f}, operator {:.0f}; {:.2f} cores\n", peer, mebibytes,

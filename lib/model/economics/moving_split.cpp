@@ -23,16 +23,21 @@ Split MovingSplit::add(const Split& latest) {
   };
 
   const std::size_t slot = added_++ % smoothedIntervals;
-  productive_[slot] = shareOf(latest.productive);
-  lowPower_[slot] = shareOf(latest.lowPower);
-  idle_[slot] = shareOf(latest.idle);
-  unmeasured_[slot] = shareOf(latest.unmeasured);
+  const auto enter = [&](Column& column, const Amount& part) {
+    if (column.empty() && part.nodes == 0 && part.gpus == 0 && part.cost == 0) return;
+    column.resize(smoothedIntervals);
+    column[slot] = shareOf(part);
+  };
+  enter(productive_, latest.productive);
+  enter(lowPower_, latest.lowPower);
+  enter(idle_, latest.idle);
+  enter(unmeasured_, latest.unmeasured);
   bases_[slot] = latest.basis;
-  for (BadputColumn& column : badput_) column.shares[slot] = {};
+  for (BadputColumn& column : badput_) enter(column.shares, {});
   for (const auto& [blame, amount] : latest.badput) {
     auto column = std::ranges::find(badput_, blame, &BadputColumn::blame);
     if (column == badput_.end()) column = badput_.insert(column, {blame});
-    column->shares[slot] = shareOf(amount);
+    enter(column->shares, amount);
   }
   std::erase_if(badput_, [](const BadputColumn& column) {
     return std::ranges::none_of(column.shares, [](const Share& share) { return share.nodes > 0; });

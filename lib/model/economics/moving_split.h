@@ -23,15 +23,16 @@ class MovingSplit {
   struct Share {
     float nodes = 0, gpus = 0, cost = 0;
   };
-  using Column = std::array<Share, smoothedIntervals>;
+  /// Empty until it has had a share. Most bills have only one or two buckets.
+  using Column = std::vector<Share>;
   struct BadputColumn {
     Blame blame;
-    Column shares{};
+    Column shares;
   };
 
   Amount mean(const Column& column, const Amount& total) const;
 
-  Column productive_{}, idle_{}, unmeasured_{}, lowPower_{};
+  Column productive_, idle_, unmeasured_, lowPower_;
   std::vector<BadputColumn> badput_;
   std::array<std::optional<Basis>, smoothedIntervals> bases_{};
   std::size_t added_ = 0;
