@@ -161,7 +161,7 @@ class MockPrometheus : public Sources {
   std::vector<http::Respond> unanswered;
 };
 
-TEST(PrometheusRound, TakesElevenQueriesWhateverTheSizeOfTheFleetAndOneMoreForCustomRules) {
+TEST(PrometheusRound, TakesTwelveQueriesWhateverTheSizeOfTheFleetAndOneMoreForCustomRules) {
   std::atomic<int> queries = 0;
   const http::Server server({"127.0.0.1:0"}, [&](const http::Call&, const http::Respond& respond) {
     ++queries;
@@ -176,9 +176,9 @@ TEST(PrometheusRound, TakesElevenQueriesWhateverTheSizeOfTheFleetAndOneMoreForCu
     telemetry::readPrometheus(api, cluster, custom, {});
     return queries.exchange(0);
   };
-  EXPECT_EQ(queriesFor(1, {}), 11);
-  EXPECT_EQ(queriesFor(5000, {}), 11);
-  EXPECT_EQ(queriesFor(5000, {"fan_rpm", "psu_ok"}), 12);
+  EXPECT_EQ(queriesFor(1, {}), 12);
+  EXPECT_EQ(queriesFor(5000, {}), 12);
+  EXPECT_EQ(queriesFor(5000, {"fan_rpm", "psu_ok"}), 13);
 }
 
 /// Answers the query for GPUs with this many series, and all others with none.

@@ -268,6 +268,30 @@ TEST_F(Claimed, APoolsOwnResourceNameCounts) {
   EXPECT_THAT(bills(), ElementsAre(DoubleEq(4)));
 }
 
+TEST_F(Claimed, ANameThatPoolsSizeDifferentlyGoesByTheNodesOwn) {
+  pools["a10"] = {.meta = {"a10"},
+                  .nodeSelector = *parseSelector("model=a10"),
+                  .gpuResources = {{"example.com/gpu-memory", 24}}};
+  pools["h100"].gpuResources = {{"example.com/gpu-memory", 80}};
+  nodes["a"].allocatable.add("example.com/gpu-memory", 320);
+  addPod("half", "a", 0).requests.add("example.com/gpu-memory", 40);
+  EXPECT_DOUBLE_EQ(cards().count, 4);
+  EXPECT_DOUBLE_EQ(gpusOf("half"), 0.5);
+}
+
+TEST_F(Claimed, ClaimsThatShareADeviceSplitIt) {
+  publish({whole(0), whole(1)});
+  for (const std::string name : {"first", "second"}) {
+    append(devices.claims, api::dra::decodeClaim,
+           fmt::format(R"({{"metadata": {{"name": "{0}", "namespace": "ml"}},
+      "status": {{"allocation": {{"devices": {{"results": [
+        {{"driver": "gpu.nvidia.com", "pool": "a", "device": "gpu-0", "shareID": "{0}"}}]}}}}}}}})",
+                       name));
+    use(name, name);
+  }
+  EXPECT_THAT(bills(), ElementsAre(DoubleEq(8), DoubleEq(8)));
+}
+
 TEST_F(Claimed, WhatHasNotChangedKeepsItsPointer) {
   publish({whole(0), whole(1)});
   claim("a", kTwo, {"gpu-0"});

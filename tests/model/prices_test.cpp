@@ -57,6 +57,17 @@ TEST_F(Importing, WhatCannotBeBelievedLeavesTheLastGoodPrice) {
   EXPECT_EQ(priceOfNext(pools["h100"], {}), 32);
 }
 
+TEST_F(Importing, APriceOutlastsAChangeOfGpuLabelsAndAnUnpricedNodeMakesNoCheapHours) {
+  read("node_total_hourly_cost{node=\"a\"} 32\n");
+  nodes["a"].labels = nodes["a"].labels.with({{"nvidia.com/gpu.product", "H100-SHARED"}});
+  EXPECT_EQ(price(), 32);
+
+  addNode("b").labels = kindOf("reserved");
+  const Fleet mixed = fleet();
+  const Accounts accounts = Books(15s).record(mixed, measureUsage(mixed, diagnosis(), {}), now);
+  EXPECT_FALSE(accounts.pools.at("h100").economics.priced);
+}
+
 TEST_F(Importing, AJumpIsSmoothedOverHours) {
   read("node_total_hourly_cost{node=\"a\"} 20\n");
   read("node_total_hourly_cost{node=\"a\"} 40\n");

@@ -258,6 +258,15 @@ TEST_F(InKueue, ALocalQueueCanBeATeam) {
                                                   Field(&throughput::Team::name, "default")));
 }
 
+TEST_F(World, APodWhoseClaimIsNotThereYetStaysAtTheGateForAMinute) {
+  submit(
+      {.name = "early", .gpus = 0, .gated = true, .edit = [](Pod& pod) { pod.lacksClaim = true; }});
+  step();
+  EXPECT_EQ(gatedPods("early"), 1);
+  run(2min);
+  EXPECT_EQ(gatedPods("early"), 0);
+}
+
 struct Requested : InKueue {
   using enum CapacityRequest::State;
 

@@ -65,7 +65,7 @@ TEST_F(Queue, AStarvedGangGetsTheFreedNodesAndOnlyShortJobsBackfill) {
   ASSERT_EVENTUALLY(decision("long"), StartsWith("Hold/Reserved"));
   createJob({.name = "brief", .specPatch = limitOf(60)}, 1);
   ASSERT_EVENTUALLY(nodesOfJob("brief"), ElementsAre("h100-0"));
-  EXPECT_THAT(plugin({"queue"}),
+  EXPECT_THAT(cli::squeezed(plugin({"queue"})),
               ContainsRegex("training pool/h100 1 Job default/gang AtMaximum [0-9ms]+ in [0-9hms]+ "
                             "training pool/h100 2 Job default/long AtMaximum"));
 
@@ -99,7 +99,7 @@ TEST_F(Queue, HeldJobsAreToldTheirPlacesAndTimesWhichOutlastARestart) {
   replica.start();
   linger();
   EXPECT_EQ(startsBy(1), promised);
-  EXPECT_THAT(plugin({"queue"}),
+  EXPECT_THAT(cli::squeezed(plugin({"queue"})),
               ContainsRegex("cost 1 Job default/first AboveCeiling .* cost 2 Job default/second"));
 
   applyAutoscaler({"h100"},
