@@ -1,7 +1,6 @@
 include(GNUInstallDirs)
 
 install(TARGETS goodput-operator goodput-agent kubectl-goodput)
-# The chart links to ../../crds, so these keep their places.
 install(DIRECTORY crds deploy examples helm DESTINATION ${CMAKE_INSTALL_DATADIR}/goodput)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)

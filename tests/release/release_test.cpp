@@ -23,6 +23,16 @@ TEST(Manifests, AreWhatTheChartRenders) {
   EXPECT_TRUE(difference.ok()) << "run scripts/manifests\n" << difference.out;
 }
 
+TEST(Chart, HasTheCrdsAndRendersWhereverItIsCopied) {
+  const test::TempDir elsewhere;
+  test::run({"cp", "-a", test::sourcePath("helm/goodput"), elsewhere.path()}).checked();
+  const auto difference =
+      test::run({"diff", "-ru", test::sourcePath("crds"), elsewhere / "goodput/definitions"});
+  EXPECT_TRUE(difference.ok()) << "run scripts/manifests\n" << difference.out;
+  EXPECT_THAT(test::run({"helm", "template", elsewhere / "goodput"}).checked(),
+              HasSubstr("name: gpupools.goodput.dev"));
+}
+
 class Release : public ClusterTest {
  protected:
   Release() : ClusterTest(test::ControlPlaneOptions{}) {
