@@ -6,6 +6,7 @@
 
 namespace goodput::cli {
 
+Command initCommand();
 Command statusCommand();
 Command nodesCommand();
 Command explainCommand();
@@ -24,9 +25,9 @@ Command cleanupCommand();
 /// In the order of --help.
 inline std::vector<Command> commands() {
   return {
-      statusCommand(), nodesCommand(),    explainCommand(), queueCommand(),    costCommand(),
-      doctorCommand(), diagnoseCommand(), replayCommand(),  simulateCommand(), reportCommand(),
-      snoozeCommand(), pauseCommand(),    resumeCommand(),  cleanupCommand(),
+      initCommand(),   statusCommand(), nodesCommand(),    explainCommand(), queueCommand(),
+      costCommand(),   doctorCommand(), diagnoseCommand(), replayCommand(),  simulateCommand(),
+      reportCommand(), snoozeCommand(), pauseCommand(),    resumeCommand(),  cleanupCommand(),
   };
 }
 

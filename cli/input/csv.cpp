@@ -14,14 +14,19 @@ namespace {
 using Row = std::vector<std::string>;
 
 /// Takes one row off the text. Quotes only shield separators, as no column that is read holds one.
-Row takeRow(std::string_view& text, char separator, int& line) {
+/// One that does not begin its field is a character like any other, such as a mark for inches.
+Row takeRow(std::string_view& text, char separator, const std::string& file, int& line) {
   Row row(1);
-  for (bool quoted = false; !text.empty();) {
+  const int first = line;
+  bool quoted = false;
+  while (!text.empty()) {
     const char next = text.front();
     text.remove_prefix(1);
     line += next == '\n' ? 1 : 0;
     if (next == '\n' && !quoted) break;
-    if (next == '"') {
+    if (next == '"' && quoted && text.starts_with('"')) {
+      text.remove_prefix(1);
+    } else if (next == '"' && (quoted || base::trimmed(row.back()).empty())) {
       quoted = !quoted;
     } else if (next == separator && !quoted) {
       row.emplace_back();
@@ -29,6 +34,7 @@ Row takeRow(std::string_view& text, char separator, int& line) {
       row.back() += next;
     }
   }
+  if (quoted) throw UsageError(fmt::format("{}:{}: has an unclosed quote", file, first));
   for (std::string& cell : row) cell = std::string(base::trimmed(cell));
   return row;
 }
@@ -62,7 +68,6 @@ std::vector<std::size_t> placesOf(const std::vector<std::string_view>& columns, 
 void readCsv(std::string_view text, const std::string& file,
              const std::vector<std::string_view>& columns, const OnRow& onRow) {
   if (text.find('\0') != std::string_view::npos) throw UsageError(file + " is not UTF-8 text");
-  if (std::ranges::count(text, '"') % 2 != 0) throw UsageError(file + " has an unclosed quote");
   text = withoutByteOrderMark(text);
   const std::string_view preamble = preambleOf(text, columns.front());
   text.remove_prefix(preamble.size());
@@ -71,7 +76,7 @@ void readCsv(std::string_view text, const std::string& file,
   std::vector<std::size_t> places;
   for (int next = 1 + static_cast<int>(std::ranges::count(preamble, '\n')); !text.empty();) {
     const int line = next;
-    Row row = takeRow(text, separator, next);
+    Row row = takeRow(text, separator, file, next);
     if (std::ranges::all_of(row, &std::string::empty)) continue;
     if (places.empty()) {
       places = placesOf(columns, row, fmt::format("{}:{}", file, line));

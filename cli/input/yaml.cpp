@@ -5,6 +5,7 @@
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <cmath>
 #include <sstream>
 
@@ -17,7 +18,15 @@ namespace {
 
 // Aliases can make a short file stand for an endless one.
 constexpr int mostValues = 200'000;
+constexpr std::size_t mostBytes = 64 << 20;
 constexpr int deepestNesting = 64;
+constexpr auto tooLarge = "is too large or too deeply nested";
+
+struct Size {
+  int values = 0;
+  /// Of their texts and their paths.
+  std::size_t bytes = 0;
+};
 
 Json scalarOf(const YAML::Node& node) {
   const std::string& text = node.Scalar();
@@ -31,12 +40,13 @@ Json scalarOf(const YAML::Node& node) {
 
 class Converter {
  public:
-  Converter(YamlDocument& document, int& values) : document_(document), values_(values) {}
+  Converter(YamlDocument& document, Size& size) : document_(document), size_(size) {}
 
   Json convert(const YAML::Node& node, const std::string& field, int depth) {
     document_.lines.try_emplace(field, node.Mark().line + 1);
-    if (++values_ > mostValues || depth > deepestNesting) {
-      throw UsageError(document_.mistake("", "is too large or too deeply nested"));
+    size_.bytes += field.size() + (node.IsScalar() ? node.Scalar().size() : 0);
+    if (++size_.values > mostValues || size_.bytes > mostBytes || depth > deepestNesting) {
+      throw UsageError(document_.mistake("", tooLarge));
     }
     if (node.IsMap()) return convertMap(node, field, depth);
     if (!node.IsSequence()) return node.IsScalar() ? scalarOf(node) : Json();
@@ -71,11 +81,11 @@ class Converter {
   }
 
   YamlDocument& document_;
-  int& values_;
+  Size& size_;
 };
 
 /// yaml-cpp never consumes a comma that begins a document, and finds empty documents there for
-/// ever.
+/// ever. It also builds a whole document before anything can look at its size.
 class ProgressCheck : public YAML::EventHandler {
   using Mark = const YAML::Mark&;
   using Text = const std::string&;
@@ -85,14 +95,25 @@ class ProgressCheck : public YAML::EventHandler {
     lastStart_ = mark.pos;
   }
   void OnDocumentEnd() override {}
-  void OnNull(Mark, YAML::anchor_t) override {}
-  void OnAlias(Mark, YAML::anchor_t) override {}
-  void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
-  void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnNull(Mark mark, YAML::anchor_t) override { count(mark); }
+  void OnAlias(Mark mark, YAML::anchor_t) override { count(mark); }
+  void OnScalar(Mark mark, Text, YAML::anchor_t, Text) override { count(mark); }
+  void OnSequenceStart(Mark mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {
+    count(mark);
+  }
   void OnSequenceEnd() override {}
-  void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapStart(Mark mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {
+    count(mark);
+  }
   void OnMapEnd() override {}
 
+  void count(Mark mark) {
+    // Each value may have a key.
+    if (++nodes_ > 2 * mostValues)
+      throw YAML::ParserException(mark, fmt::format("it {}", tooLarge));
+  }
+
+  int nodes_ = 0;
   int lastStart_ = -1;
 };
 
@@ -118,13 +139,20 @@ std::string YamlDocument::mistake(std::string_view field, std::string_view what)
 }
 
 std::vector<YamlDocument> parseYaml(const std::string& text, const std::string& file) {
+  // The scanner reads a list in brackets to its end before it reports any of it.
+  const auto opensValue = [](char letter) {
+    return letter == '[' || letter == '{' || letter == ',';
+  };
+  if (std::ranges::count_if(text, opensValue) > mostValues)
+    throw UsageError(fmt::format("{} {}", file, tooLarge));
+
   std::vector<YamlDocument> documents;
-  int values = 0;
+  Size size;
   try {
     for (const YAML::Node& node : loadAll(text)) {
       if (node.IsNull()) continue;
       YamlDocument& document = documents.emplace_back(YamlDocument{.file = file});
-      document.value = json::Document(jsonText(Converter(document, values).convert(node, "", 0)));
+      document.value = json::Document(jsonText(Converter(document, size).convert(node, "", 0)));
     }
   } catch (const YAML::Exception& error) {
     throw UsageError(fmt::format("{}:{}: not YAML: {}", file, error.mark.line + 1, error.msg));

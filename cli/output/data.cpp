@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 #include <yaml-cpp/emitter.h>
 
+#include "base/text.h"
 #include "cli/output/screen.h"
 
 namespace goodput::cli {
@@ -54,9 +55,10 @@ std::string jsonText(const Json& data) {
 }
 
 std::string csvText(std::string_view text) {
-  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
-  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
-  return field.find_first_of("\",;\r\n") == std::string::npos ? field : '"' + field + '"';
+  const std::string safe = printable(text);
+  std::string field = base::trimmed(safe).find_first_of("=+-@") == 0 ? "'" : "";
+  for (const char c : safe) field.append(c == '"' ? 2 : 1, c);
+  return field.find_first_of("\",;") == std::string::npos ? field : '"' + field + '"';
 }
 
 }  // namespace goodput::cli

@@ -16,16 +16,31 @@ bool printedAnything = false;
 
 bool startsCharacter(char byte) { return (byte & 0xC0) != 0x80; }
 
+/// The length of the control character that the text begins with, or 0.
+std::size_t controlBytesAt(std::string_view text) {
+  // C0 and C1, and the marks that change the direction of what follows.
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> ranges{
+      {{{"\0", 1}, "\x1F"},
+       {"\x7F", "\x7F"},
+       {"\xC2\x80", "\xC2\x9F"},
+       {"\xE2\x80\x8E", "\xE2\x80\x8F"},
+       {"\xE2\x80\xA8", "\xE2\x80\xAF"},
+       {"\xE2\x81\xA5", "\xE2\x81\xA9"}}};
+  for (const auto& [first, last] : ranges) {
+    const std::string_view start = text.substr(0, first.size());
+    if (start.size() == first.size() && first <= start && start <= last) return start.size();
+  }
+  return 0;
+}
+
 }  // namespace
 
 std::string printable(std::string_view text) {
   std::string safe;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    // U+0080 to U+009F are controls too.
-    const bool high = byte == 0xC2 && i + 1 < text.size() && (text[i + 1] & 0xE0) == 0x80;
-    safe += byte < ' ' || byte == 0x7F || high ? ' ' : text[i];
-    i += high ? 1 : 0;
+  while (!text.empty()) {
+    const std::size_t control = controlBytesAt(text);
+    safe += control > 0 ? ' ' : text.front();
+    text.remove_prefix(std::max<std::size_t>(control, 1));
   }
   return safe;
 }

@@ -41,6 +41,72 @@ class OnACluster : public fleet::ClusterTest {
   }
 };
 
+TEST_F(OnACluster, InitLeadsFromAnInstalledChartToABillWithNoFileEdited) {
+  install();
+  startOperator();
+  const auto add = [&](const std::string& name, int gpus, const fleet::Labels& labels) {
+    fleet.addNode(name, {.gpus = gpus, .labels = labels});
+  };
+  const std::string type = "node.kubernetes.io/instance-type";
+  add("gke", 8,
+      {{"cloud.google.com/gke-nodepool", "a3"}, {"nvidia.com/gpu.product", "NVIDIA_H100"}});
+  add("own", 8, {{"nvidia.com/gpu.product", "NVIDIA_H100"}});
+  add("large", 8, {{"karpenter.sh/nodepool", "mixed"}, {type, "p5.48xlarge"}});
+  add("small", 1, {{"karpenter.sh/nodepool", "mixed"}, {type, "g6.xlarge"}});
+  add("no-gpu", 0, {{"karpenter.sh/nodepool", "mixed"}, {type, "m7i.large"}});
+  createPod({.name = "train", .node = "gke", .specPatch = R"({"volumes": [
+    {"name": "data", "nfs": {"server": "filer.example.com", "path": "/"}},
+    {"name": "keys", "csi": {"driver": "secrets-store.csi.k8s.io"}}]})"});
+
+  const test::Result unpriced = run({"init", "--price", "g6.xlarge=1"});
+  EXPECT_THAT(unpriced.err, says("--price a3=HOURLY", "--price p5.48xlarge=HOURLY",
+                                 "the tier filer-example-com counts as free"));
+  EXPECT_THAT(unpriced.out, Not(HasSubstr("secrets-store")));
+  expectRefusal(run({"init", "--price", "a4=1"}), 2, "is named \"a4\"");
+  expectRefusal(run({"init", "--price", "32"}), 2, "is not like h100=32.50");
+
+  const test::Result priced =
+      run({"init", "--price=a3=30", "--price=nvidia-h100=20", "--price=p5.48xlarge=50",
+           "--price=g6.xlarge=1", "--price=filer-example-com=0.5"});
+  EXPECT_EQ(priced.err, "");
+  apply(priced.out);
+  const auto hourly = [&](const std::string& pool) {
+    return resource("gpupools", pool)["status"]["economics"]["hourlyCost"].number();
+  };
+  ASSERT_EVENTUALLY(hourly("a3"), Optional(30.5));
+  ASSERT_EVENTUALLY(hourly("nvidia-h100"), Optional(20));
+  ASSERT_EVENTUALLY(hourly("mixed"), Optional(51));
+  EXPECT_THAT(screen({"status"}), says("101.50"));
+  EXPECT_THAT(run({"init"}).err, says("nothing to add"));
+  EXPECT_THAT(
+      run({"doctor"}).out,
+      Not(AnyOf(HasSubstr("No GPUPool"), HasSubstr("No NodeHealthPolicy"), HasSubstr("Conflict"))));
+}
+
+TEST_F(OnACluster, InitGivesTheChartsValuesForExportersThatMountTheHost) {
+  for (const auto& [name, volumes] :
+       fleet::Labels{{"real", "[{name: a, hostPath: {path: /proc}}]"}, {"look-alike", "[]"}}) {
+    apply(fmt::format(R"(
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {{name: {0}}}
+spec:
+  selector: {{matchLabels: {{app: {0}, tier: host}}}}
+  template:
+    metadata: {{labels: {{app: {0}, tier: host}}}}
+    spec:
+      containers: [{{name: a, image: example.com/node-exporter, ports: [{{containerPort: 9101}}]}}]
+      volumes: {1}
+)",
+                      name, volumes));
+  }
+  const std::string values = run({"init", "--values"}).checked();
+  EXPECT_THAT(values, Not(HasSubstr("look-alike")));
+  install(values);
+  EXPECT_THAT(kubectl({"get", "deployments", "-A", "-o", "json"}),
+              HasSubstr("--scrape=default+hostPath/app=real,tier=host:9101"));
+}
+
 TEST_F(OnACluster, ChargesOneDegradedNodeAWholeGangsLossAndSaysSo) {
   install();
   apply(kResources);

@@ -93,7 +93,7 @@ TEST(Diagnose, PricesARebuildFromSavedPages) {
   const auto status = diagnosed({files / "node", "-", "--node-price=32", "--storage-price", "0.10"},
                                 gpuPage(260.4));
   EXPECT_EQ(status["health"].text(), "Faulty");
-  EXPECT_EQ(status["checks"].items().at(0)["reason"].text(), "Rebuilding");
+  EXPECT_THAT(status["checks"].dump(), HasSubstr(R"("reason":"Rebuilding")"));
   EXPECT_EQ(status["economics"]["costPerProductiveHour"].number(), 80.25);
   EXPECT_EQ(status["economics"]["badput"].dump(),
             R"([{"cause":"RaidDegraded","fraction":0.6,"hourlyCost":19.26}])");
@@ -186,6 +186,19 @@ TEST(PolicyFiles, NameTheFileLineAndFieldOfAMistake) {
   EXPECT_THAT(mistakesIn("a: &a [*a]"), ElementsAre(says("too deeply nested")));
 }
 
+TEST(PolicyFiles, AreRefusedWhereTheyWouldGrowWithoutBound) {
+  const auto repeated = [](std::string_view text, int times) {
+    std::string all;
+    for (int i = 0; i < times; ++i) all += text;
+    return all;
+  };
+  for (const std::string& text :
+       {repeated("[", 8 << 20), repeated("- 1\n", 3 << 20),
+        "a: &a " + repeated("x", 1 << 20) + "\nb:\n" + repeated("- *a\n", 20'000)}) {
+    EXPECT_THAT(mistakesIn(text), ElementsAre(says("too large")));
+  }
+}
+
 TEST(PolicyFiles, ReadTheSameHoweverTheyWereSaved) {
   const auto policyIn = [](const std::string& text) {
     const test::TempDir files{{"p", text}};
@@ -223,7 +236,9 @@ TEST(PolicyFiles, GiveEachBrokenRuleItsOwnLine) {
 
 TEST(Output, KeepsNamesAsText) {
   EXPECT_EQ(csvText("=cmd|' /C calc'!A0"), "'=cmd|' /C calc'!A0");
-  EXPECT_EQ(csvText("a,\"b\"\n"), "\"a,\"\"b\"\"\n\"");
+  EXPECT_EQ(csvText("a,\"b\"\n"), "\"a,\"\"b\"\" \"");
+  EXPECT_EQ(csvText("\t=1"), "' =1");
+  EXPECT_EQ(csvText("a\x1b[2Jb\u202Ec\u202Cé"), "a [2Jb c é");
   EXPECT_EQ(printable("a\x1b[2J\n\u009bé"), "a [2J  é");
 }
 

@@ -87,6 +87,16 @@ TEST_F(Simulate, PlaysATracesOutageOnTheJobThatItHits) {
   EXPECT_EQ(study["scaling"].items().at(0)["finishedJobs"].number(), 1);
 }
 
+TEST_F(Simulate, AQuoteWithinAFieldHidesNoRow) {
+  const json::Document study(replay("timestamp,duration,num_gpus,note\n0,60,1,3.5\" "
+                                    "disk\n0,60,1,\"a \"\"b\"\",\nc\"\n0,60,1,2.5\" disk\n",
+                                    {"-o=json"})
+                                 .checked());
+  EXPECT_EQ(study["scaling"].items().at(0)["finishedJobs"].number(), 3);
+  expectRefusal(replay("timestamp,duration,num_gpus,note\n0,60,1,\"open\n0,60,1,\n"), 2,
+                "jobs.csv:2: has an unclosed quote");
+}
+
 TEST_F(Simulate, NamesEachMistakeAndItsPlace) {
   expectRefusal(plugin({"simulate", "--scenario=calm"}), 2, "nor one of balanced, bursty");
   expectRefusal(run("duration: 1h\nnode: {gpu: 4}"), 2, "my.yaml:2: node.gpu: unknown field");
