@@ -25,10 +25,11 @@ void takePrice(GivenPrices& prices, const std::string& text) {
   prices.hourly[text.substr(0, sign)] = *hourly;
 }
 
-/// What stands behind the volumes of the pods that want GPUs.
 std::set<model::VolumeSource> mountedSources(Session& session) {
   model::ByName<model::VolumeSource> byClaim;
-  for (const auto& volume : session.tryList({"", "v1", "persistentvolumes"}).value_or(Objects())) {
+  const auto volumes = session.tryList({"", "v1", "persistentvolumes"});
+  if (!volumes) warn("you may not list PersistentVolumes, so claims lead to no tier");
+  for (const auto& volume : volumes.value_or(Objects())) {
     auto [claim, source] = api::decodeSourceOfVolume(volume.root());
     byClaim[claim] = std::move(source);
   }
@@ -53,8 +54,9 @@ void runInit(const InitRequest& request, Globals globals) {
       warn("no DaemonSet runs node_exporter or dcgm-exporter, so the chart's defaults stay");
     return printData(values.is_null() ? Json::object() : values, globals);
   }
-  const auto [resources, notes] =
-      propose(model::resolve(session.cluster()), mountedSources(session), request.prices);
+  const Found found{model::resolve(session.cluster()), session.list(api::pools),
+                    session.list(api::tiers), mountedSources(session)};
+  const auto [resources, notes] = propose(found, request.prices);
   if (globals.output == "json") {
     printData({{"apiVersion", "v1"}, {"kind", "List"}, {"items", resources}}, globals);
   } else {
@@ -64,7 +66,7 @@ void runInit(const InitRequest& request, Globals globals) {
     }
   }
   std::ranges::for_each(notes, warn);
-  if (resources.empty()) warn("there is nothing to add: no GPU node lacks a GPUPool");
+  if (resources.empty()) warn("there is nothing to add: no GPU node lacks a pool or a policy");
 }
 
 }  // namespace

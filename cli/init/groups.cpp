@@ -27,7 +27,7 @@ constexpr std::array<std::string_view, 10> groupLabels{
 bool selectsOthers(const NodeGroup& group, const model::Fleet& fleet) {
   const auto selected = std::ranges::count_if(
       fleet.cluster.nodes, [&](const auto& node) { return group.selector.matches(node->labels); });
-  return selected > std::ssize(group.members);
+  return selected > std::ssize(group.nodes);
 }
 
 /// A NodePool may also have nodes without GPUs, and a GPU model may be in other groups too.
@@ -35,7 +35,7 @@ void narrow(NodeGroup& group, const model::Fleet& fleet) {
   const auto tryWith = [&](Requirement more) {
     const auto matches = [&](const model::Node& node) { return more.matches(node.labels); };
     const bool keepsOwn =
-        std::ranges::all_of(group.members, [&](const auto* each) { return matches(*each->node); });
+        std::ranges::all_of(group.nodes, [&](const auto& each) { return matches(*each); });
     const bool helps = std::ranges::any_of(fleet.cluster.nodes, [&](const auto& node) {
       return group.selector.matches(node->labels) && !matches(*node);
     });
@@ -43,7 +43,7 @@ void narrow(NodeGroup& group, const model::Fleet& fleet) {
   };
   const auto oneOfOwn = [&](std::string_view key) {
     std::set<std::string> values;
-    for (const auto* member : group.members) values.emplace(member->node->labels[key]);
+    for (const auto& node : group.nodes) values.emplace(node->labels[key]);
     return Requirement{std::string(key), Requirement::Operator::In, {values.begin(), values.end()}};
   };
   for (const std::string_view key : groupLabels)
@@ -72,23 +72,36 @@ std::string uniqueName(std::string_view text, std::set<std::string>& taken) {
   return name;
 }
 
-std::vector<NodeGroup> groupsOf(const model::Fleet& fleet) {
-  std::map<std::pair<std::string, std::string>, std::vector<const model::FleetNode*>> byLabel;
-  for (const model::FleetNode& member : fleet.members) {
-    const model::Labels& labels = member.node->labels;
+std::vector<NodeGroup> groupsOf(const model::Fleet& fleet, bool (*lack)(const model::FleetNode&),
+                                std::set<std::string>& takenNames) {
+  // A node whose GPUs have not been advertised yet is known by its type.
+  std::set<std::string_view> gpuTypes;
+  for (const auto& node : fleet.cluster.nodes) {
+    if (countCards(*node).count > 0) gpuTypes.insert(node->labels[model::instanceTypeLabel]);
+  }
+  // These say nothing of the machine.
+  for (const std::string_view type : {"", "k3s", "rke2"}) gpuTypes.erase(type);
+
+  std::map<std::pair<std::string, std::string>, model::List<model::Node>> byLabel;
+  for (const auto& node : fleet.cluster.nodes) {
+    const model::Labels& labels = node->labels;
     const auto* key =
         std::ranges::find_if(groupLabels, [&](auto each) { return !labels[each].empty(); });
-    if (member.pool || key == groupLabels.end() || countCards(*member.node).count <= 0) continue;
-    byLabel[{std::string(*key), std::string(labels[*key])}].push_back(&member);
+    const model::FleetNode* member = fleet.member(node->meta.name);
+    if ((member && !lack(*member)) || key == groupLabels.end()) continue;
+    byLabel[{std::string(*key), std::string(labels[*key])}].push_back(node);
   }
 
-  std::set<std::string> taken;
-  for (const auto& pool : fleet.cluster.pools) taken.insert(pool->meta.name);
+  const auto hasGpus = [](const auto& node) { return countCards(*node).count > 0; };
   std::vector<NodeGroup> groups;
-  for (auto& [label, members] : byLabel) {
+  for (auto& [label, nodes] : byLabel) {
+    if (std::ranges::none_of(nodes, hasGpus)) continue;
+    std::erase_if(nodes, [&](const auto& node) {
+      return !hasGpus(node) && !gpuTypes.contains(node->labels[model::instanceTypeLabel]);
+    });
     const model::Selector selector{{{label.first, Requirement::Operator::In, {label.second}}}};
     narrow(groups.emplace_back(
-               NodeGroup{uniqueName(label.second, taken), selector, std::move(members)}),
+               NodeGroup{uniqueName(label.second, takenNames), selector, std::move(nodes)}),
            fleet);
   }
   return groups;

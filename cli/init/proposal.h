@@ -18,6 +18,13 @@ struct GivenPrices {
   std::string source;
 };
 
+struct Found {
+  model::Fleet fleet;
+  Objects pools, tiers;
+  /// What stands behind the volumes of the pods that want GPUs.
+  std::set<model::VolumeSource> mounted;
+};
+
 struct Proposal {
   std::vector<Json> resources;
   /// What the user has still to say.
@@ -26,8 +33,7 @@ struct Proposal {
 
 /// Resources for what the cluster's own do not cover yet. None of them acts. Throws UsageError for
 /// a price that names nothing.
-Proposal propose(const model::Fleet& fleet, const std::set<model::VolumeSource>& mounted,
-                 const GivenPrices& prices);
+Proposal propose(const Found& found, const GivenPrices& prices);
 
 /// The chart's values for the exporters among these DaemonSets. Null if there is none.
 Json exporterValues(const Objects& daemonSets);

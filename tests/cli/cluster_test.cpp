@@ -53,6 +53,7 @@ TEST_F(OnACluster, InitLeadsFromAnInstalledChartToABillWithNoFileEdited) {
   add("own", 8, {{"nvidia.com/gpu.product", "NVIDIA_H100"}});
   add("large", 8, {{"karpenter.sh/nodepool", "mixed"}, {type, "p5.48xlarge"}});
   add("small", 1, {{"karpenter.sh/nodepool", "mixed"}, {type, "g6.xlarge"}});
+  add("booting", 0, {{"karpenter.sh/nodepool", "mixed"}, {type, "g6.xlarge"}});
   add("no-gpu", 0, {{"karpenter.sh/nodepool", "mixed"}, {type, "m7i.large"}});
   createPod({.name = "train", .node = "gke", .specPatch = R"({"volumes": [
     {"name": "data", "nfs": {"server": "filer.example.com", "path": "/"}},
@@ -62,21 +63,22 @@ TEST_F(OnACluster, InitLeadsFromAnInstalledChartToABillWithNoFileEdited) {
   EXPECT_THAT(unpriced.err, says("--price a3=HOURLY", "--price p5.48xlarge=HOURLY",
                                  "the tier filer-example-com counts as free"));
   EXPECT_THAT(unpriced.out, Not(HasSubstr("secrets-store")));
+  apply(unpriced.out);
   expectRefusal(run({"init", "--price", "a4=1"}), 2, "is named \"a4\"");
   expectRefusal(run({"init", "--price", "32"}), 2, "is not like h100=32.50");
 
   const test::Result priced =
       run({"init", "--price=a3=30", "--price=nvidia-h100=20", "--price=p5.48xlarge=50",
            "--price=g6.xlarge=1", "--price=filer-example-com=0.5"});
-  EXPECT_EQ(priced.err, "");
+  EXPECT_THAT(priced.err, Not(HasSubstr("--price")));
   apply(priced.out);
   const auto hourly = [&](const std::string& pool) {
     return resource("gpupools", pool)["status"]["economics"]["hourlyCost"].number();
   };
   ASSERT_EVENTUALLY(hourly("a3"), Optional(30.5));
   ASSERT_EVENTUALLY(hourly("nvidia-h100"), Optional(20));
-  ASSERT_EVENTUALLY(hourly("mixed"), Optional(51));
-  EXPECT_THAT(screen({"status"}), says("101.50"));
+  ASSERT_EVENTUALLY(hourly("mixed"), Optional(52));
+  EXPECT_THAT(screen({"status"}), says("102.50"));
   EXPECT_THAT(run({"init"}).err, says("nothing to add"));
   EXPECT_THAT(
       run({"doctor"}).out,

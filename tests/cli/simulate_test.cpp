@@ -88,12 +88,13 @@ TEST_F(Simulate, PlaysATracesOutageOnTheJobThatItHits) {
 }
 
 TEST_F(Simulate, AQuoteWithinAFieldHidesNoRow) {
-  const json::Document study(replay("timestamp,duration,num_gpus,note\n0,60,1,3.5\" "
-                                    "disk\n0,60,1,\"a \"\"b\"\",\nc\"\n0,60,1,2.5\" disk\n",
-                                    {"-o=json"})
-                                 .checked());
+  const json::Document study(
+      replay("# timestamp is in seconds\ntimestamp,duration,num_gpus,note\n0,60,1,3.5\" "
+             "disk\n0,60,1,\"a \"\"b\"\",\nc\"\n0,60,1,2.5\" disk\n",
+             {"-o=json"})
+          .checked());
   EXPECT_EQ(study["scaling"].items().at(0)["finishedJobs"].number(), 3);
-  expectRefusal(replay("timestamp,duration,num_gpus,note\n0,60,1,\"open\n0,60,1,\n"), 2,
+  expectRefusal(replay("timestamp,duration,num_gpus,note\n0,60,1,\"open\n0,60,1,\"b\"\n"), 2,
                 "jobs.csv:2: has an unclosed quote");
 }
 
@@ -107,6 +108,7 @@ TEST_F(Simulate, NamesEachMistakeAndItsPlace) {
   expectRefusal(run(kSmall, {"--policy=magic"}), 2, "one of pending-pods");
   expectRefusal(replay("when,duration,num_gpus\n"), 2,
                 "jobs.csv:1: the header has no column timestamp");
+  expectRefusal(replay("timestamp;duration;num_gpus\n0;3.600;1\n"), 2, "may group thousands");
   expectRefusal(replay("timestamp,duration,num_gpus\n43017.33,60,1\n"), 2, "day numbers");
   expectRefusal(replay(std::string(kJobs) + "0,60,half\n"), 2,
                 "jobs.csv:4: \"half\" is not a number of GPUs");
