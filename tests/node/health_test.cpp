@@ -82,7 +82,7 @@ TEST_F(Health, ANodeThatIsBusyOnCpuAndOnAHealthyDiskGetsNoFinding) {
   machine().run("rm /run/reading");
   EXPECT_GT(reads() - readsBefore, 10'000) << "beside the job, a reader that never rests";
 
-  // It asks for most of the node, and so outweighs the agent sixty times.
+  // It asks for what is left of the node, and so outweighs the agent 35 times.
   apply(R"(
 apiVersion: v1
 kind: Pod
@@ -93,7 +93,7 @@ spec:
     - name: spin
       image: localhost/tools:1
       command: [sh, -c, "for worker in 1 2 3 4; do sha256sum /dev/zero & done; wait"]
-      resources: {requests: {cpu: 600m}}
+      resources: {requests: {cpu: 350m}}
 )");
   ASSERT_EVENTUALLY(machine().run("pidof sha256sum | wc -w"), "4\n");
   EXPECT_THAT(faultsDuring(1500), IsEmpty()) << "on busy CPUs";
