@@ -45,7 +45,7 @@ json::Document diagnosed(const test::Arguments& arguments, std::string_view inpu
 
 TEST(Plugin, AnswersAWrongCallWithOneLineAndExit2) {
   const std::vector<std::pair<test::Arguments, std::string>> calls{
-      {{}, "name a command: status, nodes"},
+      {{}, "name a command: init, status"},
       {{"stauts"}, "stauts"},
       {{"status", "--colour"}, "--colour"},
       {{"status", "-o", "csv"}, "\"csv\" is not one of json, yaml, wide"},
