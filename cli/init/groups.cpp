@@ -24,12 +24,6 @@ constexpr std::array<std::string_view, 10> groupLabels{
     "nvidia.com/gpu.product",         "amd.com/gpu.product-name",
     model::instanceTypeLabel,         hostnameLabel};
 
-bool selectsOthers(const NodeGroup& group, const model::Fleet& fleet) {
-  const auto selected = std::ranges::count_if(
-      fleet.cluster.nodes, [&](const auto& node) { return group.selector.matches(node->labels); });
-  return selected > std::ssize(group.nodes);
-}
-
 /// A NodePool may also have nodes without GPUs, and a GPU model may be in other groups too.
 void narrow(NodeGroup& group, const model::Fleet& fleet) {
   const auto tryWith = [&](Requirement more) {
@@ -49,7 +43,7 @@ void narrow(NodeGroup& group, const model::Fleet& fleet) {
   for (const std::string_view key : groupLabels)
     tryWith({std::string(key), Requirement::Operator::DoesNotExist});
   tryWith(oneOfOwn(model::instanceTypeLabel));
-  if (selectsOthers(group, fleet)) tryWith(oneOfOwn(hostnameLabel));
+  tryWith(oneOfOwn(hostnameLabel));
 }
 
 }  // namespace

@@ -11,6 +11,7 @@
 #include "model/scaling/admission/queue.h"
 #include "model/scaling/admission/reservation.h"
 #include "model/scaling/admission/screening.h"
+#include "model/scaling/capacity/pods_within.h"
 #include "model/scaling/pricing/quote.h"
 
 namespace goodput::model::scaling {
@@ -29,13 +30,6 @@ Exemption exemptionOf(const Autoscaler& autoscaler, const Request& request) {
 
 bool onlyChecks(const Request& request) {
   return request.provisions && !request.provisions->scalesUp;
-}
-
-/// The leading pods that ask for no more than `gpus` in all.
-List<Pod> podsWithin(const List<Pod>& pods, double gpus) {
-  const auto beyond = std::ranges::find_if(
-      pods, [&](const Shared<Pod>& pod) { return (gpus -= pod->requests.gpus()) < -slack; });
-  return {pods.begin(), beyond};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "model/pods.h"
+#include "model/scaling/capacity/pods_within.h"
 
 namespace goodput::model::scaling {
 namespace {
@@ -63,12 +64,8 @@ std::map<const QueuedWorkload*, MadeGpus> gpusMadeFor(const Snapshot& snapshot,
 
 /// Pods that wait keep their bandwidth too, since another job's turn may come before theirs.
 Booking bookingOf(List<Pod> pods, MadeGpus made, const Labels* flavor) {
-  const auto beyond = [&](double gpus) {
-    return std::ranges::find_if(
-        pods, [&](const auto& pod) { return (gpus -= pod->requests.gpus()) < -slack; });
-  };
-  pods.erase(pods.begin(), beyond(made.bound));
-  const auto waiting = static_cast<std::size_t>(beyond(made.waiting) - pods.begin());
+  pods.erase(pods.begin(), pods.begin() + std::ssize(podsWithin(pods, made.bound)));
+  const std::size_t waiting = podsWithin(pods, made.waiting).size();
   return {std::move(pods), waiting, flavor};
 }
 
