@@ -151,6 +151,8 @@ monitoring:
     labels: {}
     # Alerts to leave out, by name.
     without: []
+    # Where your copy of this repository can be browsed. Alerts link to docs/on-call.md under it.
+    runbookBaseURL: ""
   # ConfigMaps for Grafana's sidecar.
   dashboards:
     enabled: false

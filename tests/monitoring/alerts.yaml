@@ -33,6 +33,7 @@ tests:
             exp_annotations:
               summary: gpu-17 has failed RaidDegraded for 10m 0s.
               runbook: Run `kubectl goodput explain node/gpu-17` for the evidence and the repair.
+              runbook_url: docs/on-call.md#goodputnodefaulty
       - {alertname: GoodputNodeFaulty, eval_time: 16m}
 
   - name: waste is a share of what is measured, and idle GPUs are not waste
@@ -52,7 +53,8 @@ tests:
           - exp_labels: {severity: warning, pool: h100}
             exp_annotations:
               summary: Pods waste 60% of the GPU time of h100.
-              runbook: Run `kubectl goodput explain pool/h100`, and start with the dearest cause.
+              runbook: Run `kubectl goodput explain pool/h100`, and start with the most expensive cause.
+              runbook_url: docs/on-call.md#goodputpoolwasteful
 
   - name: a hang, a hold and a blind taint alert by their age
     interval: 1m
@@ -72,6 +74,7 @@ tests:
             exp_annotations:
               summary: Job ml/train has kept GPUs busy and produced nothing for 31m 0s.
               runbook: Look in its logs for a stuck collective or read, then restart it from its last checkpoint.
+              runbook_url: docs/on-call.md#goodputworkloadhung
       - {alertname: GoodputLongHold, eval_time: 60m}
       - alertname: GoodputLongHold
         eval_time: 61m
@@ -80,6 +83,7 @@ tests:
             exp_annotations:
               summary: "Job ml/sweep has waited 1h 1m 0s for nodes: StorageBound."
               runbook: "Run `kubectl describe poolautoscaler training`: its decision says what would end the hold."
+              runbook_url: docs/on-call.md#goodputlonghold
       - {alertname: GoodputTaintUnknown, eval_time: 60m}
       - alertname: GoodputTaintUnknown
         eval_time: 61m
@@ -88,6 +92,7 @@ tests:
             exp_annotations:
               summary: gpu-17 stays tainted because RaidDegraded has had no signal for 1h 1m 0s.
               runbook: Bring back the node's exporter, which must tolerate the taint, or run `kubectl goodput snooze gpu-17`.
+              runbook_url: docs/on-call.md#goodputtaintunknown
 
   - name: a budget that stays full alerts, and one that only paces does not
     interval: 1m
@@ -104,7 +109,8 @@ tests:
           - exp_labels: {severity: critical, policy: gpu-nodes}
             exp_annotations:
               summary: "The budget of gpu-nodes is full. Faulty nodes left untainted: 3."
-              runbook: Run `kubectl goodput nodes`. Many like faults suggest one cause or a wrong rule; otherwise repair nodes or raise spec.budget.
+              runbook: Run `kubectl goodput nodes`. Many similar faults suggest one cause or a wrong rule; otherwise repair nodes or raise spec.budget.
+              runbook_url: docs/on-call.md#goodputtaintbudgetfull
 
   - name: a widespread rule alerts, and not as a full budget
     interval: 1m
@@ -122,6 +128,7 @@ tests:
             exp_annotations:
               summary: A rule of gpu-nodes fires on most of its nodes, so it taints none.
               runbook: Run `kubectl goodput status`, which names the rule. Look for a mistake in it, or a cause that the nodes share.
+              runbook_url: docs/on-call.md#goodputrulewidespread
 
   - name: stopped replacing alerts at once
     interval: 1m
@@ -134,7 +141,8 @@ tests:
           - exp_labels: {severity: critical, autoscaler: training, check: RaidDegraded}
             exp_annotations:
               summary: New nodes of training keep failing RaidDegraded, so none is bought or replaced.
-              runbook: Mend the nodes' image or the check's rule, then edit the GPUPool to start again.
+              runbook: Fix the nodes' image or the check's rule, then edit the GPUPool to start again.
+              runbook_url: docs/on-call.md#goodputreplacingstopped
       - {alertname: GoodputReplacingStopped, eval_time: 6m}
 
   - name: blindness alerts, but not one dead exporter in a hundred or an empty pool
@@ -157,6 +165,7 @@ tests:
             exp_annotations:
               summary: 25% of the GPUs of h100 have no telemetry.
               runbook: Run `kubectl goodput doctor` for the missing signals and the setting that adds each.
+              runbook_url: docs/on-call.md#goodputpoolunmeasured
       - {alertname: GoodputTelemetryFailing, eval_time: 34m}
       - alertname: GoodputTelemetryFailing
         eval_time: 36m
@@ -165,10 +174,12 @@ tests:
             exp_annotations:
               summary: Goodput cannot read 50% of a telemetry source, so it misses faults there.
               runbook: &exporters The operator's log names each target and its error. Check the exporters, Prometheus and NetworkPolicies.
+              runbook_url: docs/on-call.md#goodputtelemetryfailing
           - exp_labels: {severity: warning, job: querying}
             exp_annotations:
               summary: Goodput cannot read 100% of a telemetry source, so it misses faults there.
               runbook: *exporters
+              runbook_url: docs/on-call.md#goodputtelemetryfailing
 
   - name: a failover is quiet, and having no leader is not
     interval: 1m
@@ -185,6 +196,7 @@ tests:
             exp_annotations:
               summary: No replica of Goodput leads, so taints stay as they are and gated pods wait.
               runbook: Check the operator's pods, their logs and the Lease goodput-operator, and that Prometheus scrapes them.
+              runbook_url: docs/on-call.md#goodputnoleader
 
   - name: a pause is forgotten once it is old and has no end in sight
     interval: 1m
@@ -204,6 +216,7 @@ tests:
             exp_annotations:
               summary: The Pause fleet has stopped Goodput for 2h 6m 0s, and does not end within a day.
               runbook: &resume Run `kubectl goodput status` for its reason. Then `kubectl goodput resume`, or give it an end with `kubectl goodput pause --for`.
+              runbook_url: docs/on-call.md#goodputpauseforgotten
       - alertname: GoodputPauseForgotten
         eval_time: 145m
         exp_alerts:
@@ -211,6 +224,7 @@ tests:
             exp_annotations:
               summary: The Pause month has stopped Goodput for 2h 5m 0s, and does not end within a day.
               runbook: *resume
+              runbook_url: docs/on-call.md#goodputpauseforgotten
 
   - name: gates alert only if the last leader left some, and for as long as there is none
     interval: 1m
@@ -233,6 +247,7 @@ tests:
             exp_annotations:
               summary: "No operator serves Goodput's scheduling gate. Pods that waited there when the last one stopped: 3."
               runbook: Start the operator again, or let the pods through with `kubectl goodput cleanup`, which also lifts Goodput's taints.
+              runbook_url: docs/on-call.md#goodputgatesunserved
       - {alertname: GoodputGatesUnserved, eval_time: 91m}
 
   - name: a tier that cannot be scaled alerts after an hour
@@ -249,3 +264,4 @@ tests:
             exp_annotations:
               summary: Something has hindered scaling the tier stuck for an hour.
               runbook: Run `kubectl goodput explain tier/stuck`, which names the cause.
+              runbook_url: docs/on-call.md#goodputtiernotscaling

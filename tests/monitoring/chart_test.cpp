@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cctype>
+
 #include "support/paths.h"
 #include "support/process.h"
 
@@ -38,6 +40,36 @@ TEST(MonitoringChart, LeavesOutAnAlertByNameAndRefusesAMisspeltOne) {
   EXPECT_THAT(without("GoodputLongHold").checked(),
               AllOf(HasSubstr("GoodputNoLeader"), Not(HasSubstr("GoodputLongHold"))));
   EXPECT_THAT(without("LongHold").err, HasSubstr("there is no alert named LongHold"));
+}
+
+TEST(MonitoringChart, PutsTheBaseUrlBeforeEachRunbookLinkIfThereIsOne) {
+  const auto under = [](const std::string& base) {
+    return render(joined(kPrometheusOperator, {"--set=monitoring.alerts.runbookBaseURL=" + base}))
+        .checked();
+  };
+  const auto relative = HasSubstr("runbook_url: docs/on-call.md#");
+  EXPECT_THAT(under("https://git.example.com/goodput/"),
+              AllOf(HasSubstr("runbook_url: https://git.example.com/goodput/docs/on-call.md#"),
+                    Not(relative)));
+  // An upgrade with --reuse-values from an older release lacks the value.
+  EXPECT_THAT(under("null"), relative);
+}
+
+TEST(Alerts, EachLinksToItsOwnSectionOfTheOnCallPage) {
+  const std::string page = readFile(sourcePath("docs/on-call.md"));
+  const std::string rules = readFile(sourcePath("helm/goodput/alerts/rules.yaml"));
+  constexpr std::string_view mark = "- alert: ";
+  int alerts = 0;
+  for (auto at = rules.find(mark); at != std::string::npos; at = rules.find(mark, at), ++alerts) {
+    at += mark.size();
+    const std::string name = rules.substr(at, rules.find('\n', at) - at);
+    std::string anchor = name;
+    for (char& letter : anchor) letter = static_cast<char>(std::tolower(letter));
+
+    EXPECT_THAT(rules, HasSubstr("runbook_url: docs/on-call.md#" + anchor + "\n"));
+    EXPECT_THAT(page, HasSubstr("\n## " + name + "\n"));
+  }
+  EXPECT_GT(alerts, 0);
 }
 
 TEST(Alerts, FireWhenTheyShouldAndNotBefore) {

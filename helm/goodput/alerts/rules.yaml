@@ -13,6 +13,7 @@ groups:
         annotations:
           summary: "{{ $labels.node }} has failed {{ $labels.check }} for {{ $value | humanizeDuration }}."
           runbook: "Run `kubectl goodput explain node/{{ $labels.node }}` for the evidence and the repair."
+          runbook_url: docs/on-call.md#goodputnodefaulty
 
       - alert: GoodputPoolWasteful
         expr: |
@@ -23,7 +24,8 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Pods waste {{ $value | humanizePercentage }} of the GPU time of {{ $labels.pool }}."
-          runbook: "Run `kubectl goodput explain pool/{{ $labels.pool }}`, and start with the dearest cause."
+          runbook: "Run `kubectl goodput explain pool/{{ $labels.pool }}`, and start with the most expensive cause."
+          runbook_url: docs/on-call.md#goodputpoolwasteful
 
       - alert: GoodputWorkloadHung
         expr: |
@@ -34,6 +36,7 @@ groups:
         annotations:
           summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.workload }} has kept GPUs busy and produced nothing for {{ $value | humanizeDuration }}."
           runbook: "Look in its logs for a stuck collective or read, then restart it from its last checkpoint."
+          runbook_url: docs/on-call.md#goodputworkloadhung
 
       - alert: GoodputLongHold
         expr: |
@@ -44,13 +47,15 @@ groups:
         annotations:
           summary: "{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.workload }} has waited {{ $value | humanizeDuration }} for nodes: {{ $labels.reason }}."
           runbook: "Run `kubectl describe poolautoscaler {{ $labels.autoscaler }}`: its decision says what would end the hold."
+          runbook_url: docs/on-call.md#goodputlonghold
 
       - alert: GoodputReplacingStopped
         expr: max without (instance, pod) (last_over_time(goodput_autoscaler_replacing_stopped[2m]))
         labels: {severity: critical}
         annotations:
           summary: "New nodes of {{ $labels.autoscaler }} keep failing {{ $labels.check }}, so none is bought or replaced."
-          runbook: "Mend the nodes' image or the check's rule, then edit the GPUPool to start again."
+          runbook: "Fix the nodes' image or the check's rule, then edit the GPUPool to start again."
+          runbook_url: docs/on-call.md#goodputreplacingstopped
 
       - alert: GoodputTaintBudgetFull
         expr: |
@@ -62,7 +67,8 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "The budget of {{ $labels.policy }} is full. Faulty nodes left untainted: {{ $value }}."
-          runbook: "Run `kubectl goodput nodes`. Many like faults suggest one cause or a wrong rule; otherwise repair nodes or raise spec.budget."
+          runbook: "Run `kubectl goodput nodes`. Many similar faults suggest one cause or a wrong rule; otherwise repair nodes or raise spec.budget."
+          runbook_url: docs/on-call.md#goodputtaintbudgetfull
 
       - alert: GoodputRuleWidespread
         expr: max without (instance, pod) (last_over_time(goodput_policy_widespread_rules[2m])) > 0
@@ -71,6 +77,7 @@ groups:
         annotations:
           summary: "A rule of {{ $labels.policy }} fires on most of its nodes, so it taints none."
           runbook: "Run `kubectl goodput status`, which names the rule. Look for a mistake in it, or a cause that the nodes share."
+          runbook_url: docs/on-call.md#goodputrulewidespread
 
       - alert: GoodputTaintUnknown
         expr: |
@@ -81,6 +88,7 @@ groups:
         annotations:
           summary: "{{ $labels.node }} stays tainted because {{ $labels.check }} has had no signal for {{ $value | humanizeDuration }}."
           runbook: "Bring back the node's exporter, which must tolerate the taint, or run `kubectl goodput snooze {{ $labels.node }}`."
+          runbook_url: docs/on-call.md#goodputtaintunknown
 
       - alert: GoodputPoolUnmeasured
         expr: |
@@ -92,6 +100,7 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of the GPUs of {{ $labels.pool }} have no telemetry."
           runbook: "Run `kubectl goodput doctor` for the missing signals and the setting that adds each."
+          runbook_url: docs/on-call.md#goodputpoolunmeasured
 
       - alert: GoodputTelemetryFailing
         expr: |
@@ -104,6 +113,7 @@ groups:
         annotations:
           summary: "Goodput cannot read {{ $value | humanizePercentage }} of a telemetry source, so it misses faults there."
           runbook: "The operator's log names each target and its error. Check the exporters, Prometheus and NetworkPolicies."
+          runbook_url: docs/on-call.md#goodputtelemetryfailing
 
       - alert: GoodputPauseForgotten
         expr: |
@@ -117,6 +127,7 @@ groups:
         annotations:
           summary: "The Pause {{ $labels.pause }} has stopped Goodput for {{ $value | humanizeDuration }}, and does not end within a day."
           runbook: "Run `kubectl goodput status` for its reason. Then `kubectl goodput resume`, or give it an end with `kubectl goodput pause --for`."
+          runbook_url: docs/on-call.md#goodputpauseforgotten
 
       - alert: GoodputTierNotScaling
         expr: goodput_tier_scaling_ready == 0
@@ -125,6 +136,7 @@ groups:
         annotations:
           summary: "Something has hindered scaling the tier {{ $labels.tier }} for an hour."
           runbook: "Run `kubectl goodput explain tier/{{ $labels.tier }}`, which names the cause."
+          runbook_url: docs/on-call.md#goodputtiernotscaling
 
       # With no leader nothing counts the gates, so this takes the last count that any leader gave.
       - alert: GoodputGatesUnserved
@@ -136,6 +148,7 @@ groups:
         annotations:
           summary: "No operator serves Goodput's scheduling gate. Pods that waited there when the last one stopped: {{ $value }}."
           runbook: "Start the operator again, or let the pods through with `kubectl goodput cleanup`, which also lifts Goodput's taints."
+          runbook_url: docs/on-call.md#goodputgatesunserved
 
       - alert: GoodputNoLeader
         expr: absent(goodput_leader == 1)
@@ -144,3 +157,4 @@ groups:
         annotations:
           summary: "No replica of Goodput leads, so taints stay as they are and gated pods wait."
           runbook: "Check the operator's pods, their logs and the Lease goodput-operator, and that Prometheus scrapes them."
+          runbook_url: docs/on-call.md#goodputnoleader

@@ -37,6 +37,10 @@ spec:
 {{- $unknown := .Values.monitoring.alerts.without | default list }}
 {{- $rules := list }}
 {{- range $group.rules }}
+{{- $annotations := .annotations }}
+{{- with $.Values.monitoring.alerts.runbookBaseURL }}
+{{- $_ := print (trimSuffix "/" .) "/" $annotations.runbook_url | set $annotations "runbook_url" }}
+{{- end }}
 {{- if has .alert $unknown }}
 {{- $unknown = without $unknown .alert }}
 {{- else }}
