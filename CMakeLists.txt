@@ -9,7 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 option(BUILD_TESTING "Build the tests, the modelled fleet and the benchmarks" ON)
-option(GOODPUT_UNITY "Compile each folder as one unit" ON)
+option(GOODPUT_UNITY "Compile each library as one unit" ON)
 
 include(cmake/toolchain.cmake)
 include(cmake/targets.cmake)
@@ -20,6 +20,7 @@ find_package(fmt REQUIRED)
 find_package(spdlog REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
+include(cmake/precompiled.cmake)
 
 goodput_add_folders(lib)
 goodput_add_folders(. EXCEPT tests)

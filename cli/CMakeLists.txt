@@ -20,7 +20,7 @@ embed(scenario.schema.yaml ${CMAKE_CURRENT_SOURCE_DIR}/simulate/scenario.schema.
 embed(report.css ${CMAKE_CURRENT_SOURCE_DIR}/report/report.css)
 embed(report.html ${CMAKE_CURRENT_SOURCE_DIR}/report/report.html)
 
-goodput_library(cli PUBLIC goodput::api goodput::sim goodput::telemetry
+goodput_library(cli HEADERS json PUBLIC goodput::api goodput::sim goodput::telemetry
                 PRIVATE goodput::base fmt::fmt yaml-cpp)
 target_include_directories(goodput_cli PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 goodput_program(kubectl-goodput LIBRARIES goodput::cli CLI11::CLI11)

@@ -25,24 +25,33 @@ macro(_goodput_sources)
   endif()
 endmacro()
 
-# Compiles each folder of a target as one unit, since most of a file's time goes on the headers and
-# templates that its neighbours use too. A name that is private to a file must so be unique in its
-# folder. With -DGOODPUT_UNITY=OFF each file is compiled alone, which suits editors and small edits.
-function(_goodput_unite target)
-  get_target_property(sources ${target} SOURCES)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GOODPUT_UNITY} UNITY_BUILD_MODE GROUP)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    string(MAKE_C_IDENTIFIER "${target}/${folder}" group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
+# Optimising tests costs more time than it saves. GoogleTest's definition must be on all that share
+# its precompiled header.
+function(_goodput_unoptimised target)
+  target_compile_options(${target} PRIVATE -O0)
+  target_compile_definitions(${target} PRIVATE GTEST_HAS_PTHREAD=1)
+endfunction()
+
+# Compiles a target as one unit, since most of a file's time goes on the templates that its
+# neighbours use too. A name that is private to a file must so be unique in its library. With
+# -DGOODPUT_UNITY=OFF each file is compiled alone, which suits editors and small edits.
+# `headers` is the set to precompile: standard (the default), json, or test, which is unoptimised.
+function(_goodput_compile target headers)
+  if(NOT headers)
+    set(headers standard)
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${GOODPUT_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  target_precompile_headers(${target} REUSE_FROM goodput_headers_${headers})
+  if(headers STREQUAL test)
+    _goodput_unoptimised(${target})
+  endif()
 endfunction()
 
 # A library whose headers are included as "FOLDER/header.h", or by their path under lib. Each has an
 # include root of its own, holding links to its headers alone, so including a header of a library
 # that is not linked fails to compile.
 function(goodput_library name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(ARG "" "HEADERS" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   _goodput_sources()
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/lib ${CMAKE_CURRENT_SOURCE_DIR})
   if(folder MATCHES "^\\.\\./")
@@ -65,7 +74,7 @@ function(goodput_library name)
 
   if(ARG_SOURCES)
     add_library(goodput_${name} STATIC ${ARG_SOURCES})
-    _goodput_unite(goodput_${name})
+    _goodput_compile(goodput_${name} "${ARG_HEADERS}")
     target_include_directories(goodput_${name} PUBLIC ${root})
     target_link_libraries(goodput_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   else()
@@ -78,12 +87,12 @@ endfunction()
 
 # A program in build/bin, from the current folder's main.cpp unless SOURCES says otherwise.
 function(goodput_program name)
-  cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "" "HEADERS" "SOURCES;LIBRARIES" ${ARGN})
   if(NOT ARG_SOURCES)
     set(ARG_SOURCES main.cpp)
   endif()
   add_executable(${name} ${ARG_SOURCES})
-  _goodput_unite(${name})
+  _goodput_compile(${name} "${ARG_HEADERS}")
   target_compile_definitions(${name} PRIVATE GOODPUT_VERSION="${PROJECT_VERSION}")
   target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES})
 endfunction()
@@ -94,10 +103,8 @@ function(goodput_test name)
   cmake_parse_arguments(ARG "WHOLE" "" "SOURCES;LIBRARIES;PROGRAMS" ${ARGN})
   _goodput_sources()
   add_executable(${name}_test ${ARG_SOURCES})
-  _goodput_unite(${name}_test)
+  _goodput_compile(${name}_test test)
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
-  # Optimising tests costs more time than it saves.
-  target_compile_options(${name}_test PRIVATE -O0)
   target_link_libraries(${name}_test PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
   if(ARG_PROGRAMS)
     add_dependencies(${name}_test ${ARG_PROGRAMS})

@@ -1,3 +1,3 @@
-goodput_library(controllers
+goodput_library(controllers HEADERS json
   PUBLIC goodput::api goodput::kube goodput::model goodput::providers goodput::telemetry
   PRIVATE fmt::fmt spdlog::spdlog)

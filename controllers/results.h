@@ -33,6 +33,7 @@ struct Assessment {
   model::Accounts accounts;
   /// By tier and then image, in MB/s for each GPU.
   model::ByName<model::ByName<double>> appetites;
+  model::Savings hourlySavings;
 };
 
 /// What a WorkloadAutoscaler wants of its target.

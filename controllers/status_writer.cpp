@@ -60,7 +60,7 @@ void StatusWriter::write(const api::Kind& kind, const model::Meta& meta, Json st
     const model::Duration age = now() - last.at;
     const bool unchanged =
         status == last.status ||
-        (age < totalsEvery_ && withoutTotals(status) == withoutTotals(last.status));
+        (age < totalsEvery_.load() && withoutTotals(status) == withoutTotals(last.status));
     if (unchanged && (last.whole || age < StrictStatus::retryAfter)) return;
     const bool whole = statuses_.replace(kind, meta, status, now());
     memory_->keep(path, {meta.uid, std::move(status), now(), whole});

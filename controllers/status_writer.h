@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -21,13 +22,15 @@ class StatusWriter {
   /// Adds the conditions and `observedGeneration`. An object that has gone is no error.
   void write(const api::Kind& kind, const model::Meta& meta, Json status,
              const std::vector<api::Condition>& conditions);
+  /// From now on, totals do not wait.
+  void hurry() { totalsEvery_ = model::Duration::zero(); }
 
  private:
   struct Memory;
 
   kube::Client& client_;
   StrictStatus statuses_;
-  model::Duration totalsEvery_;
+  std::atomic<model::Duration> totalsEvery_;
   std::unique_ptr<Memory> memory_;
 };
 

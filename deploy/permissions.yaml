@@ -37,6 +37,7 @@ rules:
   - apiGroups: [goodput.dev]
     resources: [nodereports, workloadreports]
     verbs: [get, list, watch, create, patch, delete]
+  - {apiGroups: [goodput.dev], resources: [costreports], verbs: [get, list, create, patch, delete]}
   - apiGroups: [goodput.dev]
     resources:
       - gpupools/status

@@ -24,6 +24,7 @@ class LeaderWork {
       : nodeJobs_(context),
         statuses_(context, results),
         workloadReports_(context, results.assessment),
+        bill_(context),
         nodeReports_(context, results),
         replicas_(context, collector, results),
         conditions_(context, results.health),
@@ -32,13 +33,23 @@ class LeaderWork {
         karpenter_(context),
         prices_(context, results),
         scaling_(context, results),
-        accounting_(context, collector, results),
+        accounting_(context, collector, bill_, results),
         taints_(context, collector, nodeJobs_, results.health) {}
+
+  /// Starts to store every total, however small its change.
+  void saveNow() {
+    accounting_.closeBooks();
+    bill_.saveNow();
+    statuses_.saveNow();
+    workloadReports_.saveNow();
+  }
+  bool saved() const { return bill_.saved() && statuses_.saved() && workloadReports_.saved(); }
 
  private:
   controllers::NodeJobs nodeJobs_;
   controllers::Statuses statuses_;
   controllers::WorkloadReports workloadReports_;
+  controllers::BillKeeper bill_;
   controllers::NodeReports nodeReports_;
   controllers::ReplicaController replicas_;
   controllers::ConditionController conditions_;

@@ -3,6 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include <atomic>
+#include <thread>
 
 #include "kube/leader.h"
 #include "kube/pacing.h"
@@ -24,6 +25,33 @@ bool awaitCaches(const controllers::Caches& caches, const std::stop_token& stop)
     if (!kube::sleepFor(20ms, stop)) return false;
   }
   return true;
+}
+
+/// Every leader then bills by one clock, which is also the one that dates nodes and pods.
+bool followServerClock(kube::Client& client, const std::stop_token& stop) {
+  do {
+    try {
+      const auto time = client.serverTime({.timeout = 4s, .stop = stop});
+      const auto moved = time ? kube::followClock(*time) : 0ms;
+      if (moved != 0ms) {
+        spdlog::warn("this node's clock is wrong, so the API server's is used behindSeconds={}",
+                     moved / 1s);
+      }
+      return true;
+    } catch (const kube::ApiError& error) {
+      spdlog::warn("cannot read the API server's clock error=\"{}\"", error.what());
+    }
+  } while (kube::sleepFor(1s, stop));
+  return false;
+}
+
+/// What is not stored would count as unmeasured. A silent server must not hold up the hand-over.
+void saveTotals(LeaderWork& work, const kube::LeaderElection& election) {
+  const auto deadline = kube::Clock::now() + 15s;
+  if (election.leading()) work.saveNow();
+  while (election.leading() && !work.saved() && kube::Clock::now() < deadline) {
+    std::this_thread::sleep_for(10ms);
+  }
 }
 
 kube::ElectionOptions electionOf(const Options& options, const kube::Config& config) {
@@ -55,10 +83,11 @@ void lead(kube::Client& client, kube::Client* management, controllers::Caches& c
       client,           events,           caches,    permissions,
       interval,         options.taintKey, providers, options.jobNamespace,
       options.priceUrls};
-  const LeaderWork work(context, collector, results);
+  LeaderWork work(context, collector, results);
   while (kube::sleepFor(1h, stop)) {
   }
-  // Controllers that wait for a silent server must not hold up the hand-over.
+  saveTotals(work, election);
+  // Controllers may be waiting for a silent server.
   client.abort();
   if (management) management->abort();
 }
@@ -86,6 +115,7 @@ bool runOperator(kube::Client& client, const Options& options, std::stop_source 
   std::optional<AdmissionWebhook> webhook;
   if (!options.admission.listen.empty()) webhook.emplace(options.admission, caches);
   if (!awaitCaches(caches, stop.get_token())) return true;
+  if (!followServerClock(client, stop.get_token())) return true;
 
   const controllers::Collector collector(client, caches, options.telemetry);
   std::optional<controllers::Expander> expander;

@@ -1,85 +1,25 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-#include <algorithm>
-#include <cctype>
-
-#include "api/economics.h"
 #include "cli/commands/commands.h"
 #include "cli/live/costs.h"
+#include "cli/live/period.h"
 #include "cli/output/data.h"
 #include "cli/output/figures.h"
-#include "cli/output/table.h"
+#include "kube/time.h"
 
 namespace goodput::cli {
 namespace {
 
-using Unit = CostSheet::Measure::Unit;
-
-int decimalsOf(Unit unit) { return unit == Unit::Money ? 2 : 3; }
-
-void printTable(const CostSheet& sheet, bool wide) {
-  Table table;
-  for (std::string key : sheet.keys) {
-    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::toupper(c); });
-    table.columns.emplace_back(key.c_str());
-  }
-  for (const auto& measure : sheet.measures) {
-    table.columns.emplace_back(numeric(measure.header)).wideOnly = measure.wideOnly;
-  }
-  for (const auto& [names, figures] : sheet.rows) {
-    auto& row = table.rows.emplace_back(names.begin(), names.end());
-    for (std::size_t i = 0; i < figures.size(); ++i) {
-      const Unit unit = sheet.measures[i].unit;
-      row.emplace_back((unit == Unit::Money   ? money
-                        : unit == Unit::Hours ? quantity
-                                              : percent)(figures[i]));
-    }
-  }
-  table.print(wide);
-}
-
-void printCsv(const CostSheet& sheet) {
-  std::vector<std::string> fields = sheet.keys;
-  for (const auto& measure : sheet.measures) fields.emplace_back(measure.key);
-  print(fmt::format("{}\n", fmt::join(fields, ",")));
-  for (const auto& [names, figures] : sheet.rows) {
-    fields.clear();
-    std::ranges::transform(names, std::back_inserter(fields), csvText);
-    for (std::size_t i = 0; i < figures.size(); ++i) {
-      const int decimals = decimalsOf(sheet.measures[i].unit);
-      fields.push_back(
-          figures[i] ? fmt::format("{:.{}f}", api::rounded(*figures[i], decimals), decimals) : "");
-    }
-    print(fmt::format("{}\n", fmt::join(fields, ",")));
-  }
-}
-
-Json encode(const CostSheet& sheet) {
-  Json items = Json::array();
-  for (const auto& [names, figures] : sheet.rows) {
-    Json& item = items.emplace_back();
-    for (std::size_t i = 0; i < names.size(); ++i) item[sheet.keys[i]] = names[i];
-    for (std::size_t i = 0; i < figures.size(); ++i) {
-      const auto& measure = sheet.measures[i];
-      if (figures[i]) item[measure.key] = api::rounded(*figures[i], decimalsOf(measure.unit));
-    }
-  }
-  return {{"items", items}};
-}
-
-void runCost(const std::string& by, const Globals& globals) {
-  Session session(globals);
-  // As in kubectl, a list of workloads is of one namespace. A sum is of all, unless one is named.
-  const std::string ns = globals.allNamespaces ? "" : by == "workload" ? session.ns() : globals.ns;
+void printPresentCosts(Session& session, const std::string& by, const std::string& ns,
+                       const Globals& globals) {
   const CostSheet sheet = costSheet(session, by, ns);
-  session.warnIfStale();
   if (globals.wantsData()) {
-    printData(encode(sheet), globals);
+    printData({{"items", sheet.items()}}, globals);
   } else if (globals.output == "csv") {
-    printCsv(sheet);
+    print(sheet.csv());
   } else if (!sheet.rows.empty()) {
-    printTable(sheet, globals.wide());
+    sheet.table().print(globals.wide());
   } else if (by == "pool") {
     warn("there is no GPUPool, so nothing has a price");
   } else {
@@ -88,15 +28,65 @@ void runCost(const std::string& by, const Globals& globals) {
   }
 }
 
+/// A method is too long for a table's cell.
+void printSavings(const CostSheet& savings) {
+  for (const auto& [names, figures] : savings.rows) {
+    printWrapped("  ", fmt::format("{} {} an estimated {}. {}", names[0],
+                                   names[1] == "Observe" ? "would have saved" : "saved",
+                                   money(figures[0]), names[2]));
+  }
+}
+
+void printPeriod(const PeriodBill& bill, bool onlySavings, bool ofCluster, const Globals& globals) {
+  const CostSheet sheet = bill.sheet();
+  const auto span = bill.span();
+  if (!span) warn("no bill is stored for that period; `kubectl get costreports` shows what is");
+  if (globals.wantsData()) {
+    Json data{{"items", sheet.items()}};
+    if (span)
+      data.update(
+          {{"from", kube::formatTime(span->from)}, {"through", kube::formatTime(span->to)}});
+    printData(data, globals);
+  } else if (globals.output == "csv") {
+    print(sheet.csv());
+  } else if (span) {
+    printWrapped("", bill.headline());
+    if (!onlySavings && !sheet.rows.empty()) sheet.table().print(globals.wide());
+    const CostSheet savings = bill.savings();
+    if ((ofCluster && !savings.rows.empty()) || onlySavings) {
+      print(savings.rows.empty() ? "\nGoodput saved nothing that it can estimate.\n"
+                                 : "\nWhat Goodput saved\n");
+      printSavings(savings);
+    }
+  }
+  for (const std::string& note : bill.notes()) warn(note);
+}
+
+void runCost(const PeriodRequest& request, const Globals& globals) {
+  Session session(globals);
+  const std::string by = request.by.empty() ? "pool" : request.by;
+  // As in kubectl, a list of workloads is of one namespace. A sum is of all, unless one is named.
+  const std::string ns = globals.allNamespaces ? "" : by == "workload" ? session.ns() : globals.ns;
+  if (request.needsStoredBill()) {
+    printPeriod(readBill(session, request, ns), by == "action", ns.empty(), globals);
+  } else {
+    printPresentCosts(session, by, ns, globals);
+  }
+  session.warnIfStale();
+}
+
 }  // namespace
 
 Command costCommand() {
-  const auto by = std::make_shared<std::string>("pool");
+  const auto request = std::make_shared<PeriodRequest>();
+  std::vector<Flag> flags = request->flags();
+  flags.push_back({"--since", "DURATION",
+                   "The bill of the last days, such as 30d. A day counts whole",
+                   into(request->since)});
   return {"cost",
-          "The bill by the hour and in total, and how much of it is wasted",
-          {{"--by", "GROUP", "pool (the default), namespace, workload or cause",
-            intoOneOf(*by, {"pool", "namespace", "workload", "cause"})}},
-          [by](const Globals& globals) { runCost(*by, globals); },
+          "The bill by the hour, or of a month, and how much of it is wasted",
+          std::move(flags),
+          [request](const Globals& globals) { runCost(*request, globals); },
           {"json", "yaml", "wide", "csv"}};
 }
 

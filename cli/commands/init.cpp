@@ -79,6 +79,8 @@ Command initCommand() {
             "For one node of a pool or an instance type, or for a tier on each node",
             [request](const std::string& text) { takePrice(request->prices, text); },
             Flag::Count::Repeated},
+           {"--node-price", "HOURLY", "For one node, in every pool that has no other price",
+            into(request->prices.node)},
            {"--import-prices", "SOURCE", "OpenCost or Karpenter, for nodes with no --price",
             intoOneOf(request->prices.source, {"OpenCost", "Karpenter"})},
            {"--values", "", "Print the chart's values for the cluster's exporters instead",

@@ -3,6 +3,7 @@
 #include "api/node_report.h"
 #include "cli/commands/commands.h"
 #include "cli/live/actions.h"
+#include "cli/live/period.h"
 #include "cli/live/tiers.h"
 #include "cli/output/figures.h"
 #include "cli/replay/request.h"
@@ -72,6 +73,37 @@ Html sectionOnTiers(const Objects& tiers) {
                        body);
 }
 
+Html sectionsOn(const PeriodBill& bill) {
+  Html rows = html::table(bill.sheet().table());
+  for (const std::string& note : bill.notes()) rows += html::paragraph(note);
+  const CostSheet savings = bill.savings();
+  return html::section("The bill", bill.headline(), rows) +
+         html::section(
+             "What Goodput saved",
+             savings.rows.empty()
+                 ? "Nothing that it can estimate."
+                 : "Estimates, for the whole cluster. In Observe mode, what it would have saved.",
+             html::table(savings.table()));
+}
+
+void reportPeriod(const PeriodRequest& request, const Globals& globals, const std::string& path) {
+  Session session(globals);
+  const PeriodBill bill = readBill(session, request, globals.allNamespaces ? "" : globals.ns);
+  if (!bill.span()) throw std::runtime_error("no bill is stored for that period");
+  const model::Split total = bill.total().split;
+  const auto priced = [&](std::optional<double> cost) {
+    return money(total.total().cost > 0 ? cost : std::nullopt);
+  };
+  html::writePage(
+      path, "Goodput bill", bill.headline(),
+      html::figures({{priced(total.total().cost), "Cost"},
+                     {percent(total.productiveFraction()), "Productive"},
+                     {priced(total.lost().cost), "Badput"},
+                     {priced(total.idle.cost), "Idle"},
+                     {priced(total.costPerProductiveGpuHour()), "Per productive GPU-hour"}}) +
+          sectionsOn(bill));
+}
+
 void reportPresent(const Globals& globals, const std::string& path) {
   Session session(globals);
   const model::Time now = kube::wallClock();
@@ -103,14 +135,27 @@ void reportPresent(const Globals& globals, const std::string& path) {
           sectionOnTiers(notableTiers(session)) + html::charts(timelineOf(reports, bill, now)));
 }
 
-void runReport(const ReplayRequest& request, const Globals& globals) {
+void runReport(const ReplayRequest& request, PeriodRequest period, const Globals& globals) {
   const std::string path = globals.output.empty() ? "report.html" : globals.output;
   if (path == "json" || path == "yaml" || path == "wide") {
     throw UsageError("--output: for a report this names a file, such as report.html");
   }
-  const bool ofThePast = !request.prometheus.url.empty() || request.since || request.until ||
-                         request.step || !request.manifests.empty() || request.prices.node;
-  ofThePast ? reportReplay(replay(request, globals), path) : reportPresent(globals, path);
+  const bool ofThePast = !request.prometheus.url.empty() || request.until || request.step ||
+                         !request.manifests.empty() || request.prices.node;
+  if (!ofThePast) period.since = request.since;
+  const bool ofTheBill = period.needsStoredBill() || !period.by.empty();
+  if (ofThePast && ofTheBill) {
+    throw UsageError(
+        "--month, --by and --idle are for the stored bill, and do not go with a replay");
+  }
+  if (period.by.empty()) period.by = "namespace";
+  if (ofThePast) {
+    reportReplay(replay(request, globals), path);
+  } else if (ofTheBill) {
+    reportPeriod(period, globals, path);
+  } else {
+    reportPresent(globals, path);
+  }
   if (path != "-") print("Wrote " + printable(path) + '\n');
 }
 
@@ -118,10 +163,13 @@ void runReport(const ReplayRequest& request, const Globals& globals) {
 
 Command reportCommand() {
   const auto request = std::make_shared<ReplayRequest>();
+  const auto period = std::make_shared<PeriodRequest>();
+  std::vector<Flag> flags = period->flags();
+  std::ranges::move(request->flags(), std::back_inserter(flags));
   return {"report",
-          "One HTML page of the fleet: as it is or, with --prometheus-url, as it was",
-          request->flags(),
-          [request](const Globals& globals) { runReport(*request, globals); },
+          "One HTML page: the fleet as it is, a month's bill, or a replay from Prometheus",
+          std::move(flags),
+          [request, period](const Globals& globals) { runReport(*request, *period, globals); },
           {}};
 }
 

@@ -129,6 +129,8 @@ class Proposer {
     for (const auto& [type, lacks] : lacksByType) {
       if (const double* hourly = type == name ? nullptr : take(type)) {
         setOverride(spec["price"]["overrides"], type, *hourly);
+      } else if (lacks && prices_.node) {
+        spec["price"]["nodeHourly"] = *prices_.node;
       } else if (lacks && !prices_.source.empty()) {
         spec["price"]["importFrom"] = prices_.source;
       } else if (lacks) {

@@ -14,6 +14,8 @@ namespace goodput::cli {
 struct GivenPrices {
   /// By the name of a pool or a tier, or by instance type.
   model::ByName<double> hourly;
+  /// For the nodes that would otherwise have none.
+  std::optional<double> node;
   /// OpenCost or Karpenter; empty for neither.
   std::string source;
 };

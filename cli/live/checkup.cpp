@@ -82,16 +82,22 @@ class Checkup {
       gaps_.push_back(
           {!pause->until, "operator", describe(*pause, now), {}, "kubectl goodput resume"});
     }
+    checkDefined(api::pauses, "Goodput cannot be paused");
+    checkDefined(api::costReports, "no bill is kept");
+  }
+
+  void checkDefined(const api::Kind& kind, std::string_view otherwise) {
     try {
-      session_.list(api::pauses);
+      session_.expectDefined(kind);
     } catch (const kube::ApiError& error) {
       if (error.isForbidden()) return;
       if (!error.isNotFound()) throw;
-      gaps_.push_back({true,
-                       "resources",
-                       "The cluster has no pauses.goodput.dev, so Goodput cannot be paused.",
-                       {},
-                       "Upgrade the chart, or apply this version's crds/ and deploy/."});
+      gaps_.push_back(
+          {true,
+           "resources",
+           fmt::format("The cluster has no {}.{}, so {}.", kind.plural, kind.group, otherwise),
+           {},
+           "Upgrade the chart, or apply this version's crds/ and deploy/."});
     }
   }
 

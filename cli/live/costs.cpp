@@ -1,6 +1,5 @@
 #include "cli/live/costs.h"
 
-#include <algorithm>
 #include <map>
 
 #include "api/economics.h"
@@ -96,7 +95,7 @@ CostSheet unsorted(Session& session, std::string_view by, const std::string& ns)
 
 CostSheet costSheet(Session& session, std::string_view by, const std::string& ns) {
   CostSheet sheet = unsorted(session, by, ns);
-  std::ranges::stable_sort(sheet.rows, std::greater(), &CostSheet::Row::figures);
+  sheet.sort();
   return sheet;
 }
 

@@ -29,6 +29,8 @@ class Session {
   /// Throws, saying so, where Goodput is not installed.
   Objects list(const kube::Resource& resource, std::string_view ns = {},
                const kube::Selectors& selectors = {});
+  /// Throws as `list` does, but reads no object.
+  void expectDefined(const api::Kind& kind) { list(kind, {}, {.fields = "metadata.name=-"}); }
   /// Empty where the kind is not served, or the user may not list it.
   std::optional<Objects> tryList(const kube::Resource& resource, std::string_view ns = {},
                                  const kube::Selectors& selectors = {});

@@ -18,7 +18,7 @@ namespace {
 using namespace sim;
 
 constexpr double mostJobs = 1e6;
-constexpr long mostSteps = 5'000'000;
+constexpr long mostTicks = 5'000'000;
 
 constexpr std::string_view schemaText =
 #include "embedded/scenario.schema.yaml"
@@ -251,7 +251,7 @@ void checkSize(const Scenario& scenario) {
     throw UsageError("the scenario has over a million jobs: shorten it, or offer fewer GPUs");
   }
   const Duration interval = scenario.telemetry.interval;
-  if (scenario.duration / std::min(interval, scenario.tick.value_or(interval)) > mostSteps) {
+  if (scenario.duration / std::min(interval, scenario.tick.value_or(interval)) > mostTicks) {
     throw UsageError(
         "the scenario takes over five million steps: shorten it, or sample less often");
   }

@@ -5,6 +5,7 @@
 #include "api/fields.h"
 #include "api/kinds.h"
 #include "api/placement.h"
+#include "api/pod.h"
 #include "api/workload_report.h"
 #include "controllers/clock.h"
 #include "model/placement/storage.h"
@@ -29,9 +30,10 @@ model::Shared<model::FleetDiagnosis> faultsAndTraffic(model::FleetDiagnosis flee
 }  // namespace
 
 AccountingController::AccountingController(const Context& context, const Collector& collector,
-                                           Results& results)
+                                           BillKeeper& bill, Results& results)
     : context_(context),
       collector_(collector),
+      bill_(bill),
       results_(results),
       books_(context.interval),
       queue_({.name = "accounting", .maxBackoff = context.interval},
@@ -44,22 +46,37 @@ std::optional<model::Duration> AccountingController::reconcile() {
   const model::Time began = now();
   if (!restored_) restoreWorkloads();
   const auto health = results_.health.get();
-  if (!health) return context_.interval / 4;
+  if (!health || !bill_.synced()) return context_.interval / 4;
   const model::Fleet& fleet = *health->fleet;
   restoreNewPools(fleet);
   warnOfBadInput(fleet);
+  noteUnwatched(bill_.resume());
+  if (!results_.assessment.get()) noteUnwatched(books_.earliestOpen());
+  auto ended =
+      unwatchedSince_ ? podsEndedSince(*unwatchedSince_, fleet) : std::vector<model::EndedPod>();
 
   Assessment assessment{
       now(), health->fleet, faultsAndTraffic(*health->diagnosis),
       model::measureUsage(fleet, *health->diagnosis, collector_.podSamples(), &powerLevels_)};
+  model::addEndedPods(assessment.usage, std::move(ended), fleet, *health->diagnosis);
   powerLevels_.learn(assessment.usage, assessment.at);
   learnReadRates(assessment);
+  const std::lock_guard lock(entering_);
+  if (closed_) return std::nullopt;
   assessment.accounts = books_.record(fleet, assessment.usage, assessment.at);
   for (auto& [workload, account] : assessment.accounts.workloads) {
     account.powerLevels = powerLevels_.byPool(workload);
   }
+  assessment.hourlySavings = measureSavings(assessment, *health);
+  bill_.record(assessment);
+  unwatchedSince_.reset();
   results_.assessment.publish(std::move(assessment));
   return began + context_.interval - now();
+}
+
+void AccountingController::closeBooks() {
+  const std::lock_guard lock(entering_);
+  closed_ = true;
 }
 
 void AccountingController::restoreWorkloads() {
@@ -82,6 +99,36 @@ void AccountingController::restoreNewPools(const model::Fleet& fleet) {
     if (totals) books_.restorePool(pool->meta.uid, *totals);
     knownPools_.insert(pool->meta.uid);
   }
+}
+
+void AccountingController::noteUnwatched(std::optional<model::Time> since) {
+  if (since) unwatchedSince_ = std::min(unwatchedSince_.value_or(*since), *since);
+}
+
+// The cache has no finished pods, since a batch cluster keeps far more of them than running ones.
+std::vector<model::EndedPod> AccountingController::podsEndedSince(model::Time since,
+                                                                  const model::Fleet& fleet) const {
+  const model::Devices devices = context_.caches.devices.devices();
+  std::vector<model::EndedPod> ended;
+  const auto consider = [&](json::View object) {
+    const auto at = api::decodeFinishedAt(object);
+    if (at <= since) return;
+    auto pod = model::recounted(std::make_shared<const model::Pod>(api::decodePod(object)), devices,
+                                fleet.cluster.pools);
+    if (pod->requests.gpus() > 0) ended.push_back({std::move(pod), std::min(*at, now())});
+  };
+  context_.client.list(api::pods.path(), consider, {.fields = api::finishedPods});
+  return ended;
+}
+
+model::Savings AccountingController::measureSavings(const Assessment& assessment,
+                                                    const Health& health) {
+  using namespace model::scaling;
+  const auto plans = results_.scaling.get();
+  const auto tiers = results_.tiers.get();
+  return savings_.measure(*assessment.fleet, assessment.usage, health.records,
+                          plans ? *plans : std::span<const Plan>(),
+                          tiers ? *tiers : std::span<const TierPlan>(), assessment.at);
 }
 
 void AccountingController::learnReadRates(Assessment& assessment) {

@@ -98,7 +98,7 @@ replicas::Memory& ReplicaController::memoryOf(const Autoscaler& autoscaler) {
 
 replicas::Situation ReplicaController::observe(const Autoscaler& autoscaler, const Scale& scale,
                                                Round& round) {
-  const auto& [at, fleet, diagnosis, usage, accounts, appetites] = round.assessment;
+  const auto& [at, fleet, diagnosis, usage, accounts, appetites, savings] = round.assessment;
   replicas::Situation situation{scale.replicas, {}, at, context_.interval};
   for (const auto& pod : replicas::podsOf(autoscaler.target, scale.selector, *fleet)) {
     const auto* sample = model::lookUp(round.podSamples, pod->meta.key());

@@ -32,7 +32,8 @@ ReportDigest digestOf(const model::FleetNode& member, const model::Diagnosis& di
     if (!digest.timeLeft) digest.timeLeft = finding.timeLeft;
   }
   const model::GpuRecord& gpus = diagnosis.gpuRecord;
-  mix(digest.facts, diagnosis.seenGpus.cards, diagnosis.seenGpus.devices, gpus.watched);
+  mix(digest.facts, diagnosis.seenGpus.cards, diagnosis.seenGpus.devices, gpus.watched,
+      gpus.roster);
   // A mark that is lost would make an old Xid look new to the next leader.
   for (const auto& mark : gpus.marks) mix(digest.urgentFacts, mark.gauge, mark.value);
   for (const auto& fault : gpus.faults)

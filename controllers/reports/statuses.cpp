@@ -25,6 +25,12 @@ Statuses::Statuses(const Context& context, const Results& results)
       assessment_(results.assessment.subscribe(
           [this] { addAll(pools_, results_.assessment.get()->fleet->cluster.pools); })) {}
 
+void Statuses::saveNow() {
+  writer_.hurry();
+  if (const auto assessment = results_.assessment.get())
+    addAll(pools_, assessment->fleet->cluster.pools);
+}
+
 void Statuses::writePolicy(const std::string& name) {
   const auto health = results_.health.get();
   const auto policy = model::named(health->fleet->cluster.policies, name);

@@ -15,6 +15,9 @@ class Statuses {
  public:
   Statuses(const Context& context, const Results& results);
 
+  void saveNow();
+  bool saved() const { return pools_.idle(); }
+
  private:
   void writePolicy(const std::string& name);
   void writePool(const std::string& name);

@@ -18,6 +18,10 @@ class WorkloadReports {
  public:
   WorkloadReports(const Context& context, const Latest<Assessment>& assessments);
 
+  /// Writes every report at once, past the rate limit.
+  void saveNow();
+  bool saved() const { return writes_.idle(); }
+
  private:
   /// With no account, the report is to be deleted.
   struct Change {
@@ -30,6 +34,7 @@ class WorkloadReports {
   void reconcile(const std::string& key);
 
   const Context& context_;
+  const Latest<Assessment>& assessments_;
   ReportStore store_;
   std::map<model::Workload, ReportSchedule> schedules_;
   std::mutex mutex_;

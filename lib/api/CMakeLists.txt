@@ -1,2 +1,2 @@
-goodput_library(api PUBLIC goodput::model goodput::scaling goodput::kube goodput::json
-                PRIVATE goodput::base absl::strings fmt::fmt)
+goodput_library(api HEADERS json PUBLIC goodput::model goodput::scaling goodput::kube goodput::json
+                PRIVATE goodput::base goodput::gzip absl::strings fmt::fmt)

@@ -34,6 +34,7 @@ inline const Kind pools = ownKind("GPUPool", "gpupools");
 inline const Kind tiers = ownKind("StorageTier", "storagetiers");
 inline const Kind autoscalers = ownKind("PoolAutoscaler", "poolautoscalers");
 inline const Kind pauses = ownKind("Pause", "pauses");
+inline const Kind costReports = ownKind("CostReport", "costreports");
 inline const Kind nodeReports = ownKind("NodeReport", "nodereports");
 inline const Kind workloadAutoscalers = ownKind("WorkloadAutoscaler", "workloadautoscalers");
 inline const Kind workloadReports = ownKind("WorkloadReport", "workloadreports");

@@ -119,6 +119,16 @@ model::Pod decodePodKnowing(std::string_view ownScheduler, json::View object) {
   return pod;
 }
 
+std::optional<model::Time> decodeFinishedAt(json::View pod) {
+  std::optional<model::Time> last;
+  for (const char* kind : {"initContainerStatuses", "containerStatuses"}) {
+    for (const auto container : pod["status"][kind].items()) {
+      last = std::max(last, decodeTime(container["state"]["terminated"]["finishedAt"]));
+    }
+  }
+  return last;
+}
+
 model::Constraints withGpuTolerations(const model::Pod& pod) {
   model::Constraints constraints = pod.constraints();
   for (const model::Resources::Other& each : pod.requests.others) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "model/checks/finding.h"
+#include "model/economics/cost_report.h"
 #include "model/economics/gpu_load.h"
 #include "model/health/taint_record.h"
 #include "model/policy.h"
@@ -42,6 +43,10 @@ inline constexpr auto spellings<model::TaintRecord::Standing> =
 template <>
 inline constexpr auto spellings<model::Requirement::Operator> =
     words("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt");
+
+template <>
+inline constexpr auto spellings<model::Saving::Action> =
+    words("Taint", "Hold", "ScaleDown", "Storage");
 
 template <typename Enum>
 std::string_view spell(Enum value) {

@@ -51,9 +51,9 @@ Json encodeOutput(const Output& output) {
 
 }  // namespace
 
-Autoscaler decodeWorkloadAutoscaler(json::View object) {
+model::replicas::Autoscaler decodeWorkloadAutoscaler(json::View object) {
   const auto spec = object["spec"];
-  Autoscaler decoded{
+  model::replicas::Autoscaler decoded{
       .meta = decodeMeta(object),
       .target = decodeTarget(object),
       .mode = parseEnum<model::Mode>(spec["mode"].text()).value_or(model::Mode::Observe),
@@ -84,7 +84,8 @@ Hpa decodeHpa(json::View object) {
   return {object["metadata"]["name"].string(), decodeTarget(object)};
 }
 
-Json encodeWorkloadAutoscalerStatus(const std::optional<Plan>& plan, const Trial& trial) {
+Json encodeWorkloadAutoscalerStatus(const std::optional<model::replicas::Plan>& plan,
+                                    const Trial& trial) {
   Json status = Json::object();
   if (plan) {
     status = {{"currentReplicas", plan->current},

@@ -1,5 +1,5 @@
 find_package(yaml-cpp REQUIRED)
 
-goodput_library(kube
+goodput_library(kube HEADERS json
   PUBLIC goodput::http_client goodput::json goodput::settings
   PRIVATE goodput::base absl::strings absl::time fmt::fmt spdlog::spdlog yaml-cpp Threads::Threads)

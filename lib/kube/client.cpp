@@ -185,6 +185,12 @@ std::optional<std::string> Client::preferredVersion(std::string_view group) {
   return (*found)["preferredVersion"]["version"].string();
 }
 
+std::optional<Time> Client::serverTime(const CallOptions& options) {
+  std::string date;
+  transport_->send({.path = "/version", .date = &date}, options);
+  return parseHttpDate(date);
+}
+
 void Client::guardWrites(std::function<bool()> mayWrite) {
   transport_->guardWrites(std::move(mayWrite));
 }

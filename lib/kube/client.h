@@ -13,6 +13,7 @@
 #include "kube/api_error.h"
 #include "kube/config.h"
 #include "kube/resource.h"
+#include "kube/time.h"
 
 namespace goodput::kube {
 
@@ -78,6 +79,8 @@ class Client {
 
   /// Such as "v1beta2"; empty if the group is not served.
   std::optional<std::string> preferredVersion(std::string_view group);
+  /// By the server's clock, to the second. Absent if a proxy drops the Date header.
+  std::optional<Time> serverTime(const CallOptions& options = {});
 
   /// `mayWrite` is asked just before every request but a GET is sent, retries included. A refusal
   /// is an ApiError with the reason NotLeader.

@@ -3,9 +3,12 @@
 #include <absl/time/time.h>
 
 #include <algorithm>
+#include <atomic>
 
 namespace goodput::kube {
 namespace {
+
+std::atomic<std::chrono::milliseconds> correction;
 
 /// Whether `text` has the given shape, in which 0 stands for any digit.
 bool shaped(std::string_view text, std::string_view shape) {
@@ -40,10 +43,30 @@ std::optional<Time> parseTime(std::string_view text) {
   return Time(std::chrono::milliseconds(absl::ToUnixMillis(time)));
 }
 
+std::optional<Time> parseHttpDate(std::string_view text) {
+  absl::Time time;
+  if (!absl::ParseTime("%a, %d %b %Y %H:%M:%S GMT", std::string(text), &time, nullptr)) {
+    return std::nullopt;
+  }
+  return Time(std::chrono::milliseconds(absl::ToUnixMillis(time)));
+}
+
 std::string formatTime(Time time) { return formatUtc("%E4Y-%m-%dT%H:%M:%SZ", time); }
 
 std::string formatMicroTime(Time time) { return formatUtc("%E4Y-%m-%dT%H:%M:%E6SZ", time); }
 
-Time wallClock() { return std::chrono::floor<Time::duration>(std::chrono::system_clock::now()); }
+Time wallClock() {
+  return std::chrono::floor<Time::duration>(std::chrono::system_clock::now()) + clockCorrection();
+}
+
+std::chrono::milliseconds followClock(Time serverTime) {
+  // A Date header has whole seconds, and takes time to arrive.
+  const auto behind = serverTime - wallClock();
+  if (std::chrono::abs(behind) < std::chrono::seconds(5)) return {};
+  correction = clockCorrection() + behind;
+  return behind;
+}
+
+std::chrono::milliseconds clockCorrection() { return correction; }
 
 }  // namespace goodput::kube

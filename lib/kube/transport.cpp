@@ -34,14 +34,19 @@ ApiError errorFrom(const Call& call, const http::Reply& reply) {
   return {call.name(), reply.status, "", "the server answered " + std::to_string(reply.status)};
 }
 
-std::optional<milliseconds> retryAfter(const http::Reply& reply) {
+std::string headerOf(const http::Reply& reply, std::string_view wanted) {
   for (const auto& [name, value] : reply.headers) {
-    if (name != "retry-after") continue;
-    unsigned seconds = 0;
-    const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), seconds);
-    if (error == std::errc{} && *end == '\0') return std::chrono::seconds(seconds);
+    if (name == wanted) return value;
   }
-  return std::nullopt;
+  return {};
+}
+
+std::optional<milliseconds> retryAfter(const http::Reply& reply) {
+  const std::string value = headerOf(reply, "retry-after");
+  unsigned seconds = 0;
+  const auto [end, error] = std::from_chars(value.data(), value.data() + value.size(), seconds);
+  if (error != std::errc{} || *end != '\0') return std::nullopt;
+  return std::chrono::seconds(seconds);
 }
 
 /// A stream that has begun is never repeated here: only its reader knows where to resume.
@@ -71,7 +76,10 @@ std::string Transport::send(const Call& call, const CallOptions& options) {
     const auto left =
         call.onData ? options.timeout : std::chrono::ceil<milliseconds>(deadline - Clock::now());
     http::Reply reply = attempt(call, identity, {left, stop, options.guarded});
-    if (reply.ok()) return std::move(reply.body);
+    if (reply.ok()) {
+      if (call.date) *call.date = headerOf(reply, "date");
+      return std::move(reply.body);
+    }
     if (stop.stop_requested()) throw aborted(call);
 
     const ApiError error = errorFrom(call, reply);

@@ -20,6 +20,9 @@ struct Call {
   /// If set, it takes a good reply's body as that arrives.
   std::function<bool(std::string_view)> onData;
 
+  /// If set, it takes a good reply's Date header.
+  std::string* date = nullptr;
+
   /// For errors: "GET /api/v1/nodes".
   std::string name() const { return method + " " + path.substr(0, path.find('?')); }
 };

@@ -25,7 +25,10 @@ struct WorkQueue::State {
   std::optional<std::string> waitForKey() {
     std::unique_lock lock(mutex);
     while (!stopping) {
-      if (auto key = schedule.take(Clock::now())) return key;
+      if (auto key = schedule.take(Clock::now())) {
+        ++running;
+        return key;
+      }
       if (const auto due = schedule.nextDue()) {
         changed.wait_until(lock, *due);
       } else {
@@ -41,10 +44,14 @@ struct WorkQueue::State {
       edit([&] {
         if (again) schedule.addAt(key, after(*again));
         schedule.succeeded(key);
+        --running;
       });
     } catch (const std::exception& error) {
       spdlog::warn("reconcile failed queue={} key={} error=\"{}\"", name, key, error.what());
-      edit([&] { schedule.failed(key, Clock::now()); });
+      edit([&] {
+        schedule.failed(key, Clock::now());
+        --running;
+      });
     }
   }
 
@@ -58,6 +65,7 @@ struct WorkQueue::State {
   std::mutex mutex;
   std::condition_variable changed;
   Schedule schedule;
+  int running = 0;
   bool stopping = false;
   std::vector<std::jthread> workers;
 };
@@ -92,6 +100,11 @@ void WorkQueue::addAfter(const std::string& key, Duration delay) {
 std::size_t WorkQueue::depth() const {
   const std::lock_guard lock(state_->mutex);
   return state_->schedule.depth();
+}
+
+bool WorkQueue::idle() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->running == 0 && state_->schedule.depth() == 0;
 }
 
 }  // namespace goodput::kube

@@ -42,6 +42,8 @@ class WorkQueue {
 
   /// Keys that are due and have not started.
   std::size_t depth() const;
+  /// Whether no key is due or running. One may still wait for its time, or for a retry.
+  bool idle() const;
 
  private:
   struct State;

@@ -45,8 +45,12 @@ std::string requestKey(const Pod& pod) {
 
 std::string jobKey(const Pod& pod) { return pod.gang ? requestKey(pod) : pod.meta.key(); }
 
+std::string_view localQueueOf(const Pod& pod) {
+  return pod.labels.find(names::localQueue).value_or(pod.labels[names::queueName]);
+}
+
 std::string tenantOf(const Pod& pod) {
-  const auto queue = pod.labels.find(names::localQueue).value_or(pod.labels[names::queueName]);
+  const auto queue = localQueueOf(pod);
   return queue.empty() ? pod.meta.ns : (pod.meta.ns + '/').append(queue);
 }
 

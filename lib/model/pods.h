@@ -25,6 +25,8 @@ bool repels(const std::vector<AntiAffinity>& antiAffinities, const Pod& pod);
 std::string requestKey(const Pod& pod);
 /// Pods with one key restart together: those of a gang, or else a single pod.
 std::string jobKey(const Pod& pod);
+/// Kueue's; empty if the pod names none.
+std::string_view localQueueOf(const Pod& pod);
 /// Whose reads a pod's are: its namespace, or "namespace/queue" where it names a LocalQueue.
 std::string tenantOf(const Pod& pod);
 double gpusOf(std::span<const Shared<Pod>> pods);

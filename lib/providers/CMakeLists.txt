@@ -1,2 +1,2 @@
-goodput_library(providers PUBLIC goodput::scaling_types goodput::kube goodput::rpc
+goodput_library(providers HEADERS json PUBLIC goodput::scaling_types goodput::kube goodput::rpc
   PRIVATE goodput::api absl::strings fmt::fmt)

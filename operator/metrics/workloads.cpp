@@ -11,8 +11,7 @@ using model::Amount;
 
 // Tenants decide how many workloads and namespaces there are.
 constexpr std::size_t mostListed = 200;
-// No object can have this name.
-constexpr auto rest = "(other)";
+const std::string rest(model::others);
 
 constexpr Metric workloads{"goodput_workloads", "Workloads that hold GPUs."};
 constexpr Metric stalledWorkloads{"goodput_stalled_workloads",
@@ -27,6 +26,10 @@ constexpr Metric namespaceGpus{"goodput_namespace_gpus",
                                "The GPUs that a namespace holds, by what comes of them."};
 constexpr Metric namespaceCost{"goodput_namespace_hourly_cost",
                                "What a namespace's GPUs cost an hour, by what comes of them."};
+constexpr Metric namespaceGpuTotal{"goodput_namespace_gpu_seconds_total",
+                                   "The GPU time that a namespace has held, by what came of it."};
+constexpr Metric namespaceCostTotal{"goodput_namespace_cost_total",
+                                    "What a namespace's GPUs have cost, by what came of them."};
 
 struct Holder {
   model::Split split;
@@ -84,6 +87,11 @@ void addWorkloads(Page& page, const model::Accounts& accounts) {
   page.add(stalledWorkloads, {}, stalled);
   addHolders(page, workloadGpus, workloadCost, capped(byWorkload, labelsOf({rest, rest, rest})));
   addHolders(page, namespaceGpus, namespaceCost, capped(byNamespace, {{"namespace", rest}}));
+  for (const auto& [ns, split] : accounts.enteredByNamespace) {
+    const Labels labels{{"namespace", ns}};
+    addBuckets(page, namespaceGpuTotal, labels, split, &Amount::gpus, 3600);
+    if (split.total().cost > 0) addBuckets(page, namespaceCostTotal, labels, split, &Amount::cost);
+  }
 }
 
 }  // namespace goodput::app::metrics

@@ -3,16 +3,19 @@ goodput_library(bench SOURCES main.cpp PUBLIC goodput::support fmt::fmt)
 # build/bin/bench-NAME, from NAME_bench.cpp. PROGRAMS are the programs that it starts.
 function(goodput_bench name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES;PROGRAMS" ${ARGN})
-  goodput_program(bench-${name} SOURCES ${name}_bench.cpp ${ARG_SOURCES}
+  if(ARG_PROGRAMS)
+    # What it measures is another process, so it needs no optimising.
+    set(headers HEADERS test)
+  endif()
+  goodput_program(bench-${name} ${headers} SOURCES ${name}_bench.cpp ${ARG_SOURCES}
                   LIBRARIES goodput::bench ${ARG_LIBRARIES})
   if(ARG_PROGRAMS)
     add_dependencies(bench-${name} ${ARG_PROGRAMS})
-    # What it measures is another process.
-    target_compile_options(bench-${name} PRIVATE -O0)
   endif()
 endfunction()
 
 goodput_bench(autoscaler LIBRARIES goodput::fleet PROGRAMS goodput-operator)
+goodput_bench(bill LIBRARIES goodput::fleet goodput::api PROGRAMS kubectl-goodput)
 goodput_bench(footprint LIBRARIES goodput::rig PROGRAMS goodput-agent)
 goodput_bench(gang LIBRARIES goodput::fleet PROGRAMS goodput-operator)
 goodput_bench(mdadm LIBRARIES goodput::rig PROGRAMS goodput-operator)

@@ -64,6 +64,9 @@ TEST_F(OnACluster, InitLeadsFromAnInstalledChartToABillWithNoFileEdited) {
                                  "the tier filer-example-com counts as free"));
   EXPECT_THAT(unpriced.out, Not(HasSubstr("secrets-store")));
   apply(unpriced.out);
+  const test::Result flat = run({"init", "--node-price", "32"});
+  EXPECT_THAT(flat.out, says("nodeHourly: 32"));
+  EXPECT_THAT(flat.err, Not(HasSubstr("lacks a price")));
   expectRefusal(run({"init", "--price", "a4=1"}), 2, "is named \"a4\"");
   expectRefusal(run({"init", "--price", "32"}), 2, "is not like h100=32.50");
 

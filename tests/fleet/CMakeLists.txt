@@ -3,8 +3,6 @@ goodput_library(hardware SOURCES pages.cpp simulation.cpp PRIVATE fmt::fmt)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/(pages|simulation)\\.cpp$")
-goodput_library(fleet SOURCES ${sources}
+goodput_library(fleet HEADERS test SOURCES ${sources}
   PUBLIC goodput::hardware goodput::support goodput::kube goodput::http_server
   PRIVATE fmt::fmt)
-# It mostly builds JSON, which is slow to optimise and gains nothing from it here.
-target_compile_options(goodput_fleet PRIVATE -O0)

@@ -1,6 +1,5 @@
-goodput_library(fuzz SOURCES targets.cpp files.cpp objects.cpp texts.cpp
+goodput_library(fuzz HEADERS test SOURCES targets.cpp files.cpp objects.cpp texts.cpp
   PRIVATE goodput::agent goodput::cli goodput::providers goodput::rpc goodput::support)
-target_compile_options(goodput_fuzz PRIVATE -O0)
 goodput_test(fuzz SOURCES mutation_test.cpp LIBRARIES goodput::fuzz)
 
 add_library(goodput_fuzz_entry OBJECT libfuzzer.cpp)

@@ -256,7 +256,7 @@ TEST_F(Accounting, TimeWhenNobodyWatchedIsUnmeasuredAndNoHourCountsTwice) {
   books = Books(interval);
   books.restorePool("p", stored);
   record(2h);
-  record(-30min);
+  record(-30s);
   record(interval);
   const Totals& totals = accounts.pools.at("h100").totals;
   EXPECT_NEAR(totals.split.unmeasured.cost, 64.20, cent);

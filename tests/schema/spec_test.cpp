@@ -140,6 +140,8 @@ TEST(Specs, EveryFieldAndEveryValueOfAnEnumMeansSomethingOfItsOwn) {
 
 TEST(Decoders, ReadNoFieldThatTheCrdsLack) {
   for (const Crd& crd : crds()) {
+    // It has no spec or status. The tests of the bill store a full one under strict validation.
+    if (crd.kind.name == api::costReports.name) continue;
     // A pool's template shares its decoder with a Node's taints, which have a time.
     std::set<std::string> known{"spec.scaling.template.taints[].timeAdded"};
     std::set<std::string> read;

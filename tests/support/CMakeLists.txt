@@ -1,4 +1,4 @@
-goodput_library(support PUBLIC goodput::json Threads::Threads PRIVATE fmt::fmt)
+goodput_library(support HEADERS json PUBLIC goodput::json Threads::Threads PRIVATE fmt::fmt)
 
 # One file alone knows where the checkout is, so that ccache can share the others between clones.
 set_source_files_properties(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <optional>
 #include <string>
@@ -9,6 +10,20 @@
 #include "model/pod.h"
 
 namespace goodput::model {
+
+/// A stretch of time. It is empty if it ends before it begins.
+struct Span {
+  Time from, to;
+
+  Span since(Time start) const { return {std::max(from, start), to}; }
+  double hours() const { return std::max(0.0, toHours(to - from)); }
+};
+
+/// A stored time, unless it lies further ahead than two right clocks differ. A wrong clock wrote
+/// such a time, and counting must not wait for it to come.
+inline std::optional<Time> unlessFuture(Time stored, Time now) {
+  return stored > now + 1min ? std::nullopt : std::optional(stored);
+}
 
 /// What something costs an hour and where that goes, smoothed.
 struct Economics {
@@ -57,12 +72,17 @@ struct WorkloadAccount {
 };
 
 struct Accounts {
+  /// The stretch that the latest usage speaks for.
+  Span span;
   ByName<NodeAccount> nodes;
   ByName<PoolAccount> pools;
   /// Those that hold GPUs, and those that did an interval ago.
   std::map<Workload, WorkloadAccount> workloads;
   /// Ended so long ago that their reports should go. Each is listed once.
   std::vector<Workload> expired;
+  /// By namespace, what its workloads have been charged since these books were opened. Only the
+  /// first few hundred are named, and the rest are under `others`.
+  ByName<Split> enteredByNamespace;
 };
 
 }  // namespace goodput::model

@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <ranges>
 
+#include "model/economics/cost_report.h"
+
 namespace goodput::model {
 namespace {
 
 constexpr Duration workloadRetention = 7 * 24h;
+/// Each is a few series in Prometheus, and tenants may decide how many there are.
+constexpr std::size_t mostCountedNamespaces = 200;
 
 /// A stall begins below the first fraction and ends at the second, so noise cannot end it.
 constexpr double stallBegins = 0.01;
@@ -15,6 +19,14 @@ constexpr double stallEnds = 0.05;
 bool looksHung(const PodUsage& pod, double limit) {
   if (!pod.productivity || pod.productivity->fraction >= limit) return false;
   return pod.stalled || (pod.productivity->basis == Basis::Progress && pod.utilization > 0.5);
+}
+
+/// What `rate` comes to from `from` to the end of the span. The time before the span is unmeasured.
+/// Callers never start before `through`, so a restart cannot count an hour twice.
+Split accrued(const Split& rate, Time from, Span span) {
+  Split step{.unmeasured = rate.total() * Span{from, span.from}.hours()};
+  step.addByCause(rate, span.since(from).hours());
+  return step;
 }
 
 }  // namespace
@@ -27,30 +39,43 @@ void Books::restoreWorkload(const Workload& workload, Totals totals, std::option
   workloads_[workload] = {std::move(totals), ended};
 }
 
+std::optional<Time> Books::earliestOpen() const {
+  std::optional<Time> earliest;
+  const auto consider = [&](Time time) { earliest = std::min(earliest.value_or(time), time); };
+  for (const auto& [uid, book] : pools_) consider(book.totals.through);
+  for (const auto& [workload, book] : workloads_) {
+    if (!book.ended) consider(book.totals.through);
+  }
+  return earliest;
+}
+
 Accounts Books::record(const Fleet& fleet, const Usage& usage, Time now) {
   const bool watched = lastRecord_ && now - *lastRecord_ <= longestMeasuredSpan_;
   const Span span{watched ? std::min(*lastRecord_, now) : now, now};
   lastRecord_ = now;
+  forgetFutureTimes(span);
 
   Time recordedTo = span.from;
   for (const auto& [uid, book] : pools_) recordedTo = std::min(recordedTo, book.totals.through);
 
   for (const RedoneWork& work : restarts_.record(usage, span.from, now)) charge(work);
-  Accounts accounts;
+  Accounts accounts{span};
   recordNodes(usage, accounts);
   recordPools(fleet, usage, span, accounts);
+  recordEndedPods(usage, recordedTo, span);
   recordWorkloads(usage, span, recordedTo, accounts);
-  closeWorkloads(now, accounts);
+  closeWorkloads(accounts);
+  accounts.enteredByNamespace = enteredByNamespace_;
   return accounts;
 }
 
-// Nothing before `through` is ever added, which is what keeps a restart, a change of leader or a
-// clock that steps back from counting an hour twice.
-void Books::accrue(Totals& totals, const Split& rate, Time began, Span span) {
-  const Time from = std::max(totals.through, began);
-  const auto hours = [](Time start, Time end) { return std::max(0.0, toHours(end - start)); };
-  totals.split.unmeasured += rate.total() * hours(from, span.from);
-  totals.split.addByCause(rate, hours(std::max(from, span.from), span.to));
+void Books::forgetFutureTimes(Span span) {
+  const auto mend = [&](Totals& totals) {
+    totals.through = unlessFuture(totals.through, span.to).value_or(span.from);
+    totals.since = std::min(totals.since, totals.through);
+  };
+  for (auto& [uid, book] : pools_) mend(book.totals);
+  for (auto& [workload, book] : workloads_) mend(book.totals);
 }
 
 void Books::charge(const RedoneWork& work) {
@@ -84,8 +109,6 @@ void Books::recordNodes(const Usage& usage, Accounts& accounts) {
 }
 
 void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accounts& accounts) {
-  const auto priced = std::ranges::count_if(
-      fleet.cluster.pools, [&](const auto& pool) { return fleet.isPriced(*pool); });
   ByName<PoolBook> kept;
   for (const auto& pool : fleet.cluster.pools) {
     const PoolBook* known = lookUp(pools_, pool->meta.uid);
@@ -93,7 +116,8 @@ void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accou
     PoolAccount& account = accounts.pools[pool->meta.name];
     account.economics.priced = fleet.isPriced(*pool);
 
-    Totals step{.through = book.totals.through};
+    const Time through = book.totals.through;
+    Split step;
     for (const NodeUsage& each : usage) {
       if (each.pool != pool) continue;
       const Meta& node = each.node->meta;
@@ -101,21 +125,53 @@ void Books::recordPools(const Fleet& fleet, const Usage& usage, Span span, Accou
       // With some hours free, every cost per hour would be too low.
       account.economics.priced &= each.priced;
       account.economics.split.addByCause(accounts.nodes.at(node.name).economics.split);
-      accrue(step, splitOf(each), node.created, span);
+      step.add(accrued(splitOf(each), std::max(through, node.created), span));
     }
-    if (fleet.isPriced(*pool) && fleet.hourlyWithoutNodes > 0) {
-      const Split storage{.idle = {.cost = fleet.hourlyWithoutNodes / static_cast<double>(priced)}};
-      account.economics.split.add(storage);
-      accrue(step, storage, pool->meta.created, span);
-    }
+    const Split storage{.idle = {.cost = hourlyWithoutNodes(fleet, *pool)}};
+    account.economics.split.add(storage);
+    step.add(accrued(storage, std::max(through, pool->meta.created), span));
     book.totals.through = std::max(book.totals.through, span.to);
-    book.totals.split.add(step.split);
-    book.entered.add(step.split);
+    book.totals.split.add(step);
+    book.entered.add(step);
     account.totals = book.totals;
     account.entered = book.entered;
     account.enteredRedone = book.enteredRedone;
   }
   pools_ = std::move(kept);
+}
+
+// One that began while nobody was recording is billed from its start, as unmeasured.
+Books::WorkloadBook& Books::bookOf(const Workload& workload, Time began, Time recordedTo,
+                                   Span span) {
+  const Totals empty{std::clamp(began, recordedTo, span.from), recordedTo};
+  return workloads_.try_emplace(workload, empty).first->second;
+}
+
+void Books::enter(const Workload& workload, WorkloadBook& book, const Split& step) {
+  book.totals.split.add(step);
+  book.ended.reset();
+  const bool named = enteredByNamespace_.size() < mostCountedNamespaces ||
+                     enteredByNamespace_.contains(workload.ns);
+  enteredByNamespace_[named ? workload.ns : std::string(others)].add(step);
+}
+
+void Books::recordEndedPods(const Usage& usage, Time recordedTo, Span span) {
+  std::multimap<Time, const EndedPod*> byStart;
+  for (const NodeUsage& node : usage) {
+    for (const EndedPod& each : node.endedPods)
+      byStart.emplace(each.pod->started.value_or(each.at), &each);
+  }
+  for (const auto& [started, each] : byStart) {
+    const Workload& workload = *each->pod->workload;
+    const auto known = workloads_.find(workload);
+    const Time billedTo = known == workloads_.end()
+                              ? recordedTo
+                              : known->second.ended.value_or(known->second.totals.through);
+    const double hours = Span{billedTo, each->at}.since(started).hours();
+    if (hours <= 0) continue;
+    enter(workload, bookOf(workload, started, recordedTo, span),
+          {.unmeasured = each->held * hours});
+  }
 }
 
 void Books::recordWorkloads(const Usage& usage, Span span, Time recordedTo, Accounts& accounts) {
@@ -129,24 +185,23 @@ void Books::recordWorkloads(const Usage& usage, Span span, Time recordedTo, Acco
   }
 
   for (const auto& [workload, held] : holdings) {
-    // One that began while nobody was recording is billed from its start, as unmeasured.
     const Time began = std::ranges::min(held | std::views::transform([&](const Held& each) {
                                           return each.pod.pod->started.value_or(span.from);
                                         }));
-    const Time since = std::clamp(began, std::min(recordedTo, span.from), span.from);
-    WorkloadBook& book = workloads_.try_emplace(workload, Totals{since, since}).first->second;
+    WorkloadBook& book = bookOf(workload, began, recordedTo, span);
     WorkloadAccount account{.pods = static_cast<int>(held.size()), .economics = {.priced = true}};
-    Split rate;
+    Split rate, step;
     for (const auto& [node, pod] : held) {
       const Split split = splitOf(pod);
       rate.add(split);
-      accrue(book.totals, split, pod.pod->started.value_or(span.from), span);
+      const Time started = pod.pod->started.value_or(span.from);
+      step.add(accrued(split, std::max(book.totals.through, started), span));
       account.economics.priced &= node.priced;
       const std::string& name = node.node->meta.name;
       if (account.nodes.empty() || account.nodes.back() != name) account.nodes.push_back(name);
     }
+    enter(workload, book, step);
     book.totals.through = std::max(book.totals.through, span.to);
-    book.ended.reset();
 
     RunningBook& running = running_[workload];
     const double limit = running.stalledSince ? stallEnds : stallBegins;
@@ -161,12 +216,14 @@ void Books::recordWorkloads(const Usage& usage, Span span, Time recordedTo, Acco
   }
 }
 
-void Books::closeWorkloads(Time now, Accounts& accounts) {
+void Books::closeWorkloads(Accounts& accounts) {
+  const auto [recordedTo, now] = accounts.span;
   for (auto& [workload, book] : workloads_) {
     if (book.ended) {
       if (now - *book.ended >= workloadRetention) accounts.expired.push_back(workload);
     } else if (!accounts.workloads.contains(workload)) {
       book.ended = now;
+      book.totals.through = std::max(book.totals.through, recordedTo);
       running_.erase(workload);
       accounts.workloads[workload] = {.economics = {.priced = book.totals.split.total().cost > 0},
                                       .totals = book.totals,

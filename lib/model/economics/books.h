@@ -20,14 +20,12 @@ class Books {
   /// Continues from stored totals. The time since they were stored will count as unmeasured.
   void restorePool(const std::string& uid, Totals totals);
   void restoreWorkload(const Workload& workload, Totals totals, std::optional<Time> ended);
+  /// A pod that ended before this has been billed in full. Absent if nothing was restored.
+  std::optional<Time> earliestOpen() const;
 
   Accounts record(const Fleet& fleet, const Usage& usage, Time now);
 
  private:
-  /// The stretch that the latest usage speaks for.
-  struct Span {
-    Time from, to;
-  };
   struct NodeBook {
     std::string uid;
     MovingSplit history;
@@ -46,12 +44,15 @@ class Books {
     std::optional<Time> ended;
   };
 
-  static void accrue(Totals& totals, const Split& rate, Time began, Span span);
+  void forgetFutureTimes(Span span);
   void charge(const RedoneWork& work);
   void recordNodes(const Usage& usage, Accounts& accounts);
   void recordPools(const Fleet& fleet, const Usage& usage, Span span, Accounts& accounts);
   void recordWorkloads(const Usage& usage, Span span, Time recordedTo, Accounts& accounts);
-  void closeWorkloads(Time now, Accounts& accounts);
+  void recordEndedPods(const Usage& usage, Time recordedTo, Span span);
+  WorkloadBook& bookOf(const Workload& workload, Time began, Time recordedTo, Span span);
+  void enter(const Workload& workload, WorkloadBook& book, const Split& step);
+  void closeWorkloads(Accounts& accounts);
 
   Duration longestMeasuredSpan_;
   std::optional<Time> lastRecord_;
@@ -60,6 +61,7 @@ class Books {
   ByName<PoolBook> pools_;
   std::map<Workload, WorkloadBook> workloads_;
   std::map<Workload, RunningBook> running_;
+  ByName<Split> enteredByNamespace_;
   Restarts restarts_;
 };
 

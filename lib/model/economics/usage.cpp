@@ -137,6 +137,29 @@ Usage measureUsage(const Fleet& fleet, const FleetDiagnosis& diagnosis,
   return usage;
 }
 
+void addEndedPods(Usage& usage, std::vector<EndedPod> pods, const Fleet& fleet,
+                  const FleetDiagnosis& diagnosis) {
+  for (EndedPod& each : pods) {
+    const FleetNode* member = fleet.member(each.pod->node);
+    if (!member) continue;
+    NodeUsage& node = usage[member->place];
+    const Cards cards = diagnosis.of(*member).cardsOf(*member->node);
+    // The cache of pods may have yet to hear of its end.
+    const bool listed = std::ranges::any_of(
+        node.pods, [&](const PodUsage& held) { return held.pod->meta.uid == each.pod->meta.uid; });
+    if (listed || cards.count <= 0) continue;
+    each.held = node.capacity * std::min(1.0, cards.heldBy(each.pod->requests) / cards.count);
+    node.endedPods.push_back(std::move(each));
+  }
+}
+
+double hourlyWithoutNodes(const Fleet& fleet, const Pool& pool) {
+  if (fleet.hourlyWithoutNodes <= 0 || !fleet.isPriced(pool)) return 0;
+  const auto priced = std::ranges::count_if(
+      fleet.cluster.pools, [&](const auto& each) { return fleet.isPriced(*each); });
+  return fleet.hourlyWithoutNodes / static_cast<double>(priced);
+}
+
 Split splitOf(const PodUsage& usage) {
   if (!usage.productivity) return {.unmeasured = usage.held};
   const Amount measured = usage.held * usage.coverage;

@@ -39,6 +39,14 @@ struct PodUsage {
   std::optional<double> fractionByGpus;
 };
 
+/// A pod that ended while nobody was watching.
+struct EndedPod {
+  Shared<Pod> pod;
+  Time at;
+  /// Its part of the node.
+  Amount held;
+};
+
 struct NodeUsage {
   Shared<Node> node;
   Shared<Pool> pool;
@@ -59,6 +67,7 @@ struct NodeUsage {
   std::size_t place = 0;
   /// The GPUs that none of those pods holds.
   Split unallocated;
+  std::vector<EndedPod> endedPods;
 };
 
 /// Who held which GPUs in one interval, and what came of it. In the order of the fleet's members.
@@ -67,6 +76,13 @@ using Usage = std::vector<NodeUsage>;
 /// Without `levels`, a loss is sized against the pool's `workingFraction`.
 Usage measureUsage(const Fleet& fleet, const FleetDiagnosis& diagnosis,
                    const ByName<PodSample>& podSamples, const PowerLevels* levels = nullptr);
+
+/// Gives each to its node, with the part that it held. A node that has gone has no known price.
+void addEndedPods(Usage& usage, std::vector<EndedPod> pods, const Fleet& fleet,
+                  const FleetDiagnosis& diagnosis);
+
+/// The pool's part of what storage costs while there is no priced node to bill that to.
+double hourlyWithoutNodes(const Fleet& fleet, const Pool& pool);
 
 Split splitOf(const PodUsage& usage);
 Split splitOf(const NodeUsage& usage);

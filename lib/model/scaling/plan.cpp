@@ -20,6 +20,7 @@
 #include "model/scaling/removal/cancellation.h"
 #include "model/scaling/removal/evacuation.h"
 #include "model/scaling/removal/scale_down.h"
+#include "model/scaling/savings.h"
 #include "model/scaling/storage/loads.h"
 #include "model/scaling/storage/measuring.h"
 #include "model/scaling/storage/sizing.h"
@@ -216,7 +217,8 @@ class Planner {
             standing,
             std::move(decision),
             troubleOf(stock, state, forbidden),
-            stock.nextChange};
+            stock.nextChange,
+            savingsOf(stock, demand, sizing, standing)};
   }
 
   void conclude(Draft& draft, PodSet& withheld) {
@@ -224,6 +226,7 @@ class Planner {
     if (standing == Standing::Observing) dropPromisesBehindRelease(admission);
     if (standing == Standing::Paused) withheld.merge(keepStandingHolds(*pause_, admission));
     plan.decisions = explain(round, admission, removals, standing);
+    plan.savings = savingsOf(ledger, admission, removals, standing);
     for (const Trouble& trouble : inventory.troubles) plan.warnings.push_back(explain(trouble));
 
     Deeds deeds = act(round, ledger, admission, removals, standing, plan.state);

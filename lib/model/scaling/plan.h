@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "model/economics/cost_report.h"
 #include "model/scaling/types/action.h"
 #include "model/scaling/types/autoscaler.h"
 #include "model/scaling/types/decision.h"
@@ -53,6 +54,7 @@ struct TierPlan {
     TierDecision decision;
     std::optional<Warning> trouble;
     std::optional<Time> nextChange;
+    Savings savings;
   };
 
   Shared<Tier> tier;
@@ -70,6 +72,7 @@ struct Plan {
   std::vector<Decision> decisions;
   std::vector<Warning> warnings;
   std::vector<Steering> steerings;
+  Savings savings;
 };
 
 struct FleetPlan {

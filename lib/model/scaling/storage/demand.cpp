@@ -1,7 +1,6 @@
 #include "model/scaling/storage/demand.h"
 
 #include <limits>
-#include <map>
 
 #include "model/pods.h"
 
@@ -22,6 +21,16 @@ double gpusLeftIn(const PoolStock& pool, const Ledger& ledger) {
 }
 
 }  // namespace
+
+bool RoomForHeld::take(const Outcome& held) {
+  const Offer& offer = *held.refused;
+  if (offer.lacksRoom) return false;
+  double& left = gpusLeft_.try_emplace(offer.pool, gpusLeftIn(*offer.pool, ledger_)).first->second;
+  if (left < gpusOf(offer.pods)) return false;
+  if (held.request.queued && !quotas_.take(*held.request.queued)) return false;
+  left -= gpusOf(offer.pods);
+  return true;
+}
 
 double TierDemand::hourlyLossAt(double mbps, double growth) const {
   if (pricedGpus <= 0) return 0;
@@ -68,18 +77,11 @@ void addWaitingDemand(ByName<TierDemand>& demands, const Round& round, const Led
                cardsOf(pool, gpus));
     }
   };
-  std::map<const PoolStock*, double> room;
-  Quotas quotas = ledger.quotas;
+  RoomForHeld room(ledger);
   for (const Outcome& outcome : outcomes) {
     if (outcome.request.evacuating) continue;
     for (const Outcome::Taken& taken : outcome.taken) add(taken.offer);
-    if (!waitsForStorage(outcome.refusal) || outcome.refused->lacksRoom) continue;
-    const Offer& offer = *outcome.refused;
-    double& left = room.try_emplace(offer.pool, gpusLeftIn(*offer.pool, ledger)).first->second;
-    if (left < gpusOf(offer.pods)) continue;
-    if (outcome.request.queued && !quotas.take(*outcome.request.queued)) continue;
-    left -= gpusOf(offer.pods);
-    add(offer);
+    if (waitsForStorage(outcome.refusal) && room.take(outcome)) add(*outcome.refused);
   }
 }
 

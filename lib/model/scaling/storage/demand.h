@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -24,6 +25,20 @@ struct TierDemand {
   /// The GPU time that an hour on that much bandwidth loses, in money, were demand `growth` times
   /// what it is.
   double hourlyLossAt(double mbps, double growth = 1) const;
+};
+
+/// Tells which held requests would run but for their holds: those that their pool, at its maximum,
+/// and their quota have room for. Ask in the order of the queue.
+class RoomForHeld {
+ public:
+  explicit RoomForHeld(const Ledger& ledger) : ledger_(ledger), quotas_(ledger.quotas) {}
+
+  bool take(const Outcome& held);
+
+ private:
+  const Ledger& ledger_;
+  Quotas quotas_;
+  std::map<const PoolStock*, double> gpusLeft_;
 };
 
 /// By tier, of the running pods alone.

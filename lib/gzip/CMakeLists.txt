@@ -1,0 +1,3 @@
+find_package(ZLIB REQUIRED)
+
+goodput_library(gzip PRIVATE ZLIB::ZLIB)
