@@ -55,7 +55,7 @@ void printPeriod(const PeriodBill& bill, bool onlySavings, bool ofCluster, const
     const CostSheet savings = bill.savings();
     if ((ofCluster && !savings.rows.empty()) || onlySavings) {
       print(savings.rows.empty() ? "\nGoodput saved nothing that it can estimate.\n"
-                                 : "\nWhat Goodput saved\n");
+                                 : "\nWhat Goodput saved in the whole cluster\n");
       printSavings(savings);
     }
   }

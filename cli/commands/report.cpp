@@ -140,8 +140,8 @@ void runReport(const ReplayRequest& request, PeriodRequest period, const Globals
   if (path == "json" || path == "yaml" || path == "wide") {
     throw UsageError("--output: for a report this names a file, such as report.html");
   }
-  const bool ofThePast = !request.prometheus.url.empty() || request.until || request.step ||
-                         !request.manifests.empty() || request.prices.node;
+  const bool ofThePast = !request.prometheus.url.empty() || request.until || request.fromCluster ||
+                         request.step || !request.manifests.empty() || request.prices.node;
   if (!ofThePast) period.since = request.since;
   const bool ofTheBill = period.needsStoredBill() || !period.by.empty();
   if (ofThePast && ofTheBill) {

@@ -58,7 +58,7 @@ PeriodBill readBill(Session& session, const PeriodRequest& request, const std::s
                                   : request.month.value_or(model::monthOf(now));
   const model::Time end = request.since ? now : std::min(now, model::monthOf(day, 1) - 1ms);
   if (!request.since) read(api::Period::Month, day);
-  if (const auto span = bill.span()) day = model::dayOf(span->to - 1ms) + 24h;
+  if (const auto span = bill.span()) day = model::dayAfter(span->to);
   for (; day <= end; day += 24h) read(api::Period::Day, day);
   return bill;
 }

@@ -197,9 +197,9 @@ std::vector<std::string> PeriodBill::notes() const {
     return std::ranges::count(row.first, model::others) > 0;
   };
   if (std::ranges::any_of(rows(), isMerged)) {
-    notes.push_back(fmt::format(
-        "{} stands for the smallest workloads, which were merged to keep the bill small.",
-        model::others));
+    notes.push_back(
+        fmt::format("{} stands for names and labels that were given up to keep the bill small.",
+                    model::others));
   }
   return notes;
 }

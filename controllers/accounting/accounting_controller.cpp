@@ -1,5 +1,7 @@
 #include "controllers/accounting/accounting_controller.h"
 
+#include <spdlog/spdlog.h>
+
 #include "api/devices.h"
 #include "api/economics.h"
 #include "api/fields.h"
@@ -107,7 +109,7 @@ void AccountingController::noteUnwatched(std::optional<model::Time> since) {
 
 // The cache has no finished pods, since a batch cluster keeps far more of them than running ones.
 std::vector<model::EndedPod> AccountingController::podsEndedSince(model::Time since,
-                                                                  const model::Fleet& fleet) const {
+                                                                  const model::Fleet& fleet) {
   const model::Devices devices = context_.caches.devices.devices();
   std::vector<model::EndedPod> ended;
   const auto consider = [&](json::View object) {
@@ -117,7 +119,13 @@ std::vector<model::EndedPod> AccountingController::podsEndedSince(model::Time si
                                 fleet.cluster.pools);
     if (pod->requests.gpus() > 0) ended.push_back({std::move(pod), std::min(*at, now())});
   };
-  context_.client.list(api::pods.path(), consider, {.fields = api::finishedPods});
+  try {
+    context_.client.list(api::pods.path(), consider, {.fields = api::finishedPods});
+  } catch (const kube::ApiError& error) {
+    // Scaling waits for this pass, so it is not tried for ever.
+    if (++failedListings_ < 3) throw;
+    spdlog::error("cannot bill the pods that ended unwatched error=\"{}\"", error.what());
+  }
   return ended;
 }
 

@@ -31,7 +31,7 @@ class AccountingController {
   void restoreWorkloads();
   void restoreNewPools(const model::Fleet& fleet);
   void noteUnwatched(std::optional<model::Time> since);
-  std::vector<model::EndedPod> podsEndedSince(model::Time since, const model::Fleet& fleet) const;
+  std::vector<model::EndedPod> podsEndedSince(model::Time since, const model::Fleet& fleet);
   model::Savings measureSavings(const Assessment& assessment, const Health& health);
   void learnReadRates(Assessment& assessment);
   void warnOfBadInput(const model::Fleet& fleet);
@@ -50,6 +50,7 @@ class AccountingController {
   bool restored_ = false;
   /// Pods that ended since then may be unbilled. Absent once they have been looked for.
   std::optional<model::Time> unwatchedSince_;
+  int failedListings_ = 0;
   /// UIDs.
   std::set<std::string> knownPools_;
   /// A pod's UID, and what it was told.

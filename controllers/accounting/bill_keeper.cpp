@@ -13,20 +13,24 @@ namespace goodput::controllers {
 BillKeeper::BillKeeper(const Context& context)
     : context_(context),
       store_(context.client),
+      startedAt_(now()),
       namespaces_(context.client, api::namespaces, {.optional = true}, api::decodeNamespace),
       writes_({.name = "bill"}, once([this](const auto&) { save(); })) {}
 
 std::optional<model::Time> BillKeeper::resume() {
   if (journal_ || now() < nextAttempt_) return std::nullopt;
+  // A whole outage may be entered at once, so its namespaces' labels are worth a short wait.
+  if (!namespaces_.problem().empty() && now() < startedAt_ + context_.interval * 20)
+    return std::nullopt;
   try {
     const auto through = store_.through(now());
     const std::lock_guard lock(mutex_);
     journal_.emplace(through);
     return through;
   } catch (const kube::ApiError& error) {
-    if (!error.isNotFound() && !error.isForbidden()) throw;
-    spdlog::error("no bill is kept: apply this version's CRDs and RBAC error=\"{}\"", error.what());
-    nextAttempt_ = now() + context_.interval * 20;
+    spdlog::error(R"(cannot read the bill error="{}" hint="{}")", error.what(),
+                  "it needs this version's CRDs and RBAC");
+    if (error.isNotFound() || error.isForbidden()) nextAttempt_ = now() + context_.interval * 20;
     return std::nullopt;
   }
 }
@@ -46,7 +50,7 @@ void BillKeeper::record(const Assessment& assessment) {
 void BillKeeper::save() {
   const auto storeUnsaved = [this] {
     for (; !unsaved_.empty(); unsaved_.pop_front()) {
-      store_.append(api::Period::Day, unsaved_.front());
+      store_.append(unsaved_.front());
       today_ = model::dayOf(unsaved_.front().from);
     }
   };

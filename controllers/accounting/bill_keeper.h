@@ -21,7 +21,7 @@ class BillKeeper {
   /// Until then, a line would lack its namespace's labels.
   bool synced() const { return namespaces_.synced(); }
   /// Reads where the stored bill ends, and returns that. It does nothing once it has succeeded.
-  /// Without the CRD or the right to it, there is no bill until a later call succeeds.
+  /// It never throws, since scaling waits for the caller. Until it succeeds, nothing is entered.
   std::optional<model::Time> resume();
   void record(const Assessment& assessment);
 
@@ -33,6 +33,7 @@ class BillKeeper {
 
   const Context& context_;
   BillStore store_;
+  model::Time startedAt_;
   kube::Informer<api::Namespace> namespaces_;
   model::Time nextAttempt_;
   std::mutex mutex_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "api/cost_report.h"
 #include "kube/client.h"
@@ -15,12 +16,21 @@ class BillStore {
 
   /// Where the stored bill ends; absent if there is none.
   std::optional<model::Time> through(model::Time now) const;
-  /// Adds it to the report of the day or the month that it lies in.
-  void append(api::Period period, const model::CostReport& more) const;
+  void append(const model::CostReport& partOfDay) const;
   /// Adds the days before `today` to their months, and deletes the reports that have expired.
   void closeDaysBefore(model::Time today) const;
 
  private:
+  struct Stored {
+    model::CostReport report;
+    /// Empty for one that is yet to be made.
+    std::string version;
+  };
+
+  void bringMonthUpTo(model::Time lastDay) const;
+  std::optional<Stored> read(api::Period period, model::Time within) const;
+  void write(api::Period period, Stored stored) const;
+
   kube::Client& client_;
 };
 

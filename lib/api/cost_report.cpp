@@ -24,6 +24,8 @@ using model::Saving;
 constexpr auto expiresLabel = "goodput.dev/expires";
 /// A report is read back and added to at every write, so rounding must stay far below a cent.
 constexpr int lineDecimals = 7;
+/// So all the days and months that are kept stay under 100 MB.
+constexpr std::size_t mostPackedBytes = 900'000;
 constexpr std::size_t mostUnpackedBytes = std::size_t{64} << 20;
 
 /// As 20261229, since a selector can compare only numbers.
@@ -86,6 +88,14 @@ std::string packLines(const model::CostReport& report) {
   return absl::Base64Escape(gzip::compress(text + "]\n"));
 }
 
+std::string packToFit(model::CostReport& report) {
+  for (std::size_t most = model::CostReport::mostLines;; most = most * 2 / 3) {
+    report.condense(most);
+    std::string packed = packLines(report);
+    if (packed.size() <= mostPackedBytes || most == 0) return packed;
+  }
+}
+
 json::Document unpackLines(std::string_view packed) {
   std::string bytes;
   if (!absl::Base64Unescape({packed.data(), packed.size()}, &bytes)) {
@@ -102,7 +112,7 @@ std::string costReportName(Period period, model::Time within) {
 
 std::string expiredBy(model::Time now) { return expiresLabel + ('<' + dateNumber(now)); }
 
-Json encodeCostReport(Period period, const model::CostReport& report) {
+Json encodeCostReport(Period period, model::CostReport report) {
   const model::Time lastKept =
       period == Period::Day
           ? report.from + model::daysKept
@@ -116,7 +126,7 @@ Json encodeCostReport(Period period, const model::CostReport& report) {
             {"through", kube::formatMicroTime(report.through)},
             {"cost", rounded(total.cost, 2)},
             {"gpuHours", rounded(total.gpus, 2)},
-            {"lines", packLines(report)}};
+            {"lines", packToFit(report)}};
   for (const auto& [saving, amount] : report.savings) {
     Json& each = bill["savings"].emplace_back(Json{{"action", spell(saving.action)},
                                                    {"observed", saving.observed},

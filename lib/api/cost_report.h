@@ -18,8 +18,8 @@ inline constexpr auto openLabel = "goodput.dev/open";
 /// Selects the reports that are no longer kept at that time.
 std::string expiredBy(model::Time now);
 
-/// A day's report starts out open.
-Json encodeCostReport(Period period, const model::CostReport& report);
+/// It is condensed until it fits in etcd. A day's report starts out open.
+Json encodeCostReport(Period period, model::CostReport report);
 /// Throws std::runtime_error, naming the object, if it is damaged.
 model::CostReport decodeCostReport(json::View object);
 /// Spares the work of unpacking the lines.

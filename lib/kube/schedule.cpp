@@ -73,6 +73,12 @@ std::optional<Clock::time_point> Schedule::nextDue() const {
   return next;
 }
 
+bool Schedule::retriesSoon() const {
+  return std::ranges::any_of(entries_, [](const auto& each) {
+    return each.second.failures > 0 && each.second.failures < 8;
+  });
+}
+
 void Schedule::fireTimers(Clock::time_point now) {
   while (!timers_.empty() && timers_.begin()->first <= now) {
     const std::string key = std::move(timers_.extract(timers_.begin()).value().second);

@@ -104,7 +104,7 @@ std::size_t WorkQueue::depth() const {
 
 bool WorkQueue::idle() const {
   const std::lock_guard lock(state_->mutex);
-  return state_->running == 0 && state_->schedule.depth() == 0;
+  return state_->running == 0 && state_->schedule.depth() == 0 && !state_->schedule.retriesSoon();
 }
 
 }  // namespace goodput::kube

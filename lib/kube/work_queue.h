@@ -42,7 +42,8 @@ class WorkQueue {
 
   /// Keys that are due and have not started.
   std::size_t depth() const;
-  /// Whether no key is due or running. One may still wait for its time, or for a retry.
+  /// Whether no key is due, running or about to be tried again. One that keeps failing, or that
+  /// waits for its time, does not count.
   bool idle() const;
 
  private:

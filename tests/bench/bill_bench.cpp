@@ -36,7 +36,6 @@ model::CostReport busyPeriod(model::Time from, model::Time through, std::mt19937
                                 team)}] = {split, amount().cost};
     }
   }
-  report.condense();
   return report;
 }
 

@@ -167,6 +167,22 @@ TEST_F(StoredBill, DaysAreAddedToTheirMonthOnceAndKeptForNinetyDaysAndMonthsForT
               ElementsAre(Key("ago-8"), Key("ago-90")));
 }
 
+TEST_F(StoredBill, ADamagedMonthIsSetAsideAndMadeAgainFromItsDays) {
+  const model::Time month = model::monthOf(kube::wallClock(), -1);
+  const std::string name = api::costReportName(Period::Month, month);
+  store(Period::Day, spent(month, month + 24h, "ml", 10));
+  kubectl({"label", "costreports", "--all", "goodput.dev/open-"});
+  store(Period::Day, spent(month + 24h, month + 48h, "ml", 5));
+  store(Period::Month, spent(month, month + 24h, "ml", 10));
+  kubectl({"patch", "costreport", name, "--type=merge", "-p", "bill: {lines: AAAA}"});
+  expectRefusal(run({"cost", "--month", name}), 1, "the CostReport " + name + " are damaged");
+
+  startOperator();
+  ASSERT_EVENTUALLY(kubectl({"get", "costreports", "-oname"}),
+                    says(name + "-damaged-", name + '\n'));
+  EXPECT_THAT(column("namespace", "cost", {"--month", name}), ElementsAre(Pair("ml", 15)));
+}
+
 TEST_F(StoredBill, IsPrintedAsATableACsvAndAPageWithIdleCostApartOrShared) {
   const model::Time day = *kube::parseTime("2026-03-02T00:00:00Z");
   model::Split slowed{.productive = {.gpus = 20, .cost = 80}};

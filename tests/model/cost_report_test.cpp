@@ -165,6 +165,33 @@ TEST(ACostReport, GivesUpTheDetailOfTheBusiestNamespaceAndNoMoney) {
               Contains(Key(std::string(others))));
 }
 
+TEST(ACostReport, KeepsItsTeamsApartHoweverOftenItIsCondensed) {
+  CostReport report;
+  for (int run = 0; run < 400; ++run) {
+    report.lines[{"ml", "p", fmt::format("Job/{}", run), "",
+                  fmt::format("run={},team={}", run, run % 4)}] = {{.productive = {.cost = 1}}};
+    report.condense(6);
+  }
+  EXPECT_THAT(costsBy(report, [](const Payer& payer) { return *payer.label("team"); }),
+              AllOf(SizeIs(4), Each(Pair(_, 100))));
+}
+
+TEST(ACostReport, FitsInEtcdWhateverATenantPutsInItsLabels) {
+  std::mt19937 random(1);
+  CostReport report{.lines = {{{"quiet", "p", "Job/a"}, {{.productive = {.cost = 1}}}}}};
+  for (int run = 0; run < 5000; ++run) {
+    std::string labels = "noise=";
+    while (labels.size() < 500) labels += fmt::format("{:x}", random());
+    report.lines[{"noisy", "p", fmt::format("Job/{}", run), "", labels}] = {
+        {.productive = {.cost = 1}}};
+  }
+  const std::string stored = api::encodeCostReport(api::Period::Day, report).dump();
+  EXPECT_LT(stored.size(), 950'000);
+  const CostReport read = api::decodeCostReport(json::Document(stored).root());
+  EXPECT_THAT(costsBy(read, &Payer::ns), ElementsAre(costs("noisy", 5000), costs("quiet", 1)));
+  EXPECT_THAT(costsBy(read, &Payer::workload), Contains(Key("Job/a")));
+}
+
 TEST(ACostReport, KeepsThePeoplesLabelsAndNotTheControllers) {
   const std::string huge(600, 'x');
   EXPECT_EQ(billedLabels({{"team", "speech"},
@@ -174,9 +201,10 @@ TEST(ACostReport, KeepsThePeoplesLabelsAndNotTheControllers) {
                           {"app.kubernetes.io/name", "asr"},
                           {"note", huge}},
                          {{"team", "vision"},
-                          {"example.com/center", "42"},
+                          {"xray.io/center", "42"},
+                          {"note", "x"},
                           {"kubernetes.io/metadata.name", "ml"}}),
-            "app.kubernetes.io/name=asr,example.com/center=42,team=speech");
+            "app.kubernetes.io/name=asr,team=speech,xray.io/center=42");
 }
 
 TEST(ACostReport, OpensAsItWasFirstStored) {

@@ -52,8 +52,11 @@ TEST_F(WhatIsSaved, NodesCountOnceTheyWouldHaveGoneAndForADayAfterTheyWent) {
   autoscaler.mode = Mode::Enforce;
   step();
   EXPECT_THAT(measured(), saves(Saving::Action::ScaleDown, false, 0));
+  pools[0].nodeHourly = 20;
+  EXPECT_THAT(measured(), saves(Saving::Action::ScaleDown, false, 0))
+      << "a price cut is not our doing";
   run(20min);
-  EXPECT_THAT(measured(), saves(Saving::Action::ScaleDown, false, 64));
+  EXPECT_THAT(measured(), saves(Saving::Action::ScaleDown, false, 40));
   now += 24h;
   EXPECT_THAT(measured(), saves(Saving::Action::ScaleDown, false, 0));
 }

@@ -33,15 +33,18 @@ Lines renamed(const Lines& lines, Rename rename) {
   return merged;
 }
 
-/// The label with the most values; empty if none has two.
+/// The label with the most values; empty if none has two. One that was given up before only looks
+/// less varied than it is, so it comes first.
 std::string mostVariedLabel(const Lines& lines) {
   std::map<std::string_view, std::set<std::string_view>> values;
   for (const auto& [payer, charge] : lines) {
     forEachLabel(payer.labels, [&](auto key, auto value) { values[key].insert(value); });
   }
-  const auto most =
-      std::ranges::max_element(values, {}, [](const auto& each) { return each.second.size(); });
-  return most == values.end() || most->second.size() < 2 ? "" : std::string(most->first);
+  std::erase_if(values, [](const auto& each) { return each.second.size() < 2; });
+  const auto most = std::ranges::max_element(values, {}, [](const auto& each) {
+    return std::pair(each.second.contains(others), each.second.size());
+  });
+  return most == values.end() ? "" : std::string(most->first);
 }
 
 Lines withoutValuesOf(std::string_view key, const Lines& lines) {
@@ -161,6 +164,8 @@ void CostReport::condense(std::size_t most) {
 }
 
 Time dayOf(Time time) { return std::chrono::floor<std::chrono::days>(time); }
+
+Time dayAfter(Time through) { return std::chrono::ceil<std::chrono::days>(through); }
 
 Time monthOf(Time time, int later) {
   const std::chrono::year_month_day date(std::chrono::floor<std::chrono::days>(time));

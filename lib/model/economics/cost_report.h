@@ -79,6 +79,8 @@ struct CostReport {
 
 /// Bills follow the calendar in UTC.
 Time dayOf(Time time);
+/// The first day that a report which runs `through` then has no part of.
+Time dayAfter(Time through);
 /// The start of the month that comes `later` months after that of `time`.
 Time monthOf(Time time, int later = 0);
 

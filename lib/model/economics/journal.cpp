@@ -18,11 +18,11 @@ bool isSetByController(std::string_view key) {
       "pod-template-hash",        "controller-revision-hash",
       "pod-template-generation",  "helm.sh/chart",
       "app.kubernetes.io/version"};
-  constexpr std::array<std::string_view, 5> domains{"kubernetes.io", "k8s.io", "kubeflow.org",
-                                                    "ray.io", "volcano.sh"};
+  constexpr std::array<std::string_view, 6> domains{".kubernetes.io", ".k8s.io", ".x-k8s.io",
+                                                    ".kubeflow.org",  ".ray.io", ".volcano.sh"};
   if (std::ranges::count(bare, key) > 0) return true;
-  const std::string_view domain = key.substr(0, key.find('/'));
-  return domain != "app.kubernetes.io" &&
+  const std::string domain = '.' + std::string(key.substr(0, key.find('/')));
+  return domain != ".app.kubernetes.io" &&
          std::ranges::any_of(domains, [&](auto each) { return domain.ends_with(each); });
 }
 
@@ -133,8 +133,9 @@ std::vector<CostReport> Journal::take() { return std::exchange(days_, {}); }
 
 std::string billedLabels(const Labels& pod, const Labels& ns) {
   std::map<std::string_view, std::string_view> kept;
-  addLabels(kept, pod);
   addLabels(kept, ns);
+  std::erase_if(kept, [&](const auto& label) { return pod.find(label.first).has_value(); });
+  addLabels(kept, pod);
   std::string text;
   for (const auto& [key, value] : kept) {
     text.append(text.empty() ? "" : ",").append(key).append("=").append(value);

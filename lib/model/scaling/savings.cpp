@@ -116,15 +116,19 @@ void SavingsMeter::addScaleDown(const Fleet& fleet, std::span<const Plan> plans,
     for (const std::string& name : plan.autoscaler->pools) {
       const auto pool = named(fleet.cluster.pools, name);
       if (!pool || !pool->scaling || pool->scaling->steered() || kept.contains(name)) continue;
+      int nodes = 0;
       double hourly = 0;
       for (const FleetNode& member : fleet.members) {
-        if (member.pool == pool) hourly += nodePriceOf(pool.get(), *member.node);
+        if (member.pool != pool) continue;
+        ++nodes;
+        hourly += nodePriceOf(pool.get(), *member.node);
       }
       std::deque<Peak>& peaks = kept[name] = std::move(peaks_[name]);
       while (!peaks.empty() && now - peaks.front().at > 24h) peaks.pop_front();
-      while (!peaks.empty() && peaks.back().hourly <= hourly) peaks.pop_back();
-      peaks.push_back({now, hourly});
-      savings[{Saving::Action::ScaleDown}] += peaks.front().hourly - hourly;
+      while (!peaks.empty() && peaks.back().nodes <= nodes) peaks.pop_back();
+      peaks.push_back({now, nodes, hourly / std::max(nodes, 1)});
+      savings[{Saving::Action::ScaleDown}] +=
+          (peaks.front().nodes - nodes) * peaks.front().eachHourly;
     }
   }
   peaks_ = std::move(kept);

@@ -33,7 +33,8 @@ class SavingsMeter {
  private:
   struct Peak {
     Time at;
-    double hourly = 0;
+    int nodes = 0;
+    double eachHourly = 0;
   };
 
   void addTaints(const Usage& usage, const ByName<TaintRecord>& taints, Savings& savings);
@@ -41,7 +42,7 @@ class SavingsMeter {
 
   /// By check, the share of their time that pods last lost to it.
   ByName<double> losses_;
-  /// By pool, the prices of its nodes that no later one has reached, oldest first.
+  /// By pool, the sizes that no later one has reached, oldest first.
   ByName<std::deque<Peak>> peaks_;
 };
 
