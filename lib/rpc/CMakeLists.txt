@@ -10,4 +10,4 @@ target_include_directories(goodput_protos SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_D
 target_compile_options(goodput_protos PRIVATE -O1 -w)
 target_link_libraries(goodput_protos PUBLIC protobuf::libprotobuf-lite)
 
-goodput_library(rpc PUBLIC goodput_protos PRIVATE goodput::settings PkgConfig::GRPC)
+goodput_library(rpc PUBLIC goodput_protos PRIVATE goodput::pki goodput::settings PkgConfig::GRPC)

@@ -10,6 +10,7 @@
 
 #include <vector>
 
+#include "pki/certificates.h"
 #include "settings/files.h"
 
 namespace goodput::rpc {
@@ -56,6 +57,23 @@ std::shared_ptr<grpc::Channel> connect(const std::string& address, const Tls& tl
                                                        readPem(tls.certificateFile)});
   // The scheme keeps a host called "unix" a host.
   return grpc::CreateCustomChannel("dns:///" + address, credentials, arguments);
+}
+
+std::shared_ptr<grpc::ServerCredentials> watchedCredentials(const Tls& tls) {
+  // gRPC would start with any files, and then fail each handshake.
+  if (!pki::matches({readPem(tls.certificateFile), readPem(tls.keyFile)})) {
+    throw Error(tls.keyFile + " is not the key of " + tls.certificateFile);
+  }
+  constexpr unsigned refreshSeconds = 1;
+  grpc::experimental::TlsServerCredentialsOptions options(
+      std::make_shared<grpc::experimental::FileWatcherCertificateProvider>(
+          tls.keyFile, tls.certificateFile, tls.caFile, refreshSeconds));
+  options.watch_identity_key_cert_pairs();
+  if (!readPem(tls.caFile).empty()) {
+    options.watch_root_certs();
+    options.set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
+  }
+  return grpc::experimental::TlsServerCredentials(options);
 }
 
 /// One call to a server. gRPC owns it until OnDone.
@@ -128,16 +146,10 @@ struct Server::State : grpc::CallbackGenericService {
 
 Server::Server(const std::string& listen, const Tls& tls, Handler handler)
     : state_(std::make_unique<State>()) {
-  grpc::SslServerCredentialsOptions options(
-      tls.caFile.empty() ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
-                         : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  options.pem_root_certs = readPem(tls.caFile);
-  options.pem_key_cert_pairs.push_back({readPem(tls.keyFile), readPem(tls.certificateFile)});
-
   state_->handler = std::move(handler);
   grpc::ServerBuilder builder;
   builder.AddListeningPort(listen.starts_with(':') ? "[::]" + listen : listen,
-                           grpc::SslServerCredentials(options));
+                           watchedCredentials(tls));
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.SetResourceQuota(grpc::ResourceQuota().Resize(std::size_t{4} * largestMessageBytes));
   builder.SetMaxReceiveMessageSize(largestMessageBytes);

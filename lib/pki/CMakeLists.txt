@@ -1,0 +1,3 @@
+find_package(OpenSSL REQUIRED)
+
+goodput_library(pki PRIVATE OpenSSL::Crypto)

@@ -1,0 +1,1 @@
+goodput_test(pki LIBRARIES goodput::pki goodput::support)
