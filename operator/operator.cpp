@@ -69,6 +69,14 @@ std::unique_ptr<kube::Client> managementClusterOf(const Options& options) {
                                         "goodput-operator/" GOODPUT_VERSION);
 }
 
+/// Gives each server that has no certificate of its own this file, which holds the key too.
+void serveByDefault(const std::string& file, Options& options) {
+  if (options.admission.files.certificate.empty()) options.admission.files = {file, file};
+  if (options.expander.tls.certificateFile.empty()) {
+    options.expander.tls = {.certificateFile = file, .keyFile = file};
+  }
+}
+
 void lead(kube::Client& client, kube::Client* management, controllers::Caches& caches,
           const controllers::Collector& collector, controllers::Results& results,
           const Options& options, const kube::LeaderElection& election,
@@ -101,8 +109,9 @@ bool runExtender(kube::Client& client, const Options& options, const std::stop_t
   return true;
 }
 
-// Starts in a fixed order, and stops in the reverse: probes, caches, telemetry, the leader's work.
-bool runOperator(kube::Client& client, const Options& options, std::stop_source stop) {
+// Starts in a fixed order, and stops in the reverse: probes, the certificate, caches, telemetry,
+// the leader's work.
+bool runOperator(kube::Client& client, Options options, std::stop_source stop) {
   const kube::ElectionOptions lease = electionOf(options, client.config());
   if (options.jobNamespace == lease.ns) {
     throw std::invalid_argument("--job-namespace must not be the operator's own, " + lease.ns +
@@ -111,6 +120,10 @@ bool runOperator(kube::Client& client, const Options& options, std::stop_source 
   const auto management = managementClusterOf(options);
   controllers::Results results;
   Endpoints endpoints(options.listen, results);
+  CertificateKeeper certificates(client, lease.ns, options.certificates);
+  const model::Duration period = std::min<model::Duration>(options.telemetry.interval, 15s);
+  if (!certificates.start(period, stop.get_token())) return true;
+  serveByDefault(certificates.file(), options);
   controllers::Caches caches(client, options.schedulerName);
   std::optional<AdmissionWebhook> webhook;
   if (!options.admission.listen.empty()) webhook.emplace(options.admission, caches);

@@ -92,16 +92,63 @@ void addPrometheus(CLI::App& app, telemetry::PrometheusOptions& options,
       ->needs(url);
 }
 
-void addAdmission(CLI::App& app, AdmissionOptions& options) {
-  auto* listen = app.add_option("--admission-listen", options.listen,
-                                "Where to serve the webhook that adds the admission gate")
-                     ->type_name("HOST:PORT")
-                     ->check(hostAndPort());
-  listen->needs(
-      app.add_option("--admission-cert-file", options.files.certificate, "Its certificate, in PEM")
-          ->needs(listen));
-  listen->needs(
-      app.add_option("--admission-key-file", options.files.key, "Its key, in PEM")->needs(listen));
+/// The flags --SERVER-listen, --SERVER-cert-file, --SERVER-key-file and --SERVER-ca-file. Returns
+/// the first.
+CLI::Option* addTlsServer(CLI::App& app, const std::string& server, const char* help,
+                          std::string& address, auto& certificateFile, auto& keyFile,
+                          std::string& caFile) {
+  const std::string flag = "--" + server;
+  auto* listen =
+      app.add_option(flag + "-listen", address, help)->type_name("HOST:PORT")->check(hostAndPort());
+  auto* certificate = app.add_option(flag + "-cert-file", certificateFile,
+                                     "Its certificate, in PEM; by default the operator's own")
+                          ->check(CLI::ExistingFile);
+  auto* key =
+      app.add_option(flag + "-key-file", keyFile, "Its key, in PEM")->check(CLI::ExistingFile);
+  certificate->needs(listen, key->needs(certificate));
+  app.add_option(flag + "-ca-file", caFile, "That certificate's CA, to publish")
+      ->needs(certificate);
+  return listen;
+}
+
+void addTlsServers(CLI::App& app, Options& options) {
+  auto& [secret, hosts, webhooks, configMap] = options.certificates;
+  auto& [admission, files] = options.admission;
+  auto& [expander, tls] = options.expander;
+
+  auto* listen =
+      addTlsServer(app, "admission", "Where to serve the webhook that adds the admission gate",
+                   admission, files.certificate, files.key, webhooks.caFile);
+  app.add_option("--admission-configuration", webhooks.name,
+                 "The MutatingWebhookConfiguration in which to publish its CA")
+      ->check(matching("[a-z0-9][-.a-z0-9]{0,252}", "a name"))
+      ->needs(listen);
+
+  listen = addTlsServer(app, "expander", "Where to serve Cluster Autoscaler's gRPC expander",
+                        expander, tls.certificateFile, tls.keyFile, configMap.caFile);
+  app.add_option("--expander-configmap", configMap.name, "The ConfigMap in which to publish its CA")
+      ->check(matching("[-a-z0-9]{1,63}/[a-z0-9][-.a-z0-9]{0,252}", "NAMESPACE/NAME"))
+      ->needs(listen);
+
+  auto* own =
+      app.add_option("--certificate-secret", secret,
+                     "An existing Secret in --namespace, for the operator's own certificate")
+          ->check(matching("[a-z0-9][-.a-z0-9]{0,252}", "a name"));
+  own->needs(app.add_option("--certificate-host", hosts, "A name in that certificate; repeatable")
+                 ->check(matching("[a-z0-9][-.a-z0-9]{0,252}", "a host name"))
+                 ->allow_extra_args(false)
+                 ->needs(own));
+}
+
+/// What CLI11 cannot express: a server needs one source for its certificate and for its CA.
+void requireCertificate(const CLI::App& app, const std::string& server, const std::string& target) {
+  const auto has = [&](const std::string& flag) { return app.count(flag) > 0; };
+  const std::string flag = "--" + server;
+  if (has(flag + "-cert-file")) {
+    if (has(target) && !has(flag + "-ca-file")) throw CLI::RequiresError(target, flag + "-ca-file");
+  } else if (has(flag + "-listen") && !has("--certificate-secret")) {
+    throw CLI::RequiresError(flag + "-listen", flag + "-cert-file or --certificate-secret");
+  }
 }
 
 void addProviders(CLI::App& app, Options& options) {
@@ -120,14 +167,6 @@ void addProviders(CLI::App& app, Options& options) {
            "The roots to trust in externalGRPC providers. Without it they get plaintext"),
       file("--external-grpc-cert-file", client.certificateFile, "The certificate to show them"),
       file("--external-grpc-key-file", client.keyFile, "Its key"));
-
-  auto& [listen, server] = options.expander;
-  together(app.add_option("--expander-listen", listen,
-                          "Where to serve Cluster Autoscaler's gRPC expander")
-               ->type_name("HOST:PORT")
-               ->check(hostAndPort()),
-           file("--expander-cert-file", server.certificateFile, "Its certificate, in PEM"),
-           file("--expander-key-file", server.keyFile, "Its key, in PEM"));
 }
 
 }  // namespace
@@ -160,7 +199,7 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
       ->type_name("HOST:PORT")
       ->capture_default_str()
       ->check(hostAndPort());
-  addAdmission(app, options.admission);
+  addTlsServers(app, options);
   addProviders(app, options);
   app.add_option("--opencost-url", options.priceUrls.openCost,
                  "OpenCost's /metrics page, for pools that import its prices")
@@ -195,6 +234,8 @@ std::variant<Options, int> parseOptions(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+    requireCertificate(app, "admission", "--admission-configuration");
+    requireCertificate(app, "expander", "--expander-configmap");
   } catch (const CLI::Success& done) {
     return app.exit(done);
   } catch (const CLI::ParseError& error) {

@@ -9,6 +9,7 @@
 #include "controllers/telemetry/collector.h"
 #include "kube/config.h"
 #include "operator/admission_webhook.h"
+#include "operator/certificate_keeper.h"
 
 namespace goodput::app {
 
@@ -24,6 +25,8 @@ struct Options {
   /// Served only if it has an address.
   AdmissionOptions admission;
   controllers::ExpanderOptions expander;
+  /// A server above that has no files gets the operator's own certificate.
+  CertificateOptions certificates;
   /// Empty where Cluster API's objects are in this cluster.
   std::string managementKubeconfig;
   rpc::Tls externalGrpcTls;

@@ -1,5 +1,5 @@
 image:
-  # No image is published: build one from the Dockerfile and name it here.
+  # Build an image from the Dockerfile and name it here. A published chart names its own.
   repository: goodput
   # Defaults to the chart's appVersion.
   tag: ""
@@ -29,6 +29,9 @@ admission:
   # goodput.dev/admission=enabled.
   enabled: false
   port: 9443
+  # A Secret with ca.crt, tls.crt and tls.key. Without it or certManager, the operator makes and
+  # renews its own certificate.
+  tlsSecret: ""
 
 # The /metrics pages from which a GPUPool with spec.price.importFrom reads its prices.
 prices:
@@ -51,6 +54,17 @@ expander:
   port: 9444
   # Where Cluster Autoscaler runs. A ConfigMap there gets the certificate that it must trust.
   autoscalerNamespace: kube-system
+  # As admission.tlsSecret.
+  tlsSecret: ""
+
+certManager:
+  # Has cert-manager issue the webhook's and the expander's certificate. The issuer must fill in
+  # ca.crt, as a CA issuer does. Such as {kind: ClusterIssuer, name: internal-ca}.
+  issuerRef: {}
+
+cleanup:
+  # The Job that removes Goodput's taints and gates on uninstall.
+  enabled: true
 
 jobs:
   # An existing namespace, not the release's, for warm-ups and recovery tests. Whoever may edit a
@@ -165,9 +179,12 @@ interval: 15s
 taintKey: ""
 # How long a dead leader goes unreplaced.
 leaseDuration: 15s
+# debug, info, warn or error.
 logLevel: info
+# Further flags for the operator.
 extraArgs: []
 
+# Every replica collects telemetry, and the leader acts.
 replicas: 2
 resources:
   requests: {cpu: 100m, memory: 128Mi}
@@ -176,6 +193,7 @@ priorityClassName: ""
 podAnnotations: {}
 podLabels: {}
 nodeSelector: {}
+# Goodput's own taint is always tolerated.
 tolerations: []
 affinity: {}
 

@@ -24,7 +24,8 @@ TEST(OperatorCommandLine, AWrongCallGetsOneLineThatNamesTheFlag) {
        {"--nonsense", "--interval=soon", "--interval=0s", "--scrape=app=x:9100",
         "--scrape=ns/app=x", "--scrape=ns/:80", "--scrape=ns/app=x:99999", "--listen=8080",
         "--taint-key=a b", "--prometheus-url=prometheus:9090", "--prometheus-tenant=a",
-        "--log-level=loud"}) {
+        "--log-level=loud", "--admission-listen=:9443", "--expander-listen=:9444",
+        "--certificate-secret=tls", "--certificate-host=a,b", "--expander-configmap=trust"}) {
     const auto result = test::run({test::program("goodput-operator"), flag});
     EXPECT_EQ(result.exitCode, 2) << flag;
     EXPECT_THAT(result.err, AllOf(MatchesRegex("goodput-operator: [^\n]*\n"),

@@ -139,6 +139,11 @@ TEST_F(Chart, AnUpgradeFromTheLastReleaseKeepsTaintsHoldsAndTotals) {
   const auto since = [] {
     return resource("gpupools", "h100")["status"]["totals"]["since"].dump();
   };
+  const auto expanderCa = [] {
+    return kubectl(
+        {"get", "configmap/goodput-expander", "-n", "kube-system", "-o=jsonpath={.data}"});
+  };
+  const std::string ca = expanderCa();
   const std::string hold = decision();
   const std::string totalsSince = since();
   const double productiveCost = total("productiveCost");
@@ -157,6 +162,8 @@ TEST_F(Chart, AnUpgradeFromTheLastReleaseKeepsTaintsHoldsAndTotals) {
   ASSERT_EVENTUALLY(decision(), hold);
   EXPECT_THAT(gatesOf("next"), HasSubstr("goodput.dev/admission"));
   EXPECT_THAT(watch.out(), MatchesRegex("(<RaidDegraded>\n)+"));
+  EXPECT_EQ(expanderCa(), ca);
+  ASSERT_NO_FATAL_FAILURE(enableGate());
 
   // The new operator knows the taint for its own.
   applyPolicy("[{check: RaidDegraded, clearAfter: 1s}]");
@@ -182,7 +189,8 @@ TEST_F(Chart, AnUninstallLeavesNothingButTheCrdsAndTheirResources) {
   const auto objects = [] {
     return kubectl({"get", "-A", "-o=name",
                     "all,secrets,configmaps,serviceaccounts,leases,poddisruptionbudgets,roles,"
-                    "rolebindings,clusterroles,clusterrolebindings,mutatingwebhookconfigurations"});
+                    "rolebindings,clusterroles,clusterrolebindings,mutatingwebhookconfigurations,"
+                    "validatingadmissionpolicies,validatingadmissionpolicybindings"});
   };
   ASSERT_EVENTUALLY(objects(), Not(HasSubstr("goodput")));
   ASSERT_EVENTUALLY(machine().run("pidof goodput-operator goodput-agent || true"), "");

@@ -201,7 +201,7 @@ TEST(Loans, APauseKeepsOrLoosensWhatIsBorrowedAndTakesNoMore) {
 
 class Expander : public Steering {
  protected:
-  void trustTheChart() {
+  void trustThePublishedCa() {
     const auto trust = client.get("/api/v1/namespaces/kube-system/configmaps/goodput-expander");
     files.write("ca.crt", trust["data"]["ca.crt"].text());
   }
@@ -247,13 +247,13 @@ class Expander : public Steering {
 TEST_F(Expander, ChoosesVetoesAndLeavesOtherGroupsAloneOnEveryReplica) {
   addNodes();
   install(std::string(kAllPermissions) + "expander: {enabled: true}");
-  trustTheChart();
   describePools("clusterAutoscaler: {{nodeGroup: {}}}");
   createPod({.name = "web", .gpus = 0, .nodeSelector = {{"pool", "none"}}});
   createPod({.name = "train"});
   const Operator& leader = startOperator();
   ASSERT_EVENTUALLY(leader.fetch("/metrics"), HasSubstr("\ngoodput_leader 1"));
   const Operator& standby = startOperator();
+  trustThePublishedCa();
   const std::vector<std::string> all{"dear", "cheap", "foreign"};
   EXPECT_EQ(ask(standby, all), all);
 
@@ -278,8 +278,8 @@ TEST_F(Expander, ChoosesVetoesAndLeavesOtherGroupsAloneOnEveryReplica) {
 
 TEST_F(Expander, RefusesACallPastItsLimitsAndAnswersTheNext) {
   install("expander: {enabled: true}");
-  trustTheChart();
   const Operator& replica = startOperator();
+  trustThePublishedCa();
   const auto statusOf = [&](const std::string& request) {
     call(replica, request);
     return test::readFile(files / "headers");

@@ -63,18 +63,42 @@ imagePullSecrets:
 {{- end }}
 
 {{/*
-The data of the TLS Secret for a Service, given their one name and their namespace. An upgrade keeps
-the certificate: those who trust it would not see a new one in time.
+Where each enabled server's certificate comes from, as YAML by the server's name:
+  secret     The Secret to mount. Without one, the operator makes its own certificate.
+  inherited  The data of the Secret that chart 0.1.0 made, while it is in use. Its CA has no key, and
+             Cluster Autoscaler reads a CA only when it starts, so an upgrade keeps that certificate.
 */}}
-{{- define "goodput.certificate" -}}
-{{- $name := first . -}}
-{{- $tls := (lookup "v1" "Secret" (last .) $name).data -}}
-{{- if not $tls -}}
-{{- $ca := genCA (print $name "-ca") 3650 -}}
-{{- $certificate := genSignedCert $name nil (list (printf "%s.%s.svc" $name (last .))) 3650 $ca -}}
-{{- $tls = dict "ca.crt" (b64enc $ca.Cert) "tls.crt" (b64enc $certificate.Cert) "tls.key" (b64enc $certificate.Key) -}}
+{{- define "goodput.certificates" -}}
+{{- range $server := list "admission" "expander" }}
+{{- $values := get $.Values $server }}
+{{- if $values.enabled }}
+{{- $name := printf "%s-%s" (include "goodput.name" $) $server }}
+{{- $secret := $values.tlsSecret | default "" }}
+{{- if and (not $secret) (dig "certManager" "issuerRef" dict $.Values.AsMap) }}
+{{- $secret = printf "%s-issued" (include "goodput.name" $) }}
+{{- end }}
+{{- $found := lookup "v1" "Secret" $.Release.Namespace $name }}
+{{- $owner := dig "metadata" "annotations" "meta.helm.sh/release-name" "" $found }}
+{{- if and (eq $owner $.Release.Name) (has $secret (list "" $name)) }}
+{{ $server }}: {secret: {{ quote $name }}, inherited: {{ toJson $found.data }}}
+{{- else }}
+{{ $server }}: {secret: {{ quote $secret }}}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* The Secret in which the operator keeps its own certificate. Empty if no server needs that. */}}
+{{- define "goodput.ownSecret" -}}
+{{- if has (dict "secret" "") (include "goodput.certificates" . | fromYaml | values) -}}
+{{ include "goodput.name" . }}-tls
 {{- end -}}
-{{- toYaml $tls -}}
+{{- end }}
+
+{{/* The names in a certificate, as a JSON list. It has both, so enabling a server needs no new one. */}}
+{{- define "goodput.hosts" -}}
+{{- $host := printf "%s-%%s.%s.svc" (include "goodput.name" .) .Release.Namespace -}}
+{{- list (printf $host "admission") (printf $host "expander") | toJson -}}
 {{- end }}
 
 {{/* The operator's rules for the exporters, as a JSON list. */}}

@@ -1,15 +1,7 @@
 {{- if .Values.admission.enabled -}}
 {{- $name := printf "%s-admission" (include "goodput.name" .) -}}
-{{- $tls := include "goodput.certificate" (list $name .Release.Namespace) | fromYaml -}}
-apiVersion: v1
-kind: Secret
-metadata:
-  name: {{ $name }}
-  namespace: {{ .Release.Namespace | quote }}
-  labels: {{- include "goodput.labels" . | nindent 4 }}
-type: kubernetes.io/tls
-data: {{- toYaml $tls | nindent 2 }}
----
+{{- /* The operator publishes the CA, but Helm would remove one that chart 0.1.0 had written. */ -}}
+{{- $ca := include "goodput.certificates" . | fromYaml | dig "admission" "inherited" "ca.crt" "" -}}
 apiVersion: v1
 kind: Service
 metadata:
@@ -40,7 +32,9 @@ webhooks:
     rules:
       - {apiGroups: [""], apiVersions: [v1], resources: [pods], operations: [CREATE]}
     clientConfig:
-      caBundle: {{ get $tls "ca.crt" }}
+      {{- with $ca }}
+      caBundle: {{ . }}
+      {{- end }}
       service: {name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}, path: /gate}
   - name: kueue.admission.goodput.dev
     admissionReviewVersions: [v1]
@@ -56,6 +50,66 @@ webhooks:
       - {apiGroups: [{{ $group }}], apiVersions: ["*"], resources: {{ toJson $kinds }}, operations: [CREATE]}
       {{- end }}
     clientConfig:
-      caBundle: {{ get $tls "ca.crt" }}
+      {{- with $ca }}
+      caBundle: {{ . }}
+      {{- end }}
       service: {name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}, path: /gate}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations]
+    resourceNames: [{{ $name }}]
+    verbs: [get, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ $name }}}
+subjects:
+  - {kind: ServiceAccount, name: {{ include "goodput.name" . }}, namespace: {{ .Release.Namespace | quote }}}
+---
+# RBAC cannot limit a patch to one field, and a webhook with other rules could read any Secret.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+spec:
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [admissionregistration.k8s.io]
+        apiVersions: ["*"]
+        resources: [mutatingwebhookconfigurations]
+        resourceNames: [{{ $name }}]
+        operations: [UPDATE]
+  matchConditions:
+    - name: operator
+      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:{{ include "goodput.name" . }}"
+  variables:
+    - name: versions
+      expression: >-
+        [object, oldObject].map(version, version.?webhooks.orValue([]).map(webhook, [
+          {{- range list "name" "clientConfig.?service" "clientConfig.?url" "rules" "namespaceSelector" "objectSelector" "matchConditions" "matchPolicy" "failurePolicy" "timeoutSeconds" "reinvocationPolicy" "sideEffects" "admissionReviewVersions" }}
+          dyn(webhook.?{{ . }}),
+          {{- end }}
+        ]))
+  validations:
+    - expression: variables.versions[0] == variables.versions[1]
+      message: The operator may change nothing in its webhooks but their caBundle.
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}
+  labels: {{- include "goodput.labels" . | nindent 4 }}
+spec:
+  policyName: {{ $name }}
+  validationActions: [Deny]
 {{- end }}

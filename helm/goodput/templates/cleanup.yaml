@@ -12,6 +12,7 @@ annotations:
   helm.sh/hook: post-delete
   helm.sh/hook-delete-policy: before-hook-creation,hook-succeeded
 {{- end -}}
+{{- if dig "cleanup" "enabled" true .Values.AsMap -}}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -64,6 +65,7 @@ metadata:
   {{- include "goodput.cleanupMetadata" . | nindent 2 }}
     helm.sh/hook-weight: "1"
 spec:
+  # Argo CD ignores the weight here, so the first pod may start before it has its rights.
   backoffLimit: 3
   template:
     metadata:
@@ -85,3 +87,4 @@ spec:
             - --cleanup-lease={{ . }}
             {{- end }}
           resources: {{- toYaml .Values.resources | nindent 12 }}
+{{- end }}

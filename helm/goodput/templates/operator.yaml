@@ -6,10 +6,9 @@
 {{- end -}}
 {{- /* Secrets that are mounted whole, by their folder under /etc/goodput. */ -}}
 {{- $secrets := dict "cluster-api" .Values.clusterAPI.kubeconfigSecret "external-grpc" .Values.externalGRPC.tlsSecret "scrape-ca" $https.caSecret "scrape-token" $https.tokenSecret -}}
-{{- range $server := list "admission" "expander" -}}
-{{- if (get $.Values $server).enabled -}}
-{{- $_ := set $secrets $server (printf "%s-%s" (include "goodput.name" $) $server) -}}
-{{- end -}}
+{{- $certificates := include "goodput.certificates" . | fromYaml -}}
+{{- range $server, $certificate := $certificates -}}
+{{- $_ := set $secrets $server $certificate.secret -}}
 {{- end -}}
 apiVersion: apps/v1
 kind: Deployment
@@ -103,8 +102,7 @@ spec:
             {{- end }}
             {{- if .Values.admission.enabled }}
             - --admission-listen=:{{ int .Values.admission.port }}
-            - --admission-cert-file=/etc/goodput/admission/tls.crt
-            - --admission-key-file=/etc/goodput/admission/tls.key
+            - --admission-configuration={{ include "goodput.name" . }}-admission
             {{- end }}
             {{- if .Values.clusterAPI.kubeconfigSecret }}
             - --cluster-api-kubeconfig=/etc/goodput/cluster-api/value
@@ -116,8 +114,20 @@ spec:
             {{- end }}
             {{- if .Values.expander.enabled }}
             - --expander-listen=:{{ int .Values.expander.port }}
-            - --expander-cert-file=/etc/goodput/expander/tls.crt
-            - --expander-key-file=/etc/goodput/expander/tls.key
+            - --expander-configmap={{ .Values.expander.autoscalerNamespace }}/{{ include "goodput.name" . }}-expander
+            {{- end }}
+            {{- range $server, $certificate := $certificates }}
+            {{- if $certificate.secret }}
+            - --{{ $server }}-ca-file=/etc/goodput/{{ $server }}/ca.crt
+            - --{{ $server }}-cert-file=/etc/goodput/{{ $server }}/tls.crt
+            - --{{ $server }}-key-file=/etc/goodput/{{ $server }}/tls.key
+            {{- end }}
+            {{- end }}
+            {{- with include "goodput.ownSecret" . }}
+            - --certificate-secret={{ . }}
+            {{- range include "goodput.hosts" $ | fromJsonArray }}
+            - --certificate-host={{ . }}
+            {{- end }}
             {{- end }}
             {{- range .Values.extraArgs }}
             - {{ quote . }}

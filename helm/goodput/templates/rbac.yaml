@@ -155,6 +155,9 @@ rules:
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
     verbs: [create]
+  {{- with include "goodput.ownSecret" . }}
+  - {apiGroups: [""], resources: [secrets], resourceNames: [{{ . }}], verbs: [get, patch]}
+  {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
