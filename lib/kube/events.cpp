@@ -18,7 +18,8 @@ using namespace std::chrono_literals;
 
 const Resource events{"", "v1", "events"};
 constexpr std::size_t maxQueued = 1000;
-constexpr std::size_t maxMessageBytes = 1024;
+/// The server's limit is 1,024, and the correlator may add a prefix.
+constexpr std::size_t maxMessageBytes = 980;
 constexpr int mostTries = 12;
 constexpr auto retryPeriod = 10s;
 constexpr auto flushTime = 2s;
@@ -27,6 +28,14 @@ struct Occurrence {
   Event event;
   EventSeries series;
 };
+
+/// Kubernetes lets the Events of a cluster-scoped object be in `default` or `kube-system`. A Node's
+/// are expected in `default`. The others may name any namespace's workloads, and tenants often work
+/// in `default`.
+std::string namespaceFor(const ObjectReference& object) {
+  if (!object.ns.empty()) return object.ns;
+  return object.kind == "Node" ? "default" : "kube-system";
+}
 
 Json progressOf(const EventSeries& series) {
   return {{"message", series.message},
@@ -48,6 +57,12 @@ Json manifestOf(const Occurrence& occurrence, const std::string& component) {
   manifest["firstTimestamp"] = formatTime(series.first);
   manifest["source"]["component"] = component;
   manifest["reportingComponent"] = component;
+  // The server takes a cluster-scoped object's Event into kube-system only in this newer form.
+  if (event.object.ns.empty() && namespaceFor(event.object) != "default") {
+    manifest["eventTime"] = formatMicroTime(series.first);
+    manifest["reportingInstance"] = component;
+    manifest["action"] = event.reason;
+  }
   return manifest;
 }
 
@@ -108,7 +123,7 @@ class EventRecorder::Sender {
 
   void write(const Occurrence& occurrence, const CallOptions& options) {
     const auto& [event, series] = occurrence;
-    const std::string ns = event.object.ns.empty() ? "default" : event.object.ns;
+    const std::string ns = namespaceFor(event.object);
     if (series.count > 1) {
       try {
         client_.patch(events.path(ns, series.name), PatchType::Merge, progressOf(series), options);

@@ -10,7 +10,7 @@ class Client;
 struct ObjectReference {
   std::string apiVersion;
   std::string kind;
-  /// Empty for a cluster-scoped object, whose Events go to the namespace `default`.
+  /// Empty for a cluster-scoped object, whose Events go to `kube-system`; a Node's to `default`.
   std::string ns;
   std::string name;
   /// `kubectl describe` finds Events by it.

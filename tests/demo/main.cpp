@@ -112,7 +112,7 @@ void saturateTheTier(Cluster& cluster) {
   narrate(
       "Now the two nodes are worth buying, and a productive hour costs less than half as much.");
   awaitFraction(cluster, 0.95);
-  show(cluster, {"events", "--for", "poolautoscaler/training"});
+  show(cluster, {"events", "-n", "kube-system", "--for", "poolautoscaler/training"});
   show(cluster, {"get", "gpupools"});
 }
 
@@ -131,7 +131,7 @@ void buyBandwidth(Cluster& cluster) {
   cluster.fleet.setWorkload("train", {.fraction = 0.95, .readMBps = 18'000});
   await("a faster class", [&] { return volume.asked() != "100g"; });
   await("its Event", [&] { return cluster.events("parallel-fs").size() > 1; });
-  show(cluster, {"events", "--for", "storagetier/parallel-fs"});
+  show(cluster, {"events", "-n", "kube-system", "--for", "storagetier/parallel-fs"});
 
   narrate("The cloud makes the change. Goodput believes it once it has measured it.");
   cluster.fleet.setTier("parallel-fs", {.sharedMBps = 200'000});

@@ -39,6 +39,24 @@ TEST_F(Evacuate, MovesForAFaultThatLastsLonger) {
   EXPECT_THAT(nodesOf("train"), Contains("h100-64"));
 }
 
+TEST_F(Evacuate, TheOwnerIsNotToldTheNameOfAnotherNamespacesPodThatBlocksIt) {
+  addNodes(1);
+  const auto repels = withSpec(R"("affinity": {"podAntiAffinity": {
+      "requiredDuringSchedulingIgnoredDuringExecution": [
+          {"labelSelector": {}, "namespaceSelector": {}, "topologyKey": "zone"}]}})");
+  const auto runsAndRepels = [&](Pod& pod) {
+    repels(pod);
+    pod.node = "h100-64";
+    pod.phase = Pod::Phase::Running;
+  };
+  submit({.name = "secret", .gpus = 0, .edit = runsAndRepels, .ns = "rival"});
+  fault("h100-7", 5h);
+  run(5min);
+  ASSERT_THAT(last.evacuations, SizeIs(1));
+  EXPECT_THAT(last.evacuations[0].message,
+              ::testing::EndsWith("the anti-affinity of a pod in another namespace."));
+}
+
 TEST_F(Evacuate, APodThatIsMadeAnewIsNotHeldAtTheGate) {
   addNodes(1);
   autoscaler.ceiling = 1;

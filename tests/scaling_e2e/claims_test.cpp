@@ -99,7 +99,7 @@ TEST_F(ResourceClaims, TheirPodsAreGatedBoughtForFromZeroBilledAndDrained) {
   const auto left = clusterApi().nodes("h100");
   ASSERT_EVENTUALLY(nodesOfJob("other"), Eq(left));
   ASSERT_EVENTUALLY(nodesOfJob("small"), Eq(left));
-  EXPECT_THAT(kubectl({"get", "events", "-o", "yaml"}), HasSubstr("ScaleDown"));
+  EXPECT_THAT(kubectl({"get", "events", "-A", "-o", "yaml"}), HasSubstr("ScaleDown"));
 }
 
 }  // namespace

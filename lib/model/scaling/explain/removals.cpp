@@ -72,6 +72,15 @@ std::string weighing(const Move& move) {
       worth(toHours(move.restart)));
 }
 
+/// An Event on a pod is read in its namespace, so it may not name a pod of another.
+std::string tellOwner(Blocker blocker) {
+  if (blocker.kind == Blocker::Kind::OthersAntiAffinity &&
+      !blocker.detail.starts_with(blocker.pod->meta.ns + '/')) {
+    blocker.detail = "a pod in another namespace";
+  }
+  return describe(blocker);
+}
+
 }  // namespace
 
 Decision explain(const Round& round, const Removal& removal) {
@@ -88,7 +97,7 @@ std::optional<Notice> explain(const Move& move) {
       return Notice{move.pods, "AwaitingHealthyNode", message};
     case Move::Verdict::Stay: break;
   }
-  if (move.blocker) message += fmt::format(" It stays, because {}.", describe(*move.blocker));
+  if (move.blocker) message += fmt::format(" It stays, because {}.", tellOwner(*move.blocker));
   return Notice{move.pods, "NotEvacuated", message};
 }
 
