@@ -35,7 +35,7 @@ rules:
       - workloadautoscalers
     verbs: [get, list, watch]
   - apiGroups: [goodput.dev]
-    resources: [nodereports, workloadreports]
+    resources: [nodereports, queuereports, workloadreports]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [goodput.dev]
     resources:
@@ -43,6 +43,7 @@ rules:
       - nodehealthpolicies/status
       - nodereports/status
       - poolautoscalers/status
+      - queuereports/status
       - storagetiers/status
       - workloadautoscalers/status
       - workloadreports/status
@@ -123,7 +124,7 @@ rules:
     resources: [pods/eviction]
     verbs: [create]
 ---
-# Whoever may see a namespace may see what its workloads cost.
+# Whoever may see a namespace may see what its workloads cost, and why they wait.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -135,7 +136,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [goodput.dev]
-    resources: [workloadautoscalers, workloadreports]
+    resources: [queuereports, workloadautoscalers, workloadreports]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -8,6 +8,7 @@
 #include "controllers/prices/price_controller.h"
 #include "controllers/replicas/replica_controller.h"
 #include "controllers/reports/node_reports.h"
+#include "controllers/reports/queue_reports.h"
 #include "controllers/reports/statuses.h"
 #include "controllers/reports/workload_reports.h"
 #include "controllers/scaling/scaling_controller.h"
@@ -25,6 +26,7 @@ class LeaderWork {
         statuses_(context, results),
         workloadReports_(context, results.assessment),
         nodeReports_(context, results),
+        queueReports_(context, results),
         replicas_(context, collector, results),
         conditions_(context, results.health),
         jobs_(context, nodeJobs_, results.health),
@@ -40,6 +42,7 @@ class LeaderWork {
   controllers::Statuses statuses_;
   controllers::WorkloadReports workloadReports_;
   controllers::NodeReports nodeReports_;
+  controllers::QueueReports queueReports_;
   controllers::ReplicaController replicas_;
   controllers::ConditionController conditions_;
   controllers::JobController jobs_;

@@ -42,8 +42,7 @@ Json encode(const Explanation& explanation) {
       each["hourlyCost"] = api::rounded(loss.cost, 2);
   }
   for (const Decision& decision : explanation.decisions) {
-    json["decisions"].push_back(copy(decision.entry));
-    json["decisions"].back()["autoscaler"] = nameOf(decision.autoscaler);
+    json["decisions"].push_back(encodeDecision(decision));
   }
   for (const auto& tier : explanation.tiers) {
     json["tiers"].push_back({{"name", nameOf(tier)}, {"status", copy(tier["status"])}});
@@ -136,15 +135,17 @@ void printDecision(const Decision& decision, model::Time now) {
   printField("For", workload.name.empty() ? entry["node"].string(entry["pool"].text())
                                           : describe(workload));
   printField("Autoscaler",
-             nameOf(decision.autoscaler) + (decision.enforced() ? "" : ", which only observes"));
+             decision.autoscaler() + (decision.enforced() ? "" : ", which only observes"));
   printField("Began", relative(api::decodeTime(entry["since"]), now));
   if (const auto position = decision.position()) {
-    printField("Position", fmt::format("{} in the queue", *position));
+    printField("Position", fmt::format("{} in the queue {}", *position, entry["queue"].text()));
   }
   const std::string at = entry["startsBy"].string();
   printField("Starts by", at.empty() ? decision.startsBy(now)
                                      : fmt::format("{} ({})", at, decision.startsBy(now)));
+  printField("Paused", decision.paused() ? pausedNotice : "");
   printField("Why", entry["message"].text());
+  printField("What to do", decision.advice());
   for (const auto option : entry["options"].items()) {
     const auto cost = option["marginalCostPerProductiveGPUHour"].number();
     printField("Option",
@@ -203,8 +204,11 @@ void printText(const Explanation& explanation, bool wide, model::Time now) {
     printField("Its faults",
                "cost " + money(caused) + " an hour, here and on nodes that wait for it");
   }
-  printField("Reported",
-             status ? relative(api::decodeTime(status["updated"]), now) : "Nothing yet.");
+  if (status) {
+    printField("Reported", relative(api::decodeTime(status["updated"]), now));
+  } else if (explanation.decisions.empty()) {
+    printField("Reported", "Nothing yet.");
+  }
   for (const auto condition : status["conditions"].items()) {
     const auto state = condition["type"].string() + '=' + condition["status"].string();
     if (state.ends_with("Ready=False") || state == "Conflict=True")

@@ -27,7 +27,7 @@ void takePrice(GivenPrices& prices, const std::string& text) {
 
 std::set<model::VolumeSource> mountedSources(Session& session) {
   model::ByName<model::VolumeSource> byClaim;
-  const auto volumes = session.tryList({"", "v1", "persistentvolumes"});
+  const auto volumes = session.tryListQuietly({"", "v1", "persistentvolumes"});
   if (!volumes) warn("you may not list PersistentVolumes, so claims lead to no tier");
   for (const auto& volume : volumes.value_or(Objects())) {
     auto [claim, source] = api::decodeSourceOfVolume(volume.root());

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -20,13 +21,10 @@ namespace {
 
 /// Each autoscaler has queues of its own. An empty `ns` takes every namespace.
 std::vector<Decision> holdsOf(Session& session, const std::string& ns) {
-  std::vector<Decision> holds = decisionsIn(session.list(api::autoscalers));
-  std::erase_if(holds, [&](const Decision& each) {
-    const model::Workload workload = each.workload();
-    return !each.holds() || workload.name.empty() || (!ns.empty() && workload.ns != ns);
-  });
+  std::vector<Decision> holds = workloadDecisions(session, ns);
+  std::erase_if(holds, [](const Decision& each) { return !each.holds(); });
   std::ranges::stable_sort(holds, {}, [](const Decision& each) {
-    return std::tuple(nameOf(each.autoscaler), each.entry["queue"].string(),
+    return std::tuple(each.autoscaler(), each.entry["queue"].string(),
                       each.position().value_or(INT_MAX), api::decodeTime(each.entry["since"]));
   });
   return holds;
@@ -35,18 +33,15 @@ std::vector<Decision> holdsOf(Session& session, const std::string& ns) {
 Json encode(const std::vector<Decision>& holds, const model::List<model::Pause>& pauses) {
   Json json = encodePauses(pauses);
   json["queue"] = Json::array();
-  for (const Decision& hold : holds) {
-    Json& each = json["queue"].emplace_back(Json::parse(hold.entry.dump()));
-    each["autoscaler"] = nameOf(hold.autoscaler);
-    each["enforced"] = hold.enforced();
-  }
+  for (const Decision& hold : holds) json["queue"].push_back(encodeDecision(hold));
+  if (std::ranges::any_of(holds, &Decision::paused)) json["paused"] = true;
   return json;
 }
 
 std::vector<Cell> rowOf(const Decision& hold, model::Time now) {
   const auto position = hold.position();
   const auto since = api::decodeTime(hold.entry["since"]);
-  return {nameOf(hold.autoscaler),
+  return {hold.autoscaler(),
           hold.entry["queue"].string(),
           position ? std::to_string(*position) : "",
           describe(hold.workload()),
@@ -61,19 +56,38 @@ void printTable(const std::vector<Decision>& holds, bool wide, model::Time now) 
   Table table{{"AUTOSCALER", "QUEUE", numeric("POSITION"), "WORKLOAD", "REASON", numeric("WAITED"),
                numeric("STARTS BY"), wideOnly("AT"), wideOnly("WHY")}};
   std::set<std::string> observers;
+  std::map<std::string, std::string_view> adviceByReason;
   for (const Decision& hold : holds) {
     table.rows.push_back(rowOf(hold, now));
-    if (!hold.enforced()) observers.insert(nameOf(hold.autoscaler));
+    if (!hold.enforced()) observers.insert(hold.autoscaler());
+    if (!hold.advice().empty()) adviceByReason[hold.entry["reason"].string()] = hold.advice();
   }
   table.print(wide);
   for (const std::string& name : observers) {
     printParagraph(name + " only observes: these are the holds that it would make.");
   }
+  for (const auto& [reason, advice] : adviceByReason) {
+    printHeading("What to do about " + reason);
+    printWrapped("  ", advice);
+  }
+}
+
+/// Every namespace, unless one is named or the user may see only its own.
+std::string namespaceToList(Session& session, const Globals& globals) {
+  if (globals.allNamespaces) return "";
+  if (!globals.ns.empty()) return globals.ns;
+  // Only the right matters here, so next to nothing is fetched.
+  const kube::Selectors none{.fields = "metadata.name=none"};
+  if (session.tryListQuietly(api::autoscalers, {}, none) ||
+      session.tryListQuietly(api::queueReports, {}, none)) {
+    return "";
+  }
+  return session.ns();
 }
 
 void runQueue(const Globals& globals) {
   Session session(globals);
-  const std::string ns = globals.allNamespaces ? "" : globals.ns;
+  const std::string ns = namespaceToList(session, globals);
   const auto holds = holdsOf(session, ns);
   const model::Time now = kube::wallClock();
   const auto pauses = pausesInForce(session, now);
@@ -81,9 +95,14 @@ void runQueue(const Globals& globals) {
   if (globals.wantsData()) return printData(encode(holds, pauses), globals);
 
   for (const auto& pause : pauses) printParagraph(describe(*pause, now));
-  if (!holds.empty()) return printTable(holds, globals.wide(), now);
-  printParagraph(
-      fmt::format("No workload is held{}{}.", ns.empty() ? "" : " in the namespace ", ns));
+  if (pauses.empty() && std::ranges::any_of(holds, &Decision::paused)) printParagraph(pausedNotice);
+  if (holds.empty()) {
+    return printParagraph(
+        fmt::format("No workload is held{}{}.", ns.empty() ? "" : " in the namespace ", ns));
+  }
+  if (!ns.empty())
+    printParagraph(fmt::format("In the namespace {}. Positions count every namespace.", ns));
+  printTable(holds, globals.wide(), now);
 }
 
 }  // namespace

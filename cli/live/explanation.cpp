@@ -9,6 +9,7 @@
 #include "api/node.h"
 #include "api/pod.h"
 #include "api/policy.h"
+#include "api/queues/kueue.h"
 #include "api/workload_report.h"
 #include "cli/live/tiers.h"
 #include "model/checks/names.h"
@@ -85,7 +86,7 @@ bool concernsPool(const Decision& decision, const std::string& pool,
   if (entry["pool"]) return entry["pool"].text() == pool;
   const auto options = entry["options"].items();
   if (options.empty())
-    return std::ranges::count(decision.autoscaler["spec"]["pools"].strings(), pool) > 0;
+    return std::ranges::count(decision.source["spec"]["pools"].strings(), pool) > 0;
   return std::ranges::any_of(options, [&](json::View each) { return each["pool"].text() == pool; });
 }
 
@@ -109,6 +110,11 @@ Explanation explainTier(Session& session, const std::string& name) {
 
 /// The full tiers that its findings or its holds name.
 Objects tiersBehind(const Explanation& explanation, Session& session) {
+  const auto namesTier = [](const Decision& each) { return bool(each.entry["tier"]); };
+  if (!explanation.report["status"]["checks"] && explanation.causes.empty() &&
+      std::ranges::none_of(explanation.decisions, namesTier)) {
+    return {};
+  }
   Objects tiers = session.tryList(api::tiers).value_or(Objects());
   std::erase_if(tiers, [&](const json::Document& tier) {
     const auto holds = [&](const Decision& each) {
@@ -134,7 +140,8 @@ std::string standingOf(const model::Pod& pod) {
   return pod.phase == model::Pod::Phase::Running ? "running" : "starting";
 }
 
-Explanation explainWorkload(Session& session, const Workload& workload) {
+Explanation explainWorkload(Session& session, const Workload& workload,
+                            const std::vector<Decision>& decisions) {
   Explanation explanation{.title = describe(workload)};
   const auto recency = [](const json::Document& report) {
     return std::pair(!report["status"]["ended"], report["metadata"]["creationTimestamp"].text());
@@ -145,6 +152,11 @@ Explanation explainWorkload(Session& session, const Workload& workload) {
       explanation.report = report;
     }
   }
+  for (const Decision& decision : decisions) {
+    if (same(decision.workload(), workload)) explanation.decisions.push_back(decision);
+  }
+  if (!explanation.report.root()) return explanation;
+
   // A tenant may not be allowed to read NodeReports, and still learns the rest.
   Objects nodes = session.tryList(api::nodeReports).value_or(Objects());
   const auto own = explanation.report["status"]["nodes"].strings();
@@ -153,15 +165,13 @@ Explanation explainWorkload(Session& session, const Workload& workload) {
            lossTo(explanation.report, nameOf(report)).fraction == 0;
   });
   explanation.causes = causesAmong(std::move(nodes));
-  for (const Decision& decision : decisionsOf(session)) {
-    if (same(decision.workload(), workload)) explanation.decisions.push_back(decision);
-  }
   return explanation;
 }
 
 Explanation explainPod(Session& session, const std::string& name) {
   const model::Pod pod = *session.pod(name, session.ns());
-  Explanation explanation = explainWorkload(session, *pod.workload);
+  Explanation explanation =
+      explainWorkload(session, *pod.workload, workloadDecisions(session, session.ns()));
   explanation.pods =
       fmt::format("{} is {}{}{}.", name,
                   pod.phase == model::Pod::Phase::Finished ? "finished" : standingOf(pod),
@@ -171,9 +181,23 @@ Explanation explainPod(Session& session, const std::string& name) {
   return explanation;
 }
 
+Explanation explainJobWithoutPods(const json::Document& job) {
+  const bool queued =
+      job["spec"]["suspend"].flag() && job["metadata"]["labels"][model::names::queueName];
+  const std::string why =
+      api::kueue::hasOurGate(job.root())
+          ? "It is at Goodput's gate in Kueue, and no decision about it is published yet."
+      : queued
+          ? "It waits in Kueue, and Goodput does not hold it. See `kubectl describe workloads`."
+          : "Goodput does not hold it. See `kubectl describe job`.";
+  return {.title = describe(Workload{"Job", job["metadata"]["namespace"].string(), nameOf(job)}),
+          .pods = "None. " + why};
+}
+
 Explanation explainNamed(Session& session, const std::string& kind, const std::string& name,
                          const std::string& ns) {
-  const auto pods = session.pods(ns);
+  const auto pods = session.uncountedPods(ns);
+  const auto decisions = workloadDecisions(session, ns);
   std::set<Workload> known;
   const auto consider = [&](const Workload& workload) {
     if (workload.name == name) known.insert({workload.kind, workload.ns, workload.name});
@@ -183,13 +207,14 @@ Explanation explainNamed(Session& session, const std::string& kind, const std::s
     consider(api::decodeReportedWorkload(report.root()));
   }
   // A job that waits in Kueue has neither pods nor a report.
-  for (const Decision& decision : decisionsOf(session)) {
-    if (ns.empty() || decision.workload().ns == ns) consider(decision.workload());
-  }
+  for (const Decision& decision : decisions) consider(decision.workload());
   // People call a PyTorchJob or a JobSet a job too.
   const auto otherKind = [&](const Workload& each) { return canonical(each.kind) != kind; };
   if (kind != "job" || !std::ranges::all_of(known, otherKind)) std::erase_if(known, otherKind);
   if (known.empty()) {
+    const auto job =
+        kind == "job" && !ns.empty() ? session.find(api::jobs, name, ns) : std::nullopt;
+    if (job) return explainJobWithoutPods(*job);
     throw std::runtime_error(fmt::format("no {} named \"{}\" has pods or a report in {}", kind,
                                          name,
                                          ns.empty() ? "any namespace" : "the namespace " + ns));
@@ -199,7 +224,7 @@ Explanation explainNamed(Session& session, const std::string& kind, const std::s
                                  describe(*known.begin()), describe(*known.rbegin())));
   }
 
-  Explanation explanation = explainWorkload(session, *known.begin());
+  Explanation explanation = explainWorkload(session, *known.begin(), decisions);
   model::ByName<int> standings;
   for (const auto& pod : pods) {
     if (same(*pod->workload, *known.begin())) ++standings[standingOf(*pod)];

@@ -1,8 +1,9 @@
 #include "cli/live/session.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <exception>
 
 #include "api/devices.h"
 #include "api/fields.h"
@@ -43,6 +44,12 @@ Session::Session(const Globals& globals)
     : client_(kube::loadConfig({globals.kubeconfig, globals.context}), "kubectl-goodput"),
       ns_(globals.ns.empty() ? client_.config().defaultNamespace : globals.ns) {}
 
+Session::~Session() {
+  if (refused_.empty() || std::uncaught_exceptions() > 0) return;
+  warn(fmt::format("you may not list {}, so what they would add is missing",
+                   fmt::join(refused_, ", ")));
+}
+
 Objects Session::list(const kube::Resource& resource, std::string_view ns,
                       const kube::Selectors& selectors) {
   Objects objects;
@@ -63,8 +70,17 @@ std::optional<Objects> Session::tryList(const kube::Resource& resource, std::str
     return list(resource, ns, selectors);
   } catch (const kube::ApiError& error) {
     if (!error.isNotFound() && !error.isForbidden()) throw;
+    if (error.isForbidden()) refused_.insert(resource.plural);
     return std::nullopt;
   }
+}
+
+std::optional<Objects> Session::tryListQuietly(const kube::Resource& resource, std::string_view ns,
+                                               const kube::Selectors& selectors) {
+  auto before = refused_;
+  auto objects = tryList(resource, ns, selectors);
+  refused_ = std::move(before);
+  return objects;
 }
 
 std::optional<json::Document> Session::find(const kube::Resource& resource, std::string_view name,
@@ -82,7 +98,7 @@ const Session::GpuSources& Session::gpuSources() {
   if (gpuSources_) return *gpuSources_;
   const auto read = [&]<typename T>(kube::Resource resource, T (*decode)(json::View),
                                     bool namespaced = false) {
-    std::optional<Objects> objects = tryList(resource);
+    std::optional<Objects> objects = namespaced ? tryListQuietly(resource) : tryList(resource);
     if (!objects && namespaced) objects = tryList(resource, ns_);
     for (const std::string& version : api::dra::olderVersions) {
       if (!objects) objects = tryList({resource.group, version, resource.plural});
@@ -114,16 +130,20 @@ model::Cluster Session::cluster() {
   return cluster;
 }
 
-model::List<model::Pod> Session::pods(std::string_view ns, const std::string& fields) {
+model::List<model::Pod> Session::uncountedPods(std::string_view ns, const std::string& fields) {
   model::List<model::Pod> pods;
   const auto keep = [&](json::View object) {
     auto pod = std::make_shared<const model::Pod>(api::decodePod(object));
     if (pod->phase != model::Pod::Phase::Finished) pods.push_back(std::move(pod));
   };
   client_.list(api::pods.path(ns), keep, {.fields = fields});
+  return pods;
+}
+
+model::List<model::Pod> Session::pods(std::string_view ns, const std::string& fields) {
+  const auto pods = std::make_shared<const model::List<model::Pod>>(uncountedPods(ns, fields));
   const auto& [devices, pools] = gpuSources();
-  return *model::Recount().pods(std::make_shared<const model::List<model::Pod>>(std::move(pods)),
-                                devices, pools);
+  return *model::Recount().pods(pods, devices, pools);
 }
 
 model::Shared<model::Pod> Session::pod(std::string_view name, std::string_view ns) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,8 @@ inline std::string nameOf(const json::Document& object) {
 class Session {
  public:
   explicit Session(const Globals& globals);
+  /// Names on standard error what tryList() was refused, unless the command has failed.
+  ~Session();
 
   kube::Client& client() { return client_; }
   /// From -n, else the context.
@@ -29,9 +32,13 @@ class Session {
   /// Throws, saying so, where Goodput is not installed.
   Objects list(const kube::Resource& resource, std::string_view ns = {},
                const kube::Selectors& selectors = {});
-  /// Empty where the kind is not served, or the user may not list it.
+  /// For what a command can do without. Absent where the kind is not served, or the user may not
+  /// list it.
   std::optional<Objects> tryList(const kube::Resource& resource, std::string_view ns = {},
                                  const kube::Selectors& selectors = {});
+  /// The same for a caller that has another source, or tells of a refusal in its own words.
+  std::optional<Objects> tryListQuietly(const kube::Resource& resource, std::string_view ns = {},
+                                        const kube::Selectors& selectors = {});
   std::optional<json::Document> find(const kube::Resource& resource, std::string_view name,
                                      std::string_view ns = {});
   /// Throws, saying so, if there is none.
@@ -41,6 +48,10 @@ class Session {
   model::Cluster cluster();
   /// Those not finished. `fields` is a field selector.
   model::List<model::Pod> pods(std::string_view ns = {}, const std::string& fields = {});
+
+  /// The same without the GPUs that they have by claims or under a pool's names, which takes rights
+  /// beyond the namespace to tell.
+  model::List<model::Pod> uncountedPods(std::string_view ns, const std::string& fields = {});
 
   /// With the GPUs that it has by claims or under a pool's names.
   model::Shared<model::Pod> pod(std::string_view name, std::string_view ns);
@@ -59,6 +70,8 @@ class Session {
 
   kube::Client client_;
   std::string ns_;
+  /// The plurals of the kinds that tryList() was refused.
+  std::set<std::string> refused_;
   std::optional<GpuSources> gpuSources_;
 };
 

@@ -104,7 +104,7 @@ void printField(std::string_view label, std::string_view value) {
 
 void warn(std::string_view message) {
   std::fflush(stdout);
-  fmt::print(stderr, "kubectl-goodput: {}\n", printable(message));
+  std::fputs(("kubectl-goodput: " + printable(message) + '\n').c_str(), stderr);
 }
 
 }  // namespace goodput::cli

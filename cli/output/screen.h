@@ -31,7 +31,7 @@ inline void printParagraph(std::string_view text) { printWrapped("", text); }
 /// An indented label and its value, in line with the other fields. Nothing if the value is empty.
 void printField(std::string_view label, std::string_view value);
 
-/// One line on standard error.
+/// One line on standard error. It does not throw if that is closed.
 void warn(std::string_view message);
 
 }  // namespace goodput::cli

@@ -35,6 +35,7 @@ inline const Kind tiers = ownKind("StorageTier", "storagetiers");
 inline const Kind autoscalers = ownKind("PoolAutoscaler", "poolautoscalers");
 inline const Kind pauses = ownKind("Pause", "pauses");
 inline const Kind nodeReports = ownKind("NodeReport", "nodereports");
+inline const Kind queueReports = ownKind("QueueReport", "queuereports");
 inline const Kind workloadAutoscalers = ownKind("WorkloadAutoscaler", "workloadautoscalers");
 inline const Kind workloadReports = ownKind("WorkloadReport", "workloadreports");
 

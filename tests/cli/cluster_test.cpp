@@ -368,6 +368,36 @@ status: {decisions: [{workload: {kind: Job, namespace: ml, name: old}, action: H
                 "forbidden");
 }
 
+TEST_F(OnACluster, EveryCommandSaysWhatItWasNotAllowedToRead) {
+  install();
+  apply(kResources);
+  createPod({.name = "mine"});
+  kubectl({"create", "serviceaccount", "auditor"});
+  kubectl({"create", "clusterrole", "auditor", "--verb=get,list",
+           "--resource=nodes,pods,gpupools,nodehealthpolicies,nodereports,storagetiers",
+           "--resource=workloadreports"});
+  kubectl({"create", "clusterrolebinding", "auditor", "--clusterrole=auditor",
+           "--serviceaccount=default:auditor"});
+  const test::Arguments auditor{"--kubeconfig", plane.kubeconfigFor("default", "auditor")};
+  ASSERT_EVENTUALLY(plugin(test::joined(auditor, {"status"})).exitCode, 0);
+
+  const std::vector<std::pair<test::Arguments, std::string>> partial{
+      {{"status"}, "leases, pauses, poolautoscalers"},
+      {{"explain", "pool/h100"}, "poolautoscalers"},
+      {{"doctor"}, "deployments"},
+      {{"nodes"}, "leases"},
+      {{"cost"}, "leases"}};
+  for (const auto& [command, kinds] : partial) {
+    const test::Result result = plugin(test::joined(auditor, command));
+    EXPECT_EQ(result.exitCode, 0) << command[0];
+    EXPECT_THAT(result.err, says("you may not list", kinds)) << command[0];
+    EXPECT_THAT(run(command).err, Not(says("you may not list"))) << command[0];
+  }
+  // Without its holds, the answer about a workload would be wrong rather than short.
+  expectRefusal(plugin(test::joined(auditor, {"explain", "pod/mine"})), 1,
+                "queuereports.goodput.dev is forbidden");
+}
+
 TEST_F(OnACluster, APoolWithNoProviderIsAcceptedAndNobodyComplains) {
   const auto pool = [](std::string_view providers) {
     return fmt::format(R"(

@@ -17,6 +17,7 @@
 #include "api/storage/tier.h"
 #include "api/workload_autoscaler.h"
 #include "api/workload_report.h"
+#include "cli/live/reports.h"
 #include "model/checks/table.h"
 #include "reads.h"
 #include "server.h"
@@ -78,6 +79,11 @@ const Decoder& decoderOf(const Crd& crd) {
               api::decodeDiagnosis(object["status"]);
               api::decodeTaintRecord(object["status"]);
               api::decodeCapacity(object);
+            }}},
+      {api::queueReports.name,
+       {.read =
+            [](json::View object) {
+              for (const auto entry : object["status"]["decisions"].items()) cli::workloadOf(entry);
             }}},
       {api::workloadReports.name, {.read = [readTotals](json::View object) {
          api::decodeReportedWorkload(object);

@@ -8,6 +8,7 @@
 
 #include "api/node_report.h"
 #include "api/placement.h"
+#include "api/scaling/queue_report.h"
 #include "api/statuses.h"
 #include "api/storage/status.h"
 #include "api/workload_autoscaler.h"
@@ -70,20 +71,28 @@ Json tierStatus() {
   return withConditions(status);
 }
 
+scaling::Decision fullHold() {
+  return {.workload = job,
+          .since = now,
+          .queue = "cost",
+          .tier = "slow",
+          .position = 1,
+          .startsBy = now,
+          .options = {{.pool = "h100", .marginalCost = 5}}};
+}
+
 Json autoscalerStatus() {
   scaling::Plan plan;
-  plan.decisions = {{.workload = job,
-                     .node = "gpu-0",
-                     .pool = "h100",
-                     .since = now,
-                     .queue = "cost",
-                     .tier = "slow",
-                     .position = 1,
-                     .startsBy = now,
-                     .options = {{.pool = "h100", .marginalCost = 5}}}};
+  plan.decisions = {fullHold(), {.node = "gpu-0"}, {.pool = "h100"}};
   plan.steerings = {
       {.pool = "h100", .nodePool = "a", .nodeGroup = "b", .limits = {{"nvidia.com/gpu", 8}}}};
   return withConditions(api::encodeAutoscalerStatus(plan));
+}
+
+Json queueReport() {
+  const scaling::Plan plan{shared(scaling::Autoscaler{})};
+  const scaling::Decision decision = fullHold();
+  return api::encodeQueueReport({{&plan, &decision}}, true, now);
 }
 
 Json workloadAutoscalerStatus() {
@@ -145,6 +154,7 @@ TEST(Statuses, AFullOnePassesStrictValidationAndUsesEveryField) {
                               {api::autoscalers.name, autoscalerStatus()},
                               {api::workloadAutoscalers.name, workloadAutoscalerStatus()},
                               {api::nodeReports.name, nodeReport()},
+                              {api::queueReports.name, queueReport()},
                               {api::workloadReports.name, workloadReport()}};
   Server server;
   for (const Crd& crd : crds()) {

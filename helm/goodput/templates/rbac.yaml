@@ -28,7 +28,7 @@ rules:
       - workloadautoscalers
     verbs: [get, list, watch]
   - apiGroups: [goodput.dev]
-    resources: [nodereports, workloadreports]
+    resources: [nodereports, queuereports, workloadreports]
     verbs: [get, list, watch, create, patch, delete]
   - apiGroups: [goodput.dev]
     resources:
@@ -36,6 +36,7 @@ rules:
       - nodehealthpolicies/status
       - nodereports/status
       - poolautoscalers/status
+      - queuereports/status
       - storagetiers/status
       - workloadautoscalers/status
       - workloadreports/status
@@ -165,7 +166,7 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ $name }}}
 subjects:
   - {kind: ServiceAccount, name: {{ $name }}, namespace: {{ .Release.Namespace | quote }}}
 ---
-# Whoever may see a namespace may see what its workloads cost.
+# Whoever may see a namespace may see what its workloads cost, and why they wait.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -175,5 +176,5 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [goodput.dev]
-    resources: [workloadautoscalers, workloadreports]
+    resources: [queuereports, workloadautoscalers, workloadreports]
     verbs: [get, list, watch]

@@ -14,9 +14,8 @@ namespace {
 
 using namespace model::scaling;
 
-/// The status lists the weightiest decisions, and after them only held workloads, the later of
-/// which have no message. That keeps it within etcd's limit.
-constexpr std::size_t weightiest = 50;
+/// After the weightiest decisions the status lists only held workloads, the later of which have no
+/// message. That keeps it within etcd's limit.
 constexpr std::size_t mostInFull = 200;
 constexpr std::size_t mostDecisions = 1000;
 
@@ -25,6 +24,19 @@ Json summaryOf(const Decision& decision) {
           {"reason", decision.reason},
           {"message", decision.message}};
 }
+
+/// `calm` is the condition while there is no warning of this kind.
+Condition conditionOf(const Plan& plan, Warning::Kind kind, Condition calm) {
+  Condition troubled{calm.type, !*calm.status};
+  for (const Warning& warning : plan.warnings) {
+    if (warning.kind != kind) continue;
+    if (troubled.reason.empty()) troubled.reason = warning.reason;
+    troubled.message += (troubled.message.empty() ? "" : " ") + warning.message;
+  }
+  return troubled.reason.empty() ? calm : troubled;
+}
+
+}  // namespace
 
 Json encodeDecision(const Decision& decision) {
   Json json = summaryOf(decision);
@@ -46,19 +58,6 @@ Json encodeDecision(const Decision& decision) {
   return json;
 }
 
-/// `calm` is the condition while there is no warning of this kind.
-Condition conditionOf(const Plan& plan, Warning::Kind kind, Condition calm) {
-  Condition troubled{calm.type, !*calm.status};
-  for (const Warning& warning : plan.warnings) {
-    if (warning.kind != kind) continue;
-    if (troubled.reason.empty()) troubled.reason = warning.reason;
-    troubled.message += (troubled.message.empty() ? "" : " ") + warning.message;
-  }
-  return troubled.reason.empty() ? calm : troubled;
-}
-
-}  // namespace
-
 Json encodeAutoscalerStatus(const Plan& plan) {
   Json status{{"decision", {{"action", "None"}, {"reason", "NothingToDo"}}},
               {"heldPods", heldPods(plan)},
@@ -66,7 +65,7 @@ Json encodeAutoscalerStatus(const Plan& plan) {
   if (!plan.decisions.empty()) status["decision"] = summaryOf(plan.decisions.front());
   std::size_t listed = 0;
   for (const Decision& decision : plan.decisions) {
-    if (listed == mostDecisions || (listed >= weightiest && !decision.position)) continue;
+    if (listed == mostDecisions || (listed >= weightiestDecisions && !decision.position)) continue;
     Json& json = status["decisions"].emplace_back(encodeDecision(decision));
     if (++listed <= mostInFull) continue;
     json.erase("message");

@@ -8,6 +8,13 @@
 
 namespace goodput::api {
 
+/// A PoolAutoscaler's status lists this many decisions whatever they are, so a shorter list is
+/// whole.
+inline constexpr std::size_t weightiestDecisions = 50;
+
+/// An entry of `status.decisions`.
+Json encodeDecision(const model::scaling::Decision& decision);
+
 /// A PoolAutoscaler's `status`, without its conditions.
 Json encodeAutoscalerStatus(const model::scaling::Plan& plan);
 
