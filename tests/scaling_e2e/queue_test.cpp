@@ -65,9 +65,10 @@ TEST_F(Queue, AStarvedGangGetsTheFreedNodesAndOnlyShortJobsBackfill) {
   ASSERT_EVENTUALLY(decision("long"), StartsWith("Hold/Reserved"));
   createJob({.name = "brief", .specPatch = limitOf(60)}, 1);
   ASSERT_EVENTUALLY(nodesOfJob("brief"), ElementsAre("h100-0"));
-  EXPECT_THAT(cli::squeezed(plugin({"queue"})),
-              ContainsRegex("training pool/h100 1 Job default/gang AtMaximum [0-9ms]+ in [0-9hms]+ "
-                            "training pool/h100 2 Job default/long AtMaximum"));
+  ASSERT_EVENTUALLY(
+      cli::squeezed(plugin({"queue"})),
+      ContainsRegex("training pool/h100 1 Job default/gang AtMaximum [0-9ms]+ in [0-9hms]+ "
+                    "training pool/h100 2 Job default/long AtMaximum"));
 
   deleteJob("brief");
   deleteJob("second");
