@@ -77,7 +77,7 @@ std::string namespaceToList(Session& session, const Globals& globals) {
   if (globals.allNamespaces) return "";
   if (!globals.ns.empty()) return globals.ns;
   // Only the right matters here, so next to nothing is fetched.
-  const kube::Selectors none{.fields = "metadata.name=none"};
+  const kube::Selectors none{.fields = "metadata.name=-"};
   if (session.tryListQuietly(api::autoscalers, {}, none) ||
       session.tryListQuietly(api::queueReports, {}, none)) {
     return "";

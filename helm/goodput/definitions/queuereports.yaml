@@ -42,7 +42,7 @@ spec:
               type: object
               properties:
                 updated:
-                  description: When this was written. While an operator runs, that is every few minutes.
+                  description: When this was written. A running operator renews it every 5 minutes.
                   type: string
                   format: date-time
                 paused:
@@ -74,7 +74,7 @@ spec:
                         description: The PoolAutoscaler that decided this.
                         type: string
                       enforced:
-                        description: False where that autoscaler only observes, and so holds nothing.
+                        description: False where that autoscaler only observes, and holds nothing.
                         type: boolean
                       action:
                         description: Hold, ScaleUp while its nodes come, or None.
