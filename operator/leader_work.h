@@ -8,6 +8,7 @@
 #include "controllers/prices/price_controller.h"
 #include "controllers/replicas/replica_controller.h"
 #include "controllers/reports/node_reports.h"
+#include "controllers/reports/queue_reports.h"
 #include "controllers/reports/statuses.h"
 #include "controllers/reports/workload_reports.h"
 #include "controllers/scaling/scaling_controller.h"
@@ -26,6 +27,7 @@ class LeaderWork {
         workloadReports_(context, results.assessment),
         bill_(context),
         nodeReports_(context, results),
+        queueReports_(context, results),
         replicas_(context, collector, results),
         conditions_(context, results.health),
         jobs_(context, nodeJobs_, results.health),
@@ -51,6 +53,7 @@ class LeaderWork {
   controllers::WorkloadReports workloadReports_;
   controllers::BillKeeper bill_;
   controllers::NodeReports nodeReports_;
+  controllers::QueueReports queueReports_;
   controllers::ReplicaController replicas_;
   controllers::ConditionController conditions_;
   controllers::JobController jobs_;
