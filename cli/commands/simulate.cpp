@@ -5,6 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/output/data.h"
 #include "cli/report/charts.h"
+#include "cli/simulate/policy_chart.h"
 #include "cli/simulate/results.h"
 #include "cli/simulate/scenario_file.h"
 #include "sim/objects.h"
@@ -53,14 +54,19 @@ std::vector<Part> partsOf(const sim::Scenario& scenario, const sim::Study& study
   return parts;
 }
 
-void writeReport(const std::string& path, const std::string& summary,
-                 const std::vector<Part>& parts, const Timeline& timeline) {
+void writeReport(const std::string& path, const std::string& summary, const sim::Scenario& scenario,
+                 const sim::Study& study, const Timeline& timeline) {
   html::Html body;
-  for (const Part& part : parts) {
+  if (!study.scaling.empty()) {
+    body += html::section("Cost and waiting by policy",
+                          "Shorter is better. A policy can be cheap because it makes jobs wait.",
+                          policyChart(scenario, study, summary));
+  }
+  for (const Part& part : partsOf(scenario, study)) {
     body += html::section(part.heading, part.caption, html::table(part.table));
   }
   if (!timeline.nodes.empty()) {
-    body += html::paragraph("The charts show the first seed under goodput, as its telemetry did.");
+    body += html::paragraph("The rest shows the first seed under goodput, as its telemetry did.");
     body += html::charts(timeline);
   }
   html::writePage(path, "Goodput simulation", summary, body);
@@ -78,7 +84,7 @@ void runSimulate(const SimulateOptions& options, const Globals& globals) {
   const std::vector<Part> parts = partsOf(scenario, study);
   if (parts.empty()) throw UsageError("none of the chosen policies applies to this scenario");
   const std::string summary = describeStudy(scenario, plan);
-  if (!options.report.empty()) writeReport(options.report, summary, parts, timeline);
+  if (!options.report.empty()) writeReport(options.report, summary, scenario, study, timeline);
   if (globals.wantsData()) return printData(encodeStudy(scenario, plan, study), globals);
 
   printParagraph(summary);

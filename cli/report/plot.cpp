@@ -47,6 +47,10 @@ void Plot::rowLabel(double y, std::string_view text) {
   this->text(left_ - 8, down(y) + 4, "end", text);
 }
 
+void Plot::label(double x, double y, std::string_view words) {
+  text(across(x), down(y) + 4, "start", words);
+}
+
 void Plot::box(double x, double y, double width, double height, std::string_view style,
                std::string_view tip) {
   shapes_ += fmt::format(

@@ -22,6 +22,8 @@ class Plot {
   void xAxis(const Ticks& ticks, std::string_view title = {});
   void yAxis(const Ticks& ticks);
   void rowLabel(double y, std::string_view text);
+  /// Text that starts at a place.
+  void label(double x, double y, std::string_view words);
   void box(double x, double y, double width, double height, std::string_view style,
            std::string_view tip);
   void dot(double x, double y, std::string_view style, std::string_view tip);

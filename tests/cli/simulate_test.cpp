@@ -1,3 +1,5 @@
+#include <regex>
+
 #include "json/view.h"
 #include "plugin.h"
 
@@ -61,6 +63,52 @@ TEST_F(Simulate, WritesAPageInWhichTheScenariosNameStaysText) {
   EXPECT_THAT(inBrowser(files / "page.html"),
               AllOf(says("&lt;img src=x&gt;", "goodput-ungated", "Fleet heat map"),
                     Not(HasSubstr("<img"))));
+}
+
+/// The widths of the bars in a panel of the chart of policies, by the policy's name.
+std::map<std::string, double> barsOf(const std::string& page, const std::string& panel) {
+  const std::regex bar(R"re(width="([\d.]+)" height="[\d.]+"><title>)re" + panel + ", ([\\w-]+): ");
+  std::map<std::string, double> widths;
+  for (std::sregex_iterator each(page.begin(), page.end(), bar), end; each != end; ++each)
+    widths[(*each)[2]] = std::stod((*each)[1]);
+  return widths;
+}
+
+TEST_F(Simulate, ChartsEachPolicysCostAndWaitsToScale) {
+  const json::Document study(
+      run(kSmall, {"--only=scaling", "-o=json", "--report", files / "page.html"}).checked());
+  const std::string page = test::readFile(files / "page.html");
+  const auto costs = barsOf(page, "Cost of a productive GPU-hour");
+  const auto waits = barsOf(page, "Mean wait of all jobs");
+  const auto heavyWaits = barsOf(page, "Mean wait of the heaviest readers");
+  const auto costOf = [](json::View each) { return *each["costPerProductiveGPUHour"].number(); };
+  const auto waitOf = [](json::View each) { return *each["meanWaitSeconds"].number(); };
+  const auto heavyWaitOf = [&](json::View each) {
+    return waitOf(each["waitByAppetite"].items().back());
+  };
+
+  const auto policies = study["scaling"].items();
+  ASSERT_EQ(policies.at(3)["name"].text(), "goodput");
+  const double perCost = costs.at("goodput") / costOf(policies[3]);
+  const double perSecond = heavyWaits.at("goodput") / heavyWaitOf(policies[3]);
+  EXPECT_GT(std::min(costs.at("goodput"), heavyWaits.at("goodput")), 20);
+  for (const auto each : policies) {
+    const std::string name = each["name"].string();
+    EXPECT_NEAR(costs.at(name), perCost * costOf(each), 0.5) << name;
+    EXPECT_NEAR(waits.at(name), perSecond * waitOf(each), 0.5) << name;
+    EXPECT_NEAR(heavyWaits.at(name), perSecond * heavyWaitOf(each), 0.5) << name;
+  }
+  EXPECT_THAT(page,
+              HasSubstr(">All figures are modelled: 6h of my, as the mean of 1 seed.</text>"));
+}
+
+TEST_F(Simulate, ChartsOnlyWhatWasRun) {
+  const test::Arguments report{"--report", files / "page.html"};
+  replay(kJobs, report).checked();
+  EXPECT_THAT(test::readFile(files / "page.html"),
+              AllOf(HasSubstr("Mean wait of all jobs"), Not(HasSubstr("the heaviest readers"))));
+  run(kSmall, test::joined({"--only=placement"}, report)).checked();
+  EXPECT_THAT(test::readFile(files / "page.html"), Not(HasSubstr("<svg")));
 }
 
 TEST_F(Simulate, ReadsATraceHoweverItWasSaved) {
