@@ -87,16 +87,17 @@ spec: {{pools: [h100], mode: Enforce, maxCostPerProductiveGPUHour: {}}}
 TEST_F(Chart, InstalledAsTheReadmeSaysItMeasuresAJobAndDoctorFindsNoProblem) {
   removeEveryTrace();
   install("");
-  kubectl({"apply", "-f", test::sourcePath("examples/storage-tiers.yaml"), "-f",
-           test::sourcePath("examples/gpu-pool.yaml"), "-f",
-           test::sourcePath("examples/node-health-policy.yaml")});
-  kubectl({"patch", "storagetier", "object-store", "--type=merge", "-p",
-           "spec: {traffic: {interfaces: [eth0]}}"});
+  apply(goodput({"init", "--node-price", "32"}));
   start({});
 
-  ASSERT_EVENTUALLY(total("productiveCost"), Gt(0));
+  const auto bill = [] {
+    const json::Document sheet(goodput({"cost", "--since=1d", "--by=workload", "-o=json"}));
+    const auto rows = sheet["items"].items();
+    return rows.empty() ? std::nullopt : rows.front()["productiveGPUHours"].number();
+  };
+  ASSERT_EVENTUALLY(bill(), Optional(Gt(0)));
   ASSERT_EVENTUALLY(problems(), IsEmpty());
-  EXPECT_THAT(goodput({"status"}), HasSubstr("h100"));
+  EXPECT_THAT(goodput({"status"}), HasSubstr("32.00 an hour"));
   const std::string identities = machine().run(
       "for pid in $(pidof goodput-operator goodput-agent); do stat -c %u:%g /proc/$pid; done");
   EXPECT_EQ(identities, "65532:65532\n65532:65532\n65532:65532\n");
