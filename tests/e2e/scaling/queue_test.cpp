@@ -1,7 +1,7 @@
 // The queue as its users meet it: the real scheduler, the gate, Events and the plugin.
 #include <fmt/core.h>
 
-#include "../cli/plugin.h"
+#include "../../cli/plugin.h"
 #include "kube/time.h"
 #include "scaling.h"
 

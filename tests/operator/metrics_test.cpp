@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "../model/world.h"
+#include "../lib/model/world.h"
 #include "model/economics/books.h"
 #include "page.h"
 

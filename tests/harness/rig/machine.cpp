@@ -59,8 +59,8 @@ Machine::Machine(const std::vector<std::string>& agentEndpoints)
     : Machine(forwardingTo(agentEndpoints)) {}
 
 Machine::Machine(const MachineOptions& options) {
-  test::run({test::sourcePath("tests/rig/guest/pack"), guestFolder().value(), files_ / "initramfs",
-             test::program("goodput-agent"), test::program("guest-bucket"),
+  test::run({test::sourcePath("tests/harness/rig/guest/pack"), guestFolder().value(),
+             files_ / "initramfs", test::program("goodput-agent"), test::program("guest-bucket"),
              test::program("guest-loader")})
       .checked();
   files_.write("console", "");

@@ -1,3 +1,3 @@
-goodput_test(monitoring
+goodput_test(operator
   LIBRARIES goodput::operator goodput::fleet fmt::fmt
   PROGRAMS goodput-operator)

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "../cli/plugin.h"
+#include "../../cli/plugin.h"
 #include "kueue.h"
 #include "scaling.h"
 

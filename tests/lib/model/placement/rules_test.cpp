@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "../model/world.h"
+#include "../world.h"
 #include "api/extender.h"
 #include "model/jobs/warmup.h"
 #include "model/names.h"

@@ -48,7 +48,7 @@ Bed::Bed() {
   await({"wait", "node", kNode, "--for=condition=Ready"});
   await({"patch", "node", kNode, "--subresource=status", "-p",
          R"({"status": {"capacity": {"nvidia.com/gpu": "1"}}})"});
-  await({"apply", "-f", test::sourcePath("tests/node/cluster.yaml")});
+  await({"apply", "-f", test::sourcePath("tests/e2e/node/cluster.yaml")});
   await({"wait", "daemonsets", "--all", "-A", "--for=jsonpath={.status.numberReady}=1"});
   await({"wait", "node", kNode, R"(--for=jsonpath={.status.allocatable.nvidia\.com/gpu}=1)"});
 }
@@ -99,7 +99,7 @@ clusters:
 )",
                                               kApiServer));
   const test::Process pack(
-      {test::sourcePath("tests/node/guest/pack"), files_.path(), test::program("")});
+      {test::sourcePath("tests/e2e/node/guest/pack"), files_.path(), test::program("")});
   if (pack.wait(kSetUpPatience) != 0)
     throw std::runtime_error("cannot build the images: " + pack.log());
   return files_ / "disk.img";

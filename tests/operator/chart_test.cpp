@@ -77,7 +77,7 @@ TEST(Alerts, FireWhenTheyShouldAndNotBefore) {
       render({"--set=monitoring.alerts.enabled=true", "--show-only=templates/monitoring.yaml"})
           .checked();
   const TempDir files{{"rules.yaml", manifest.substr(manifest.find("  groups:"))},
-                      {"tests.yaml", readFile(sourcePath("tests/monitoring/alerts.yaml"))}};
+                      {"tests.yaml", readFile(sourcePath("tests/operator/alerts.yaml"))}};
 
   const Result verdict = run({"promtool", "test", "rules", files / "tests.yaml"});
   EXPECT_TRUE(verdict.ok()) << verdict.out << verdict.err;

@@ -1,7 +1,7 @@
 // The stop switch, as its user works it: the plugin, and the operator as the chart runs it.
 #include <fmt/core.h>
 
-#include "../cli/plugin.h"
+#include "../../cli/plugin.h"
 #include "fleet/fixture.h"
 #include "support/paths.h"
 

@@ -1,2 +1,0 @@
-goodput_test(gitops LIBRARIES goodput::fleet goodput::pki absl::strings fmt::fmt
-             PROGRAMS goodput-operator)

@@ -1,0 +1,1 @@
+goodput_add_folders(.)

@@ -1,0 +1,1 @@
+goodput_test(checks LIBRARIES goodput::api goodput::telemetry goodput::support fmt::fmt)
