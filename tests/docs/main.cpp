@@ -53,6 +53,8 @@ std::string statusDuringIncident() {
   scene.startRebuild();
   scene.setReads(8'000);
   awaitBill(scene);
+  // A faulty node's report is rewritten only every eight samples.
+  scene.fleet.awaitScrapes(10);
   // The plugin uses colour only on a terminal.
   return scene.shell("script -qec 'kubectl goodput status' /dev/null").checked();
 }
