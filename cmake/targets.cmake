@@ -32,6 +32,13 @@ function(_goodput_unoptimised target)
   target_compile_definitions(${target} PRIVATE GTEST_HAS_PTHREAD=1)
 endfunction()
 
+# For code that mostly waits for the network. -O1 compiles a fifth faster than -O2.
+function(goodput_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE -O1)
+  endforeach()
+endfunction()
+
 # Compiles a target as one unit, since most of a file's time goes on the templates that its
 # neighbours use too. A name that is private to a file must so be unique in its library. With
 # -DGOODPUT_UNITY=OFF each file is compiled alone, which suits editors and small edits.

@@ -7,3 +7,4 @@ goodput_library(operator HEADERS json
 target_compile_definitions(goodput_operator PRIVATE GOODPUT_VERSION="${PROJECT_VERSION}")
 
 goodput_program(goodput-operator HEADERS json LIBRARIES goodput::operator)
+goodput_optimise_lightly(goodput_operator goodput-operator)

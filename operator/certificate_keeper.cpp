@@ -127,11 +127,14 @@ void CertificateKeeper::publishToConfigMap(const kube::CallOptions& call) {
   if (bundle != published) update(path, configMap, {{"data", {{"ca.crt", bundle}}}}, call);
 }
 
-std::string CertificateKeeper::bundleFor(const CaTarget& target, std::string_view published) const {
+std::string CertificateKeeper::bundleFor(const CaTarget& target, std::string_view published) {
   if (target.caFile.empty() && served_.ca.certificate.empty()) return std::string(published);
   const std::string ca =
       target.caFile.empty() ? served_.ca.certificate : settings::readValue(target.caFile);
-  return pki::trustBundle(published, ca, kube::wallClock());
+  const pki::Time now = kube::wallClock();
+  auto& [bundle, since] = seen_[target.name];
+  if (std::exchange(bundle, published) != published) since = now;
+  return pki::trustBundle(published, ca, now - since);
 }
 
 bool CertificateKeeper::update(const std::string& path, const json::Document& read, Json patch,

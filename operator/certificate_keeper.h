@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <map>
 #include <stop_token>
 #include <string>
 #include <thread>
@@ -49,7 +50,7 @@ class CertificateKeeper {
   void serve(const pki::Identity& identity);
   void publishToWebhooks(const kube::CallOptions& call);
   void publishToConfigMap(const kube::CallOptions& call);
-  std::string bundleFor(const CaTarget& target, std::string_view published) const;
+  std::string bundleFor(const CaTarget& target, std::string_view published);
   /// False if another replica wrote first. The next pass then reads what it wrote.
   bool update(const std::string& path, const json::Document& read, Json patch,
               const kube::CallOptions& call);
@@ -58,6 +59,8 @@ class CertificateKeeper {
   std::string ns_;
   CertificateOptions options_;
   pki::Identity served_;
+  /// By target, the bundle that was last read, and since when it has been so.
+  std::map<std::string, std::pair<std::string, pki::Time>> seen_;
   base::Descriptor file_;
   std::jthread thread_;
 };

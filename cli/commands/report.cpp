@@ -113,9 +113,10 @@ void reportPresent(const Globals& globals, const std::string& path) {
     throw std::runtime_error("no node has a report yet; see `kubectl goodput doctor`");
   session.warnIfStale();
 
+  const Objects tiers = notableTiers(session);
   const Bill bill = fleetBill(pools, reports);
   Table actions{{numeric("AN HOUR"), "WHAT TO DO"}};
-  for (const Action& action : actionsFor(pools, reports, decisionsOf(session), now)) {
+  for (const Action& action : actionsFor(pools, tiers, reports, decisionsOf(session), now)) {
     actions.rows.push_back({money(action.hourlyCost), action.problem + ' ' + action.nextStep});
   }
   const Html figures =
@@ -132,7 +133,7 @@ void reportPresent(const Globals& globals, const std::string& path) {
           html::section("Do first",
                         actions.rows.empty() ? "Nothing needs attention." : "Dearest first.",
                         html::table(actions)) +
-          sectionOnTiers(notableTiers(session)) + html::charts(timelineOf(reports, bill, now)));
+          sectionOnTiers(tiers) + html::charts(timelineOf(reports, bill, now)));
 }
 
 void runReport(const ReplayRequest& request, PeriodRequest period, const Globals& globals) {

@@ -65,8 +65,9 @@ Status gather(Session& session) {
   status.tiers = notableTiers(session);
   status.bill = fleetBill(status.pools, reports);
   status.actions = widespreadRules(session.tryList(api::policies).value_or(Objects()));
-  std::ranges::move(actionsFor(status.pools, reports, decisionsOf(session), kube::wallClock()),
-                    std::back_inserter(status.actions));
+  std::ranges::move(
+      actionsFor(status.pools, status.tiers, reports, decisionsOf(session), kube::wallClock()),
+      std::back_inserter(status.actions));
   std::ranges::stable_sort(status.pools, std::greater(), [](const json::Document& pool) {
     return pool["status"]["economics"]["hourlyCost"].number();
   });

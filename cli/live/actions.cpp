@@ -6,6 +6,7 @@
 
 #include "api/fields.h"
 #include "cli/output/figures.h"
+#include "model/checks/names.h"
 #include "model/economics/split.h"
 #include "model/text.h"
 
@@ -56,11 +57,22 @@ std::optional<Action> actionOn(const Bill::Loss& loss, const json::Document& poo
   return std::nullopt;
 }
 
-void addWaste(std::vector<Action>& actions, const json::Document& pool, const Objects& reports) {
+/// Goodput has priced that step, so it comes before general advice.
+void pointToAStepThatPays(Action& action, const Objects& tiers) {
+  for (const auto& tier : tiers) {
+    if (tier["status"]["decision"]["action"].text() != "ScaleUp") continue;
+    action.nextStep = "A faster step of the tier " + nameOf(tier) + " pays.";
+    action.command = "explain tier/" + nameOf(tier);
+  }
+}
+
+void addWaste(std::vector<Action>& actions, const json::Document& pool, const Objects& tiers,
+              const Objects& reports) {
   const Bill bill(pool["status"]["economics"]);
   for (const Bill::Loss& loss : bill.losses) {
     auto action = loss.fraction < notableShare ? std::nullopt : actionOn(loss, pool, reports);
     if (!action) continue;
+    if (loss.cause == model::checkNames::remoteStorageSlow) pointToAStepThatPays(*action, tiers);
     action->hourlyCost = bill.ifPriced(loss.cost);
     actions.push_back(*action);
   }
@@ -80,11 +92,12 @@ void addWaste(std::vector<Action>& actions, const json::Document& pool, const Ob
 
 }  // namespace
 
-std::vector<Action> actionsFor(const Objects& pools, const Objects& nodeReports,
-                               const std::vector<Decision>& decisions, model::Time now) {
+std::vector<Action> actionsFor(const Objects& pools, const Objects& tiers,
+                               const Objects& nodeReports, const std::vector<Decision>& decisions,
+                               model::Time now) {
   std::vector<Action> actions;
   addFaults(actions, nodeReports);
-  for (const auto& pool : pools) addWaste(actions, pool, nodeReports);
+  for (const auto& pool : pools) addWaste(actions, pool, tiers, nodeReports);
   for (const Decision& decision : decisions) {
     const model::Workload workload = decision.workload();
     if (!decision.holds() || workload.name.empty()) continue;

@@ -19,7 +19,8 @@ struct Action {
 };
 
 /// Dearest first.
-std::vector<Action> actionsFor(const Objects& pools, const Objects& nodeReports,
-                               const std::vector<Decision>& decisions, model::Time now);
+std::vector<Action> actionsFor(const Objects& pools, const Objects& tiers,
+                               const Objects& nodeReports, const std::vector<Decision>& decisions,
+                               model::Time now);
 
 }  // namespace goodput::cli

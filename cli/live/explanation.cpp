@@ -12,6 +12,7 @@
 #include "api/queues/kueue.h"
 #include "api/workload_report.h"
 #include "cli/live/tiers.h"
+#include "cli/output/screen.h"
 #include "model/checks/names.h"
 #include "model/names.h"
 #include "model/text.h"
@@ -168,10 +169,21 @@ Explanation explainWorkload(Session& session, const Workload& workload,
   return explanation;
 }
 
+/// Work that has started is explained even to someone who may not read the holds.
+std::vector<Decision> holdsIn(Session& session, const std::string& ns, bool mayBeHeld) {
+  try {
+    return workloadDecisions(session, ns);
+  } catch (const kube::ApiError& error) {
+    if (mayBeHeld || !error.isForbidden()) throw;
+    warn("you may not list queuereports, so no hold is shown");
+    return {};
+  }
+}
+
 Explanation explainPod(Session& session, const std::string& name) {
   const model::Pod pod = *session.pod(name, session.ns());
   Explanation explanation =
-      explainWorkload(session, *pod.workload, workloadDecisions(session, session.ns()));
+      explainWorkload(session, *pod.workload, holdsIn(session, session.ns(), pod.node.empty()));
   explanation.pods =
       fmt::format("{} is {}{}{}.", name,
                   pod.phase == model::Pod::Phase::Finished ? "finished" : standingOf(pod),
@@ -197,7 +209,6 @@ Explanation explainJobWithoutPods(const json::Document& job) {
 Explanation explainNamed(Session& session, const std::string& kind, const std::string& name,
                          const std::string& ns) {
   const auto pods = session.uncountedPods(ns);
-  const auto decisions = workloadDecisions(session, ns);
   std::set<Workload> known;
   const auto consider = [&](const Workload& workload) {
     if (workload.name == name) known.insert({workload.kind, workload.ns, workload.name});
@@ -206,6 +217,9 @@ Explanation explainNamed(Session& session, const std::string& kind, const std::s
   for (const auto& report : session.list(api::workloadReports, ns)) {
     consider(api::decodeReportedWorkload(report.root()));
   }
+  const bool waits = std::ranges::any_of(
+      pods, [&](const auto& pod) { return pod->workload->name == name && pod->node.empty(); });
+  const auto decisions = holdsIn(session, ns, waits || known.empty());
   // A job that waits in Kueue has neither pods nor a report.
   for (const Decision& decision : decisions) consider(decision.workload());
   // People call a PyTorchJob or a JobSet a job too.
@@ -215,9 +229,9 @@ Explanation explainNamed(Session& session, const std::string& kind, const std::s
     const auto job =
         kind == "job" && !ns.empty() ? session.find(api::jobs, name, ns) : std::nullopt;
     if (job) return explainJobWithoutPods(*job);
-    throw std::runtime_error(fmt::format("no {} named \"{}\" has pods or a report in {}", kind,
-                                         name,
-                                         ns.empty() ? "any namespace" : "the namespace " + ns));
+    throw std::runtime_error(
+        fmt::format("no {} named \"{}\" has pods or a report in {}, and Goodput holds none", kind,
+                    name, ns.empty() ? "any namespace" : "the namespace " + ns));
   }
   if (known.size() > 1) {
     throw UsageError(fmt::format("that could be {} or {}; give its kind and -n",

@@ -16,7 +16,8 @@ QueueDigest digestOf(const std::vector<api::QueuePage>& pages, bool paused) {
           plan->state.enforcing, paused);
       // A sum, since a change of order is only a detail.
       digest.reasons += reason;
-      mix(digest.details, reason, decision->position, decision->message);
+      // A message has live figures and so always differs. It waits for the next refresh.
+      mix(digest.details, reason, decision->position);
     }
   }
   return digest;

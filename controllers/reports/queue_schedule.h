@@ -10,7 +10,7 @@ namespace goodput::controllers {
 
 /// A namespace's QueueReports, in enough detail to tell whether they are out of date.
 struct QueueDigest {
-  /// A hash of who waits and why, and one of the places, times and figures that go with that.
+  /// A hash of who waits and why, and one of their places.
   std::size_t reasons = 0;
   std::size_t details = 0;
   int pages = 0;

@@ -12,3 +12,4 @@ goodput_library(http_server SOURCES listener.cpp server.cpp target.cpp
 # Apart, so that a program without TLS does not load OpenSSL.
 goodput_library(https_server SOURCES tls_server.cpp
                 PUBLIC goodput::http_server PRIVATE Boost::headers OpenSSL::SSL)
+goodput_optimise_lightly(goodput_https_server)

@@ -196,7 +196,8 @@ Identity renewed(Identity stored, const std::vector<std::string>& hosts, Time no
   return stored;
 }
 
-std::string trustBundle(std::string_view published, std::string_view ca, Time now) {
+std::string trustBundle(std::string_view published, std::string_view ca,
+                        std::chrono::milliseconds unchangedFor) {
   const std::vector<std::string> own = split(ca);
   if (own.empty()) throw std::runtime_error("the CA holds no certificate");
   const std::vector<std::string> before = split(published);
@@ -205,10 +206,7 @@ std::string trustBundle(std::string_view published, std::string_view ca, Time no
   for (const std::string& certificate : own) {
     if (std::ranges::count(trusted, certificate) == 0) trusted.push_back(certificate);
   }
-  const auto isNew = [&](const std::string& certificate) {
-    return std::chrono::abs(now - startOf(certificateIn(certificate))) < clockSkew + caOverlap;
-  };
-  if (std::ranges::none_of(trusted, isNew)) trusted = own;
+  if (trusted == before && unchangedFor >= caOverlap) trusted = own;
   // Keeping the text spares a write, which would take the field from whoever made it.
   if (trusted == before) return std::string(published);
 

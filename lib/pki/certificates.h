@@ -34,8 +34,10 @@ bool matches(const KeyPair& pair);
 Identity renewed(Identity stored, const std::vector<std::string>& hosts, Time now);
 
 /// What clients should trust, given what they trust now and the CA that this replica serves under.
-/// For an hour after a CA is made, the others stay beside it, since some replicas still use them.
+/// The others stay beside it until `published` has been `unchangedFor` an hour, since some replicas
+/// may still use them.
 /// Throws std::runtime_error if `ca` holds no certificate.
-std::string trustBundle(std::string_view published, std::string_view ca, Time now);
+std::string trustBundle(std::string_view published, std::string_view ca,
+                        std::chrono::milliseconds unchangedFor);
 
 }  // namespace goodput::pki

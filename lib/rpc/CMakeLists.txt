@@ -11,3 +11,4 @@ target_compile_options(goodput_protos PRIVATE -O1 -w)
 target_link_libraries(goodput_protos PUBLIC protobuf::libprotobuf-lite)
 
 goodput_library(rpc PUBLIC goodput_protos PRIVATE goodput::pki goodput::settings PkgConfig::GRPC)
+goodput_optimise_lightly(goodput_rpc)

@@ -72,7 +72,8 @@ TEST(Plugin, AnswersAWrongCallWithOneLineAndExit2) {
       {{"replay", "--prometheus-url", "http://127.0.0.1:1", "--since=99d", "--step=1s"},
        "raise --step"},
       {{"report", "-o", "json"}, "names a file"},
-      {{"report", "--since", "1d"}, "--prometheus-url must be given"}};
+      {{"report", "--month=2026-12", "--step=1m"}, "do not go with a replay"},
+      {{"report", "--since", "1d", "--from-cluster"}, "--prometheus-url must be given"}};
   for (const auto& [call, phrase] : calls) expectRefusal(plugin(call), 2, phrase);
 }
 

@@ -41,16 +41,17 @@ class QueueWrites : public Test {
 TEST_F(QueueWrites, AQueueThatStandsStillIsOnlyRefreshed) {
   hold("ml");
   EXPECT_THAT(tick(), ElementsAre("ml"));
+  decisions[0].message = "Another figure.";
   EXPECT_EQ(writesIn(5min - 1s), 0);
   EXPECT_THAT(tick(), ElementsAre("ml"));
 }
 
-TEST_F(QueueWrites, ANewReasonIsWrittenAtOnceAndANewFigureOnceAnInterval) {
+TEST_F(QueueWrites, ANewReasonIsWrittenAtOnceAndANewPlaceOnceAnInterval) {
   hold("ml");
   tick();
   decisions[0].reason = "AtMaximum";
   EXPECT_THAT(tick(), ElementsAre("ml"));
-  decisions[0].message = "Another figure.";
+  decisions.insert(decisions.begin(), {.action = model::Verb::Hold});
   EXPECT_EQ(writesIn(14s), 0);
   EXPECT_THAT(tick(), ElementsAre("ml"));
 }

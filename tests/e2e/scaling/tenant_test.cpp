@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <thread>
 
 #include "../../cli/plugin.h"
 #include "kueue.h"
@@ -91,6 +92,12 @@ TEST_F(Tenant, LearnsTheReasonThePlaceTheTimeAndWhatToChangeButNothingOfOthers) 
   ASSERT_EVENTUALLY(squeezed(asTenant({"explain", "job/mine"}).out),
                     says("1 pod running", "32.10 an hour"));
   EXPECT_THAT(asTenant({"explain", "job/mine"}).err, says("nodereports"));
+
+  kubectl({"delete", "rolebinding", "tenant"});
+  kubectl({"create", "role", "own", "--verb=get,list", "--resource=pods,workloadreports"});
+  kubectl({"create", "rolebinding", "own", "--role=own", "--serviceaccount=default:tenant"});
+  ASSERT_EVENTUALLY(asTenant({"explain", "job/mine"}).err, says("may not list queuereports"));
+  EXPECT_THAT(asTenant({"explain", "job/mine"}).checked(), says("32.10 an hour"));
 }
 
 TEST_F(Tenant, LearnsWhatAFullTierCostsOneJobAndThatItHoldsTheNext) {
@@ -152,6 +159,8 @@ TEST_F(Tenant, AWorkloadPastTheEndOfTheAutoscalersListIsStillExplained) {
   start();
   for (int i = 0; i < 1010; ++i) createPod({.name = fmt::format("a-{:04}", i), .ns = "rival"});
   ASSERT_EVENTUALLY(autoscaler()["status"]["heldPods"].integer(), 1010);
+  // The list is by age, and a pod's age is in whole seconds.
+  std::this_thread::sleep_for(std::chrono::seconds(1));
   createJob({"mine"}, 1);
   ASSERT_EVENTUALLY(squeezed(asTenant({"explain", "job/mine"}).out),
                     says("Position 1011", "above the ceiling"));

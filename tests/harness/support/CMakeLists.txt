@@ -4,3 +4,4 @@ goodput_library(support HEADERS json PUBLIC goodput::json Threads::Threads PRIVA
 set_source_files_properties(
   paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";PROGRAM_DIR=\"${CMAKE_RUNTIME_OUTPUT_DIRECTORY}\"")
+goodput_optimise_lightly(goodput_support)

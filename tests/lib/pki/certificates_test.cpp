@@ -76,25 +76,25 @@ TEST(Renewal, WhateverIsUnusableIsReplaced) {
 
 TEST(TrustBundle, ReplicasUnderTwoCasAgreeOnBothForAnHour) {
   const std::string former = madeAt(kStart - days(100)).ca.certificate;
-  const std::string fresh = madeAt(kStart).ca.certificate;
-  EXPECT_EQ(trustBundle("", former, kStart), former);
-  EXPECT_EQ(trustBundle(former, fresh, kStart), former + fresh);
+  const std::string fresh = madeAt(kStart - days(50)).ca.certificate;
+  EXPECT_EQ(trustBundle("", former, 0min), former);
+  EXPECT_EQ(trustBundle(former, fresh, days(9)), former + fresh);
   for (const std::string& ca : {former, fresh}) {
-    EXPECT_EQ(trustBundle(former + fresh, ca, kStart + 59min), former + fresh);
+    EXPECT_EQ(trustBundle(former + fresh, ca, 59min), former + fresh);
   }
-  EXPECT_EQ(trustBundle(former + fresh, fresh, kStart + 61min), fresh);
+  EXPECT_EQ(trustBundle(former + fresh, fresh, 61min), fresh);
 }
 
 TEST(TrustBundle, TextThatHoldsTheRightCasStaysAndOtherTextGoes) {
   const std::string ca = madeAt(kStart).ca.certificate;
-  EXPECT_EQ(trustBundle("# Ours\n" + ca, ca, kStart + days(1)), "# Ours\n" + ca);
-  EXPECT_EQ(trustBundle("hello", ca, kStart), ca);
-  EXPECT_THROW(trustBundle(ca, "hello", kStart), std::runtime_error);
+  EXPECT_EQ(trustBundle("# Ours\n" + ca, ca, days(1)), "# Ours\n" + ca);
+  EXPECT_EQ(trustBundle("hello", ca, 0min), ca);
+  EXPECT_THROW(trustBundle(ca, "hello", 0min), std::runtime_error);
 }
 
 TEST(TrustBundle, AKeyInTheCasFileIsNotPublished) {
   const KeyPair ca = madeAt(kStart).ca;
-  EXPECT_EQ(trustBundle("", ca.key + ca.certificate, kStart), ca.certificate);
+  EXPECT_EQ(trustBundle("", ca.key + ca.certificate, 0min), ca.certificate);
 }
 
 }  // namespace
