@@ -81,7 +81,7 @@ TEST_F(OnACluster, InitLeadsFromAnInstalledChartToABillWithNoFileEdited) {
   ASSERT_EVENTUALLY(hourly("a3"), Optional(30.5));
   ASSERT_EVENTUALLY(hourly("nvidia-h100"), Optional(20));
   ASSERT_EVENTUALLY(hourly("mixed"), Optional(52));
-  EXPECT_THAT(screen({"status"}), says("102.50"));
+  ASSERT_EVENTUALLY(screen({"status"}), says("102.50"));
   EXPECT_THAT(run({"init"}).err, says("nothing to add"));
   EXPECT_THAT(
       run({"doctor"}).out,
