@@ -50,7 +50,7 @@ void printPeriod(const PeriodBill& bill, bool onlySavings, bool ofCluster, const
   } else if (globals.output == "csv") {
     print(sheet.csv());
   } else if (span) {
-    printWrapped("", bill.headline());
+    printParagraph(bill.headline());
     if (!onlySavings && !sheet.rows.empty()) sheet.table().print(globals.wide());
     const CostSheet savings = bill.savings();
     if ((ofCluster && !savings.rows.empty()) || onlySavings) {
@@ -64,7 +64,7 @@ void printPeriod(const PeriodBill& bill, bool onlySavings, bool ofCluster, const
 
 void runCost(const PeriodRequest& request, const Globals& globals) {
   Session session(globals);
-  const std::string by = request.by.empty() ? "pool" : request.by;
+  const std::string& by = request.by;
   // As in kubectl, a list of workloads is of one namespace. A sum is of all, unless one is named.
   const std::string ns = globals.allNamespaces ? "" : by == "workload" ? session.ns() : globals.ns;
   if (request.needsStoredBill()) {
@@ -78,7 +78,7 @@ void runCost(const PeriodRequest& request, const Globals& globals) {
 }  // namespace
 
 Command costCommand() {
-  const auto request = std::make_shared<PeriodRequest>();
+  const auto request = std::make_shared<PeriodRequest>(PeriodRequest{.by = "pool"});
   std::vector<Flag> flags = request->flags();
   flags.push_back({"--since", "DURATION",
                    "The bill of the last days, such as 30d. A day counts whole",

@@ -76,10 +76,8 @@ void printTable(const std::vector<Decision>& holds, bool wide, model::Time now) 
 std::string namespaceToList(Session& session, const Globals& globals) {
   if (globals.allNamespaces) return "";
   if (!globals.ns.empty()) return globals.ns;
-  // Only the right matters here, so next to nothing is fetched.
-  const kube::Selectors none{.fields = "metadata.name=-"};
-  if (session.tryListQuietly(api::autoscalers, {}, none) ||
-      session.tryListQuietly(api::queueReports, {}, none)) {
+  if (session.tryListQuietly(api::autoscalers, {}, noObjects) ||
+      session.tryListQuietly(api::queueReports, {}, noObjects)) {
     return "";
   }
   return session.ns();

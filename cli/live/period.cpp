@@ -48,7 +48,7 @@ PeriodBill readBill(Session& session, const PeriodRequest& request, const std::s
   }
   session.expectDefined(api::costReports);
   const model::Time now = session.client().serverTime().value_or(kube::wallClock());
-  PeriodBill bill(request.by.empty() ? "pool" : request.by, ns, request.idle == "shared");
+  PeriodBill bill(request.by, ns, request.idle == "shared");
   const auto read = [&](api::Period period, model::Time time) {
     const auto object = session.find(api::costReports, api::costReportName(period, time));
     if (object) bill.add(api::decodeCostReport(object->root()));

@@ -14,7 +14,7 @@ struct PeriodRequest {
   /// With neither, it is the present month.
   std::optional<model::Duration> since;
   std::optional<model::Time> month;
-  /// Empty for the default.
+  /// Each command has its own default.
   std::string by;
   std::string idle;
 

@@ -18,6 +18,9 @@ inline std::string nameOf(const json::Document& object) {
   return object["metadata"]["name"].string();
 }
 
+/// For a list that only asks whether the kind is served, and whether the user may read it.
+inline const kube::Selectors noObjects{.fields = "metadata.name=-"};
+
 /// The cluster that the user's kubeconfig points at.
 class Session {
  public:
@@ -33,7 +36,7 @@ class Session {
   Objects list(const kube::Resource& resource, std::string_view ns = {},
                const kube::Selectors& selectors = {});
   /// Throws as `list` does, but reads no object.
-  void expectDefined(const api::Kind& kind) { list(kind, {}, {.fields = "metadata.name=-"}); }
+  void expectDefined(const api::Kind& kind) { list(kind, {}, noObjects); }
   /// For what a command can do without. Absent where the kind is not served, or the user may not
   /// list it.
   std::optional<Objects> tryList(const kube::Resource& resource, std::string_view ns = {},

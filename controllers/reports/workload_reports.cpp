@@ -14,10 +14,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-std::string keyOf(const model::Workload& workload) {
-  return workload.ns + '/' + api::workloadReportName(workload);
-}
-
 ReportDigest digestOf(const model::WorkloadAccount& account) {
   ReportDigest digest{.split = account.economics.split};
   mix(digest.facts, account.pods, account.ended.has_value(), account.economics.priced,
@@ -38,13 +34,11 @@ WorkloadReports::WorkloadReports(const Context& context, const Latest<Assessment
       subscription_(assessments.subscribe([this] { sweep(*assessments_.get()); })) {}
 
 void WorkloadReports::saveNow() {
-  const std::lock_guard lock(mutex_);
-  // Under the lock, so that no newer change is replaced by an older one.
   if (const auto assessment = assessments_.get()) {
-    for (const auto& [workload, account] : assessment->accounts.workloads) {
-      pending_[keyOf(workload)] = std::make_shared<const Change>(Change{workload, account});
-    }
+    for (const auto& [workload, account] : assessment->accounts.workloads)
+      queue({workload, account});
   }
+  const std::lock_guard lock(mutex_);
   for (const auto& [key, change] : pending_) writes_.addUrgent(key);
 }
 
@@ -68,7 +62,7 @@ void WorkloadReports::sweep(const Assessment& assessment) {
 }
 
 void WorkloadReports::queue(Change change) {
-  const std::string key = keyOf(change.workload);
+  const std::string key = change.workload.ns + '/' + api::workloadReportName(change.workload);
   const std::lock_guard lock(mutex_);
   pending_[key] = std::make_shared<const Change>(std::move(change));
   writes_.add(key);

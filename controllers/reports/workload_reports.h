@@ -18,7 +18,7 @@ class WorkloadReports {
  public:
   WorkloadReports(const Context& context, const Latest<Assessment>& assessments);
 
-  /// Writes every report at once, past the rate limit.
+  /// Writes every report at once, past the rate limit. No assessment may follow.
   void saveNow();
   bool saved() const { return writes_.idle(); }
 

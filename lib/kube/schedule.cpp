@@ -73,9 +73,10 @@ std::optional<Clock::time_point> Schedule::nextDue() const {
   return next;
 }
 
-bool Schedule::retriesSoon() const {
-  return std::ranges::any_of(entries_, [](const auto& each) {
-    return each.second.failures > 0 && each.second.failures < 8;
+bool Schedule::idle() const {
+  return std::ranges::none_of(entries_, [](const auto& each) {
+    const Entry& entry = each.second;
+    return entry.due || entry.running || (entry.failures > 0 && entry.failures < 8);
   });
 }
 

@@ -30,8 +30,8 @@ class Schedule {
 
   /// The earliest time at which take() may give a key.
   std::optional<Clock::time_point> nextDue() const;
-  /// Whether a key has failed, but only a few times in a row.
-  bool retriesSoon() const;
+  /// Whether no key is due, is running, or has failed only a few times in a row.
+  bool idle() const;
   std::size_t depth() const { return ordinary_.size() + urgent_.size(); }
 
  private:

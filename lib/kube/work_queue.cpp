@@ -25,10 +25,7 @@ struct WorkQueue::State {
   std::optional<std::string> waitForKey() {
     std::unique_lock lock(mutex);
     while (!stopping) {
-      if (auto key = schedule.take(Clock::now())) {
-        ++running;
-        return key;
-      }
+      if (auto key = schedule.take(Clock::now())) return key;
       if (const auto due = schedule.nextDue()) {
         changed.wait_until(lock, *due);
       } else {
@@ -44,14 +41,10 @@ struct WorkQueue::State {
       edit([&] {
         if (again) schedule.addAt(key, after(*again));
         schedule.succeeded(key);
-        --running;
       });
     } catch (const std::exception& error) {
       spdlog::warn("reconcile failed queue={} key={} error=\"{}\"", name, key, error.what());
-      edit([&] {
-        schedule.failed(key, Clock::now());
-        --running;
-      });
+      edit([&] { schedule.failed(key, Clock::now()); });
     }
   }
 
@@ -65,7 +58,6 @@ struct WorkQueue::State {
   std::mutex mutex;
   std::condition_variable changed;
   Schedule schedule;
-  int running = 0;
   bool stopping = false;
   std::vector<std::jthread> workers;
 };
@@ -104,7 +96,7 @@ std::size_t WorkQueue::depth() const {
 
 bool WorkQueue::idle() const {
   const std::lock_guard lock(state_->mutex);
-  return state_->running == 0 && state_->schedule.depth() == 0 && !state_->schedule.retriesSoon();
+  return state_->schedule.idle();
 }
 
 }  // namespace goodput::kube
